@@ -1,4 +1,8 @@
-"""The host's hooks and PET's, in call order, each with its contract. A game declares its own."""
+"""The hooks of a suite, and the PET hooks of a poker evaluator, each with its contract.
+
+PET is the Poker Evaluator Testbed, an earlier project in C, whose interface the evaluators' hooks
+follow. A game declares the hooks of its solvers itself.
+"""
 
 from __future__ import annotations
 
@@ -6,69 +10,46 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
-import pluggy
+from testbed.core.hooks import hookspec
+from testbed.core.plugin import PluginInfo
 
 if TYPE_CHECKING:
     import click
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-    from testbed.games import Game
-    from testbed.suite import Suite
-
-PROJECT = "testbed"
-hookspec = pluggy.HookspecMarker(PROJECT)
-hookimpl = pluggy.HookimplMarker(PROJECT)
+    from testbed.core.suite import Suite
 
 
 class HostHooks:
-    """Hooks of a plugin in the entry-point group `testbed.suites`. They run in the host."""
+    """The hooks of a module in the entry-point group `testbed.suites`."""
 
     @hookspec
     def testbed_commands(self) -> Sequence[click.Command]:
-        """The suite's own commands. `--help` calls this, so keep heavy imports out of it."""
+        """The suite's own commands. `--help` calls this, so keep slow imports out of it."""
         raise NotImplementedError
 
     @hookspec
-    def testbed_suite(self) -> Game | Suite:
-        """The job that this plugin adds: its entrants' hooks, its check and its workloads."""
+    def testbed_suite(self) -> Suite:
+        """The suite: its entrants' hooks, its check and its workloads."""
         raise NotImplementedError
 
 
 @dataclass(frozen=True)
-class SolverInfo:
-    """What a game's plugin says about itself. The testbed calls it `GAME.name`.
+class EvaluatorInfo(PluginInfo):
+    """A PluginInfo, with two more facts about a poker evaluator.
 
-    `unavailable`, when not empty, says why it cannot run here. With `needs_compiler`, it is also
-    unavailable where there is no C compiler.
+    A new hand is a list of `hand_size` zeros. Give 0 to start from an empty list, and append the
+    cards to it. `lower_wins` declares that smaller values beat larger ones.
     """
 
-    name: str
-    _: KW_ONLY
-    summary: str = ""
-    language: str = "Python"
-    needs_compiler: bool = False
-    unavailable: str = ""
-
-
-@dataclass(frozen=True)
-class EvaluatorInfo:
-    """What an evaluator says about itself.
-
-    `hand_size` is the length of a new hand, PET's XXXHAND. `lower_wins` declares that smaller
-    values beat larger ones. `unavailable`, when not empty, says why it cannot run here.
-    """
-
-    name: str
     hand_size: int
     _: KW_ONLY
-    summary: str = ""
     lower_wins: bool = False
-    unavailable: str = ""
 
 
 class PetHooks:
-    """Hooks of a poker evaluator, in the entry-point group `testbed`. They run in a worker."""
+    """The hooks of a poker evaluator, in the order in which they are called."""
 
     @hookspec
     def pet_info(self) -> EvaluatorInfo:
@@ -96,9 +77,9 @@ class PetHooks:
 
     @hookspec
     def pet_evaluate(self, hand: list[Any]) -> int:
-        """The value of a seven-card hand: any integers, one for each class, larger winning.
+        """The value of a seven-card hand: any integer, the same for hands that tie.
 
-        May be called more than once on the same hand.
+        The better hand must have the larger value. May be called more than once on the same hand.
         """
         raise NotImplementedError
 
@@ -109,17 +90,17 @@ class PetHooks:
 
     @hookspec
     def pet_rank(self, value: int) -> int:
-        """The evaluator's own number, 0..9, for the rank (pair, flush...) of a value."""
+        """The evaluator's own number, 0..9, for the rank of a value: pair, flush, and so on."""
         raise NotImplementedError
 
     @hookspec
     def pet_ranktran(self, rank: int) -> int:
-        """Translate that number to a `pet_rank`: 0 invalid, 1 high card ... 9 straight flush."""
+        """Translate that number to a `testbed.poker.Rank`: 1 high card ... 9 straight flush."""
         raise NotImplementedError
 
     @hookspec
     def pet_decode(self, hand: list[Any], value: int) -> tuple[int, Sequence[int]]:
-        """Optional. The `pet_rank` of an evaluated hand, and its five winning cards as 0..51."""
+        """Optional. The `Rank` of an evaluated hand, and its best five cards as 0..51."""
         raise NotImplementedError
 
     @hookspec

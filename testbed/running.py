@@ -10,17 +10,19 @@ from pathlib import Path
 
 from testbed import reporting
 from testbed.checking import check_entrants
-from testbed.entrants import Entrant, identify, select
-from testbed.errors import InputError, did_you_mean
-from testbed.files import require_writable
-from testbed.findings import CheckResult
-from testbed.host import DISTRIBUTION, log, suites
-from testbed.progress import Bars
-from testbed.results import Results, WorkloadRecord, assemble
-from testbed.settings import PathLike, Settings
-from testbed.sources import Importable
-from testbed.suite import Suite, Workload
-from testbed.timing.rounds import SCHEDULES, Measured, time_entrants
+from testbed.core import DISTRIBUTION, log
+from testbed.core.errors import InputError, did_you_mean
+from testbed.core.files import require_writable
+from testbed.core.findings import CheckResult
+from testbed.core.run_cache import one_run
+from testbed.core.settings import PathLike, Settings
+from testbed.core.suite import Suite, Workload
+from testbed.loading.entrants import Entrant, select
+from testbed.loading.sources import Installed
+from testbed.loading.suites import each_suite
+from testbed.results.file import make_results
+from testbed.results.records import Results
+from testbed.timing.rounds import SCHEDULES, Measurements, time_suite
 
 
 def bench(*plugins: PathLike, settings: Settings | None = None) -> Results:
@@ -38,63 +40,52 @@ def run(
     require_writable(Path(output, "results.json"))
     results = _check_and_time(plugins, settings or Settings())
     results.save(Path(output, "results.json"))
+    log.info("Writing the report")
     reporting.report(results, output=output)
     return results
 
 
+@one_run()
 def _check_and_time(plugins: Sequence[PathLike], settings: Settings) -> Results:
     entrants = select(plugins, settings)
-    # An entrant too broken to name its suite still gets a file that says so.
-    named = [suite for suite in suites().values() if any(e.suite == suite.name for e in entrants)]
-    in_play = named or list(suites().values())[:1]
-    _require_known_workloads(settings.workloads, in_play)
+    suites = [suite for suite in each_suite() if any(e.suite == suite.name for e in entrants)]
+    # A results file needs at least one time. So if no entrant can be timed, a baseline still is.
+    suites = suites or list(each_suite())[:1]
+    _require_known_workloads(settings.workloads, suites)
     checks = {check.name: check for check in check_entrants(entrants, settings)}
 
-    measured: list[Measured] = []
-    workloads: list[WorkloadRecord] = []
-    for suite in in_play:
+    measured: list[Measurements] = []
+    workloads: list[Workload] = []
+    for suite in suites:
         chosen = [w for w in suite.workloads if w.name in (settings.workloads or [w.name])]
         passed = [e for e in entrants if e.suite == suite.name and checks[e.name].passed]
         if chosen:
             chosen = chosen if passed else chosen[:1]
-            measured += _time_suite(suite, passed, chosen, settings)
-            workloads += [WorkloadRecord.of(suite.name, workload) for workload in chosen]
+            measured += time_suite(suite, passed, chosen, settings)
+            workloads += [replace(workload, suite=suite.name) for workload in chosen]
 
-    baselines = {}
     for each in measured:
         name = each.entrant.name
-        if each.entrant not in entrants:
-            baselines[name] = each.entrant.suite
-            if each.fault:
-                log.warning("the baseline %s has no time: %s", name, each.fault.message)
+        if each.fault and each.is_baseline:
+            log.warning("the baseline %s has no time: %s", name, each.fault.message)
         elif each.fault:
             checks[name] = replace(checks[name], findings=(each.fault,))
     turns = {name: rounds for each in measured for name, rounds in each.turns.items()}
     if not turns:
         raise InputError("nothing could be timed, not even a baseline; see `testbed check`")
-    return assemble(
+    return make_results(
         turns,
         checks=list(checks.values()),
-        baselines=baselines,
-        footprints=[m.footprint for m in measured if m.footprint and m.entrant in entrants],
+        baselines={each.entrant.name: each.entrant.suite for each in measured if each.is_baseline},
+        footprints=[each.footprint for each in measured if each.footprint],
         workloads=workloads,
         qualities={name: quality for each in measured for name, quality in each.qualities.items()},
         environment=_environment(entrants, list(checks.values()), settings),
     )
 
 
-def _time_suite(
-    suite: Suite, entrants: Sequence[Entrant], workloads: Sequence[Workload], settings: Settings
-) -> list[Measured]:
-    sources = suite.baselines({entrant.language for entrant in entrants})
-    taken = {entrant.name for entrant in entrants}
-    baselines = [b for b in identify(sources, settings) if b.available and b.name not in taken]
-    with Bars() as bars, bars.bar(f"timing {suite.name}") as advance:
-        return time_entrants(suite, [*entrants, *baselines], workloads, settings, advance)
-
-
-def _require_known_workloads(names: Sequence[str], in_play: Sequence[Suite]) -> None:
-    known = [workload.name for suite in in_play for workload in suite.workloads]
+def _require_known_workloads(names: Sequence[str], suites: Sequence[Suite]) -> None:
+    known = [workload.name for suite in suites for workload in suite.workloads]
     for name in names:
         if name not in known:
             hint = did_you_mean(name, known) or f" The workloads are {', '.join(known)}."
@@ -123,17 +114,23 @@ def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
     """The command that repeats this run. Files are named without their folders, which are local."""
     words = ["testbed", "run"]
     words += [
-        entrant.name if isinstance(entrant._source, Importable) else entrant._source.label
+        entrant.name if isinstance(entrant._source, Installed) else entrant._source.label
         for entrant in entrants
     ]
     words += [f"--seed={settings.seed}", *(f"--workload={name}" for name in settings.workloads)]
-    words += [f"--{settings.effort}"] * (settings.effort != "normal")
-    words += ["--exhaustive"] * (settings.depth == "exhaustive")
+    if settings.effort == "quick" and settings.depth != "quick":
+        words.append("--effort=quick")
+    elif settings.effort != "normal":
+        words.append(f"--{settings.effort}")
+    if settings.depth == "exhaustive":
+        words.append("--exhaustive")
     for limit in ("timeout", "memory_limit"):
         if (value := getattr(settings, limit)) != getattr(Settings(), limit):
             words.append(f"--{limit.replace('_', '-')}={value:g}")
     options = settings.options
-    words += ["--lower-wins"] * options.lower_wins + [f"--flag={flag}" for flag in options.flags]
+    if options.lower_wins:
+        words.append("--lower-wins")
+    words += [f"--flag={flag}" for flag in options.flags]
     for option, paths in (
         ("source", options.sources),
         ("include", options.include),

@@ -3,11 +3,11 @@
 import shutil
 from pathlib import Path
 
-from testbed.errors import InputError
-from testbed.files import write_text
-from testbed.host import suites
-from testbed.settings import PathLike
-from testbed.text import listing
+from testbed.core.errors import InputError
+from testbed.core.files import write_text
+from testbed.core.settings import PathLike
+from testbed.core.text import listing
+from testbed.loading.suites import each_suite
 
 
 def new(kind: str, name: str, parent: PathLike = ".") -> list[Path]:
@@ -17,10 +17,10 @@ def new(kind: str, name: str, parent: PathLike = ".") -> list[Path]:
     """
     import jinja2
 
-    suite_of = {each: suite for suite in suites().values() for each in suite.templates}
+    suite_of = {each: suite for suite in each_suite() for each in suite.plugin_templates()}
     if kind not in suite_of:
         raise InputError(f"there is no kind {kind!r}; the kinds are {listing(suite_of)}")
-    suite_of[kind].require_valid_name(name)
+    suite_of[kind].name_rule.require(name)
 
     environment = jinja2.Environment(
         keep_trailing_newline=True, trim_blocks=True, undefined=jinja2.StrictUndefined
@@ -30,7 +30,7 @@ def new(kind: str, name: str, parent: PathLike = ".") -> list[Path]:
         folder / file.format(**words): environment.from_string(
             template.read_text(encoding="utf-8")
         ).render(words)
-        for file, template in suite_of[kind].templates[kind].items()
+        for file, template in suite_of[kind].plugin_templates()[kind].items()
     }
     try:
         folder.mkdir(parents=True)

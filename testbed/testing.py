@@ -3,9 +3,9 @@
 from types import ModuleType
 
 from testbed.checking import check
-from testbed.findings import CheckResult
-from testbed.settings import PathLike, Settings
-from testbed.text import finding_line
+from testbed.core.findings import CheckResult
+from testbed.core.settings import PathLike, Settings
+from testbed.core.text import finding_line
 
 __all__ = ["assert_conforms"]
 

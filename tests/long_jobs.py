@@ -14,7 +14,7 @@ from testbed_eightoff.solvers import greedy
 
 @testbed.hookimpl
 def eightoff_info():
-    return testbed.SolverInfo("mine")
+    return testbed.PluginInfo("mine")
 
 @testbed.hookimpl
 def eightoff_solve(position, limits):

@@ -1,17 +1,27 @@
 """Helpers for the tests: running the command, and writing evaluators with one part replaced."""
 
+import contextlib
 import csv
+import dataclasses
 import json
+import logging
 import os
 import shutil
+import signal
 import subprocess
 import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
 import testbed
+from testbed.cli import main
+from testbed.core import log
+from testbed.games import Fault
+from testbed.loading.paths import from_path
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -25,7 +35,8 @@ needs_cpp = pytest.mark.skipif(
 )
 
 
-def cli(*arguments, stdin=None, **environment):
+def real_cli(*arguments, stdin=None, **environment):
+    """Run the command in a process of its own, as a user does."""
     return subprocess.run(
         [*COMMAND, *map(str, arguments)],
         input=stdin,
@@ -33,6 +44,31 @@ def cli(*arguments, stdin=None, **environment):
         encoding="utf-8",
         env=os.environ | environment,
     )
+
+
+def cli(*arguments, stdin=None, **environment):
+    """The same, but in this process, which saves starting Python. Workers are real either way."""
+    if "PYTHONPATH" in environment:  # it is read only when Python starts
+        return real_cli(*arguments, stdin=stdin, **environment)
+    with tempfile.TemporaryFile() as errors, pytest.MonkeyPatch.context() as patch:
+        for name, value in environment.items():
+            patch.setenv(name, value)
+        # The command sets up logging and signals for a process of its own.
+        patch.setattr(log, "handlers", [])
+        patch.setattr(signal, "signal", lambda number, handler: None)
+        own_stderr = os.dup(2)
+        os.dup2(errors.fileno(), 2)  # where workers write
+        try:
+            done = CliRunner().invoke(
+                main, list(map(str, arguments)), stdin, catch_exceptions=False
+            )
+        finally:
+            os.dup2(own_stderr, 2)
+            os.close(own_stderr)
+            log.setLevel(logging.NOTSET)
+        errors.seek(0)
+        stderr = errors.read().decode() + done.stderr
+    return subprocess.CompletedProcess(arguments, done.exit_code, done.stdout, stderr)
 
 
 def cli_json(*arguments, **options):
@@ -59,6 +95,24 @@ def write(path, text):
 def check_one(plugin, **settings):
     (result,) = testbed.check(plugin, settings=testbed.Settings(**{"depth": "quick", **settings}))
     return result
+
+
+def load(plugin, **options):
+    """Load a plugin file into this process, for a test that is not about workers."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sys, "path", list(sys.path))
+        return from_path(Path(plugin), testbed.PluginOptions(**options)).load()
+
+
+def check_here(plugin, **options):
+    """The quick check in this process. The plugin must not crash, hang or damage the heap."""
+    with contextlib.chdir("."):  # a header's init runs in the header's folder
+        try:
+            suite, loaded, _ = load(plugin, **options)
+            result = suite.check(loaded, QUICK)
+        except Fault as fault:
+            result = testbed.CheckResult(findings=[fault.finding])
+    return dataclasses.replace(result, findings=tuple(result.findings))
 
 
 def kinds(result):

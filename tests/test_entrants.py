@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import testbed
-from support import check_one, cli, cli_json, needs_cpp, python_evaluator, refused, write
+from support import check_one, cli, cli_json, needs_cpp, python_evaluator, real_cli, refused, write
 from testbed.testing import assert_conforms
 
 
@@ -111,7 +111,7 @@ def test_broken_entry_points_leave_the_rest_standing(tmp_path):
 def test_files_in_the_users_folder_hide_nothing():
     for module in ("numpy", "testbed", "random"):
         write(f"{module}.py", "raise SystemExit('hidden')")
-    assert cli("check", "BIT", "--quick").returncode == 0
+    assert real_cli("check", "BIT", "--quick").returncode == 0
 
 
 @pytest.mark.parametrize("kind", ["python", "c", pytest.param("cpp", marks=needs_cpp)])

@@ -38,15 +38,16 @@ typedef struct {
     Card pet_slots[PET_ITS(HAND)];
 } pet_hand;
 
-/* The 52 ready-made cards. */
-static Card pet_deck[52];
+/* The evaluator's own card for each card number. */
+enum { PET_CARD_NUMBERS = cAS + 1 };
+static Card pet_deck[PET_CARD_NUMBERS];
 
 PET_INLINE int pet_start(void) {
     int pet_status = 0;
 #if PET_HAS_INIT
     pet_status = PET_ITS(_init)();
 #endif
-    for (int pet_number = 0; pet_number < 52 && pet_status == 0; pet_number++) {
+    for (int pet_number = 0; pet_number < PET_CARD_NUMBERS && pet_status == 0; pet_number++) {
         pet_card pet_next = (pet_card)pet_number;
         pet_deck[pet_number] = PET_ITS(_makecard)(pet_next);
     }

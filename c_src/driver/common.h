@@ -1,14 +1,17 @@
-/* What the checked routes and the timed loops share. */
+/* What the loops of the check and the timed loops share.
+ *
+ * The host describes the poker variant with two macros. PET_CARDS is the number of cards in a hand,
+ * and PET_DECK_BY_FACE lists the cards of the deck in order of face: 2c 2d 2h 2s 3c and so on. */
 #ifndef PET_COMMON_H
 #define PET_COMMON_H
 
 #include "adapter.h"
 
-/* Hands that share their first cards are a head of four and a tail of three. */
-enum { PET_HEAD = 4, PET_TAIL = 3 };
+/* When hands share their first cards, those are the head, and the last three are the tail. */
+enum { PET_TAIL = 3, PET_HEAD = PET_CARDS - PET_TAIL };
 
 PET_INLINE void pet_add_all(pet_hand *hand, const uint8_t *cards, int count) {
-#pragma GCC unroll 7
+#pragma GCC unroll 16
     for (int i = 0; i < count; i++)
         pet_add(hand, cards[i]);
 }
@@ -16,6 +19,15 @@ PET_INLINE void pet_add_all(pet_hand *hand, const uint8_t *cards, int count) {
 PET_INLINE void pet_build(pet_hand *hand, const uint8_t *cards, int count) {
     pet_clear(hand);
     pet_add_all(hand, cards, count);
+}
+
+/* Each hand is built in a local variable, which the compiler can keep in registers. */
+PET_INLINE void pet_build_all(pet_hand *hands, const uint8_t *cards, size_t count) {
+    for (size_t row = 0; row < count; row++) {
+        pet_hand hand;
+        pet_build(&hand, cards + PET_CARDS * row, PET_CARDS);
+        hands[row] = hand;
+    }
 }
 
 /* Exactly `size` bytes, so that a sanitizer sees any access past them, aligned for any vector. */

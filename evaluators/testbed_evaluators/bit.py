@@ -9,5 +9,6 @@ from testbed.poker import Header
 
 plugin = Header(
     testbed.C_SRC / "evaluators" / "BIT_eval.h",
-    summary="Bit operations on suit masks, no tables",
+    summary="Bit operations on a mask for each suit, with no tables",
+    revision="1",
 )

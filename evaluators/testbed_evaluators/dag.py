@@ -9,5 +9,6 @@ from testbed.poker import Header
 
 plugin = Header(
     testbed.C_SRC / "evaluators" / "DAG_eval.h",
-    summary="One state transition a card, 127 MB of table",
+    summary="A state machine: one look-up for each card, in a table of 127 MB",
+    revision="1",
 )

@@ -9,5 +9,6 @@ from testbed.poker import Header
 
 plugin = Header(
     testbed.C_SRC / "evaluators" / "HSH_eval.h",
-    summary="Additive keys and a perfect hash that stays in cache",
+    summary="Adds up card keys, and looks the sum up in a small hash table",
+    revision="1",
 )

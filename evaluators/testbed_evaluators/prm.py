@@ -60,7 +60,8 @@ def _contenders(hand: list[int]) -> tuple[list[int], dict[int, int]]:
 
 @testbed.hookimpl
 def pet_info() -> testbed.EvaluatorInfo:
-    return testbed.EvaluatorInfo("PRM", hand_size=8, summary="Prime products")
+    summary = "Multiplies a prime for each face, and looks the product up"
+    return testbed.EvaluatorInfo("PRM", hand_size=8, summary=summary, revision="1")
 
 
 @testbed.hookimpl

@@ -50,7 +50,8 @@ def score(five: Sequence[int]) -> int:
 
 @testbed.hookimpl
 def pet_info() -> testbed.EvaluatorInfo:
-    return testbed.EvaluatorInfo("REF", hand_size=8, summary="The rules, on all 21 five-card hands")
+    summary = "The reference: the plain rules, on all 21 five-card hands"
+    return testbed.EvaluatorInfo("REF", hand_size=8, summary=summary, revision="1")
 
 
 @testbed.hookimpl

@@ -80,7 +80,8 @@ def _fill(
 
 @testbed.hookimpl
 def pet_info() -> testbed.EvaluatorInfo:
-    return testbed.EvaluatorInfo("TAB", hand_size=1, summary="One addition a card, one look-up")
+    summary = "Adds up card keys, and looks the sum up in a table"
+    return testbed.EvaluatorInfo("TAB", hand_size=1, summary=summary, revision="1")
 
 
 @testbed.hookimpl

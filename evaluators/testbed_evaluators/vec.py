@@ -9,5 +9,6 @@ from testbed.poker import Header
 
 plugin = Header(
     testbed.C_SRC / "evaluators" / "VEC_eval.h",
-    summary="SIMD: many hands at once, no tables",
+    summary="Vector (SIMD) instructions on many hands at once, with no tables",
+    revision="1",
 )

@@ -1,11 +1,11 @@
-"""The check of a solver. A solution is replayed; "unsolvable" is put to two other searches."""
+"""The check of a solver. A solution is replayed; two searches try to refute "unsolvable"."""
 
 import random
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from testbed import Settings, games
-from testbed.games import Finding, Sequel, Solver, Verdict
+from testbed.games import CheckResult, ExhaustivePlan, Finding, LoadedPlugin
 from testbed_eightoff.deals import LAST_NUMBERED, numbered_deal, small_position
 from testbed_eightoff.hookspecs import Limits
 from testbed_eightoff.refereeing import Puzzle, challenge, numbered, play, shuffled
@@ -13,11 +13,11 @@ from testbed_eightoff.rules import Position
 
 #: Of deals 1..10000, by fc-solve and Solvitaire alike. Only used to choose hard cases.
 _UNSOLVABLE = (465, 644, 2344, 3183, 3540, 3827, 4191, 5344)
-_NUMBERED, _SHUFFLED, _SMALL, _CRAMPED = 30, 12, 200, 20
-_DEALS_A_SHARD = 100
+_NUMBERED, _SHUFFLED, _SMALL, _WITH_TIGHT_LIMITS = 30, 12, 200, 20
+_DEALS_PER_SHARD = 100
 
 
-def check(solver: Solver, settings: Settings) -> Verdict:
+def check(solver: LoadedPlugin, settings: Settings) -> CheckResult:
     answers: dict[str, str] = {}
     tally: Counter[str] = Counter()
 
@@ -36,23 +36,23 @@ def check(solver: Solver, settings: Settings) -> Verdict:
         f"{tally['unsolvable']} unsolvable, {tally['gave_up']} given up"
     )
     whole = f"exhaustive: all {LAST_NUMBERED:,} numbered deals, and {quick}"
-    sequel = Sequel(LAST_NUMBERED // _DEALS_A_SHARD, LAST_NUMBERED + len(cases), whole)
-    return Verdict(
+    plan = ExhaustivePlan(LAST_NUMBERED // _DEALS_PER_SHARD, LAST_NUMBERED + len(cases), whole)
+    return CheckResult(
         len(cases),
         f"quick: {quick}",
         findings,
         answers=answers,
         proved=[title for title, answer in answers.items() if answer == "solvable"],
-        sequel=sequel if settings.depth == "exhaustive" else None,
+        exhaustive=plan if settings.depth == "exhaustive" else None,
     )
 
 
-def check_shard(solver: Solver, shard: int) -> Sequence[Finding]:
+def check_shard(solver: LoadedPlugin, shard: int) -> Sequence[Finding]:
     def judge(puzzle: Puzzle) -> None:
         _challenge(solver, puzzle, play(solver, puzzle, Limits())[0].verdict)
 
-    first = shard * _DEALS_A_SHARD + 1
-    return games.examine([numbered(n) for n in range(first, first + _DEALS_A_SHARD)], judge)
+    first = shard * _DEALS_PER_SHARD + 1
+    return games.examine([numbered(n) for n in range(first, first + _DEALS_PER_SHARD)], judge)
 
 
 def _cases(seed: int) -> Iterator[tuple[Puzzle, Limits]]:
@@ -64,12 +64,12 @@ def _cases(seed: int) -> Iterator[tuple[Puzzle, Limits]]:
     puzzles.append(Puzzle("a won position", Position(((),) * 8, (None,) * 8, (13,) * 4), True))
     yield from ((puzzle, Limits()) for puzzle in puzzles)
     # A solver that runs out of room must not call that a proof.
-    for number in range(1, _CRAMPED + 1):
+    for number in range(1, _WITH_TIGHT_LIMITS + 1):
         title = f"deal {number} with a limit of {number} positions"
         yield Puzzle(title, numbered_deal(number)), Limits(positions=number)
 
 
-def _challenge(solver: Solver, puzzle: Puzzle, verdict: str) -> None:
+def _challenge(solver: LoadedPlugin, puzzle: Puzzle, verdict: str) -> None:
     if verdict == "unsolvable":
-        for witness in ("search", "plain"):
-            challenge(solver, puzzle, witness)
+        for checker in ("search", "plain"):
+            challenge(solver, puzzle, checker)

@@ -22,8 +22,10 @@ _HINT_SEARCHES = 200  # a hint from a short solution is seldom a detour
 
 _which_deal = options.together(
     click.option("--deal", type=int, metavar="N", help="Deal 1..32000, as fc-solve numbers them."),
-    click.option("--seed", type=int, help="A uniform shuffle from this seed."),
-    click.option("--random", type=int, metavar="K", help="The seed's Kth shuffle, as in a survey."),
+    click.option("--seed", type=int, help="A random deal from this seed."),
+    click.option(
+        "--random", type=int, metavar="K", help="Random deal number K of those that --seed gives."
+    ),
 )
 _board = click.argument("file", required=False, type=click.Path(path_type=Path))
 _limits = options.together(
@@ -91,7 +93,9 @@ def solve(boards: bool, notation: bool, solver: str, as_json: bool, **chosen: An
     click.echo(display.board(position) + "\n")
     if outcome.verdict != "unsolvable":
         for number, (words, after) in enumerate(display.steps(position, outcome.moves), start=1):
-            click.echo(f"{number:3}. {words}" + f"\n\n{display.board(after)}\n" * boards)
+            click.echo(f"{number:3}. {words}")
+            if boards:
+                click.echo(f"\n{display.board(after)}\n")
     click.echo(summary)
 
 
@@ -181,7 +185,7 @@ def verify(files: tuple[Path, ...], as_json: bool, **chosen: Any) -> None:
 
 @eightoff.command()
 @click.option("--deals", metavar="A-B", help="These numbered deals.")
-@click.option("--random", type=click.IntRange(1, _MOST_GAMES), metavar="N", help="N shuffles.")
+@click.option("--random", type=click.IntRange(1, _MOST_GAMES), metavar="N", help="N random deals.")
 @options.seed
 @options.solver("search")
 @_shorten
@@ -213,7 +217,7 @@ def survey(
 @options.long_job
 @options.as_json
 def experiment(batches: int, solver: str, as_json: bool, **chosen: Any) -> None:
-    """Play batches of 100 shuffles, for the mean and variance of their wins.
+    """Play batches of 100 random deals, for the mean and variance of their wins.
 
     Example: testbed eightoff experiment --batches 24
     """
@@ -225,7 +229,7 @@ def experiment(batches: int, solver: str, as_json: bool, **chosen: Any) -> None:
 
 def _position(chosen: dict[str, Any]) -> Position:
     """Takes the options that choose a position out of `chosen`."""
-    a_board = "a board, " * ("file" in chosen)
+    a_board = "a board, " if "file" in chosen else ""
     file, deal, seed, nth = (chosen.pop(key, None) for key in ("file", "deal", "seed", "random"))
     shuffle = seed is not None or nth is not None
     if [file is not None, deal is not None, shuffle].count(True) != 1:
@@ -234,7 +238,7 @@ def _position(chosen: dict[str, Any]) -> Position:
         return numbered_deal(deal)
     if shuffle:
         if nth is not None and nth < 1:
-            raise InputError("--random counts a seed's shuffles from 1")
+            raise InputError("--random counts a seed's deals from 1")
         return random_deal(Settings().seed if seed is None else Settings(seed=seed).seed, nth or 1)
     if str(file).isdecimal() and not file.exists():
         raise InputError(f"there is no file {file}. Did you mean --deal {file}?")

@@ -28,7 +28,7 @@ def numbered_deal(number: int) -> Position:
 
 
 def random_deal(seed: int, number: int = 1) -> Position:
-    """One of a seed's uniform shuffles. Each is independent of the others, and made directly."""
+    """A seed stands for a series of independent, uniform deals. This makes one of them."""
     # Unlike `shuffle`, `random` is promised to give the same numbers in every version of Python.
     draw = random.Random(f"eightoff {seed} {number}").random
     return _laid_out(sorted(DECK, key=lambda _: draw()))

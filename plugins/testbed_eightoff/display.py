@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import zip_longest
 from typing import Any
 
-from testbed.games import DECK, Card, card_name, histogram
+from testbed.games import DECK, Card, card_name, columns, histogram
 from testbed_eightoff.rules import CELLS, COLUMNS, RANK, SUIT, Move, Position, place_name
 
 _MOST_LISTED = 20
-_SCORES_A_BAR = 4
+_SCORES_PER_BAR = 4
 
 
 def board(position: Position) -> str:
@@ -50,15 +50,17 @@ def survey(result: Mapping[str, Any]) -> str:
     if result["won"]:
         lines.append(f"Mean length of a win: {result['mean_moves']:.1f} moves.")
     bars = {
-        f"{start}-{start + _SCORES_A_BAR - 1}": sum(result["scores"][start : start + _SCORES_A_BAR])
-        for start in range(0, len(DECK), _SCORES_A_BAR)
+        f"{start}-{start + _SCORES_PER_BAR - 1}": sum(
+            result["scores"][start : start + _SCORES_PER_BAR]
+        )
+        for start in range(0, len(DECK), _SCORES_PER_BAR)
     }
     return "\n".join([*lines, "", histogram("score", "games", bars | {"52": result["won"]})])
 
 
 def experiment(result: Mapping[str, Any]) -> str:
     rows = [
-        f"{number:5}  {batch['wins']:4}  {batch['mean_score']:10.2f}"
+        (number, batch["wins"], f"{batch['mean_score']:.2f}")
         for number, batch in enumerate(result["batches"], start=1)
     ]
     wins = (
@@ -66,7 +68,7 @@ def experiment(result: Mapping[str, Any]) -> str:
         f"standard deviation {result['standard_deviation']:.2f}."
     )
     score = f"Mean score: {result['mean_score']:.2f}."
-    return "\n".join(["batch  wins  mean score", *rows, "", wins, score])
+    return "\n".join([columns([("batch", "wins", "mean score"), *rows], ">>>"), "", wins, score])
 
 
 def _cards(cards: Sequence[Card | None], gap: str) -> list[str]:
@@ -74,5 +76,7 @@ def _cards(cards: Sequence[Card | None], gap: str) -> list[str]:
 
 
 def _numbers(title: str, numbers: Sequence[int]) -> str:
-    shown = " ".join(map(str, numbers[:_MOST_LISTED])) + " ..." * (len(numbers) > _MOST_LISTED)
+    shown = " ".join(map(str, numbers[:_MOST_LISTED]))
+    if len(numbers) > _MOST_LISTED:
+        shown += " ..."
     return f"{title}: {len(numbers):,}{f' ({shown})' if numbers else ''}."

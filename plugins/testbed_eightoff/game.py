@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import fmean
 
 from testbed import Settings, games
-from testbed.games import Figure, Finding, Game, Quality, Solver, Task, Verdict, Workload
+from testbed.games import CheckResult, Figure, Finding, LoadedPlugin, Quality, Suite, Task, Workload
 from testbed_eightoff import checking
 from testbed_eightoff.hookspecs import EightOffHooks, Limits
 from testbed_eightoff.refereeing import judged, numbered, play
@@ -14,7 +14,7 @@ _DEALS = 2000
 _QUALITY_SECONDS = 3  # after which a slow solver is judged on the deals that it has played
 
 
-class EightOff(Game):
+class EightOff(Suite):
     name = "eightoff"
     hooks = EightOffHooks
     required = ("solve",)
@@ -30,13 +30,13 @@ class EightOff(Game):
         ),
     )
 
-    def check(self, solver: Solver, settings: Settings) -> Verdict:
+    def check(self, solver: LoadedPlugin, settings: Settings) -> CheckResult:
         return checking.check(solver, settings)
 
-    def check_shard(self, solver: Solver, shard: int, seed: int) -> Sequence[Finding]:
+    def check_shard(self, solver: LoadedPlugin, shard: int, seed: int) -> Sequence[Finding]:
         return checking.check_shard(solver, shard)
 
-    def task(self, solver: Solver, workload: str, seed: int) -> Task:
+    def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task:
         solve, limits = solver.hooks["solve"], Limits()
         return Task(
             lambda number: numbered(number + 1),
@@ -44,7 +44,7 @@ class EightOff(Game):
             lambda puzzle, outcome: judged(solver.name, puzzle, outcome),
         )
 
-    def quality(self, solver: Solver, workload: str, seed: int) -> Quality:
+    def quality(self, solver: LoadedPlugin, workload: str, seed: int) -> Quality:
         every = (play(solver, numbered(n), Limits()) for n in range(1, _DEALS + 1))
         played = games.within(_QUALITY_SECONDS, every, step=10)
         lengths = [len(outcome.moves) for outcome, _ in played if outcome.verdict == "solved"]

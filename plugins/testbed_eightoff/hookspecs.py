@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from testbed import InputError, SolverInfo
+from testbed import InputError, PluginInfo
 from testbed.games import hookspec
 from testbed_eightoff.rules import Move, Position
 
@@ -48,7 +48,7 @@ class Outcome:
 
 class EightOffHooks:
     @hookspec
-    def eightoff_info(self) -> SolverInfo:
+    def eightoff_info(self) -> PluginInfo:
         """Name the solver."""
         raise NotImplementedError
 

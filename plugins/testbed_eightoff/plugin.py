@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from testbed import hookimpl
-from testbed.games import Game
+from testbed.games import Suite
 
 if TYPE_CHECKING:
     import click
@@ -17,7 +17,7 @@ def testbed_commands() -> list["click.Command"]:
 
 
 @hookimpl
-def testbed_suite() -> Game:
+def testbed_suite() -> Suite:
     from testbed_eightoff.game import EightOff
 
     return EightOff()

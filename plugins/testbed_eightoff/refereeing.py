@@ -8,7 +8,7 @@ from os import PathLike
 from typing import get_args
 
 from testbed import Settings, games
-from testbed.games import Fault, Finding, Solver
+from testbed.games import Fault, Finding, LoadedPlugin
 from testbed_eightoff.board_text import format_board, parse_board
 from testbed_eightoff.deals import numbered_deal, random_deal
 from testbed_eightoff.hookspecs import Limits, Outcome, Verdict
@@ -17,7 +17,10 @@ from testbed_eightoff.rules import IllegalMove, Position, replay
 
 @dataclass(frozen=True)
 class Puzzle:
-    """A position, and what a message calls it. Only one that is `unlisted` has to be shown."""
+    """A position, and what a message calls it.
+
+    It is `unlisted` if a user cannot deal it again from its title. Then messages show its board.
+    """
 
     title: str
     position: Position
@@ -48,27 +51,27 @@ def solve(
         return connection.call(decide, Puzzle("this position", position), limits or Limits())[0]
 
 
-def decide(solver: Solver, puzzle: Puzzle, limits: Limits) -> tuple[Outcome, int]:
-    """As `play`, but "unsolvable" cannot be replayed, so it is put to our own search."""
+def decide(solver: LoadedPlugin, puzzle: Puzzle, limits: Limits) -> tuple[Outcome, int]:
+    """As `play`, but "unsolvable" cannot be replayed, so our own search tries to refute it."""
     outcome, score = play(solver, puzzle, limits)
     if outcome.verdict == "unsolvable":
         challenge(solver, puzzle, "search")
     return outcome, score
 
 
-def challenge(solver: Solver, puzzle: Puzzle, witness: str) -> None:
-    """`solver` has said unsolvable. It is at fault if the built-in `witness` wins."""
-    solve = import_module(f"testbed_eightoff.solvers.{witness}").eightoff_solve
+def challenge(solver: LoadedPlugin, puzzle: Puzzle, checker: str) -> None:
+    """`solver` has said "unsolvable". It is at fault if the built-in solver `checker` wins."""
+    solve = import_module(f"testbed_eightoff.solvers.{checker}").eightoff_solve
     if solve is solver.hooks["solve"]:
         return
     with suppress(games.Unavailable):  # `search` needs a compiler
-        outcome, _ = play(Solver(f"eightoff.{witness}", {"solve": solve}), puzzle, Limits())
+        outcome, _ = play(LoadedPlugin(f"eightoff.{checker}", {"solve": solve}), puzzle, Limits())
         if outcome.verdict == "solved":
             said = f"{solver.name} says unsolvable, but these moves win: {' '.join(outcome.moves)}"
             raise puzzle.fault("false_unsolvable", said)
 
 
-def play(solver: Solver, puzzle: Puzzle, limits: Limits) -> tuple[Outcome, int]:
+def play(solver: LoadedPlugin, puzzle: Puzzle, limits: Limits) -> tuple[Outcome, int]:
     games.doing(f"solving {puzzle.title}")
     return judged(solver.name, puzzle, solver.hooks["solve"](puzzle.position, limits))
 

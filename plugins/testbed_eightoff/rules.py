@@ -17,7 +17,7 @@ from testbed.games import DECK, Card, card_name, face_of, suit_of
 Move: TypeAlias = str
 
 COLUMNS = "12345678"
-CELLS = "abcdefgk"
+CELLS = "abcdefgk"  # fc-solve's letters. The eighth is not h, since that stands for home
 HOME = "h"
 
 ACE, KING = 1, 13

@@ -3,15 +3,16 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import asdict
 from statistics import fmean, pvariance
 from typing import Any
 
 from testbed import Settings, games
-from testbed.games import DECK, Shards, Solver
+from testbed.games import DECK, LoadedPlugin, Shards
 from testbed_eightoff.hookspecs import Limits
 from testbed_eightoff.refereeing import decide, numbered, shuffled
 
-GAMES_A_BATCH = 100
+GAMES_PER_BATCH = 100
 
 _LARGEST_SHARD = 2000
 
@@ -19,10 +20,24 @@ _LARGEST_SHARD = 2000
 def survey(
     solver: str, numbers: range, seed: int | None, limits: Limits, settings: Settings
 ) -> dict[str, Any]:
-    """Of the deals with these numbers; or, with a seed, of that seed's shuffles."""
+    """Play the deals with these numbers. With a seed, they are random deals made from it."""
     games_played, shards = len(numbers), Shards(numbers, _LARGEST_SHARD)
-    total = games.spread(
-        "eightoff", [solver], _survey, shards, seed, limits, shards=len(shards), settings=settings
+    total = games.map_shards(
+        "eightoff",
+        [solver],
+        _survey,
+        shards,
+        seed,
+        limits,
+        shards=len(shards),
+        settings=settings,
+        name="survey",
+        parameters={
+            "start": numbers.start,
+            "stop": numbers.stop,
+            "shuffle_seed": seed,
+            **asdict(limits),
+        },
     )
     scores = [total["scores"].get(str(score), 0) for score in range(len(DECK) + 1)]
     won = scores[len(DECK)]
@@ -41,8 +56,16 @@ def survey(
 
 def experiment(solver: str, batches: int, limits: Limits, settings: Settings) -> dict[str, Any]:
     """The variance is that of the batches' wins, taken as a population."""
-    rows = games.spread(
-        "eightoff", [solver], _experiment, settings.seed, limits, shards=batches, settings=settings
+    rows = games.map_shards(
+        "eightoff",
+        [solver],
+        _experiment,
+        settings.seed,
+        limits,
+        shards=batches,
+        settings=settings,
+        name="experiment",
+        parameters=asdict(limits),
     )
     wins = [row["wins"] for row in rows]
     return {
@@ -55,20 +78,22 @@ def experiment(solver: str, batches: int, limits: Limits, settings: Settings) ->
 
 
 def _survey(
-    solvers: Sequence[Solver], shard: int, shards: Shards, seed: int | None, limits: Limits
+    solvers: Sequence[LoadedPlugin], shard: int, shards: Shards, seed: int | None, limits: Limits
 ) -> dict[str, Any]:
     return _tally(solvers[0], shards[shard], seed, limits)
 
 
 def _experiment(
-    solvers: Sequence[Solver], batch: int, seed: int, limits: Limits
+    solvers: Sequence[LoadedPlugin], batch: int, seed: int, limits: Limits
 ) -> list[dict[str, Any]]:
-    first = batch * GAMES_A_BATCH + 1
-    scores = _tally(solvers[0], range(first, first + GAMES_A_BATCH), seed, limits)["scores"]
+    first = batch * GAMES_PER_BATCH + 1
+    scores = _tally(solvers[0], range(first, first + GAMES_PER_BATCH), seed, limits)["scores"]
     return [{"wins": scores[len(DECK)], "mean_score": fmean(scores.elements())}]
 
 
-def _tally(solver: Solver, numbers: range, seed: int | None, limits: Limits) -> dict[str, Any]:
+def _tally(
+    solver: LoadedPlugin, numbers: range, seed: int | None, limits: Limits
+) -> dict[str, Any]:
     tally: dict[str, Any] = {"scores": Counter(), "moves": 0, "unsolvable": [], "gave_up": []}
     for number in numbers:
         puzzle = numbered(number) if seed is None else shuffled(seed, number)

@@ -8,7 +8,7 @@ from random import Random
 from typing import Any
 
 from testbed import Settings, games
-from testbed.games import Fault, Finding, Sequel, Solver, Verdict
+from testbed.games import CheckResult, ExhaustivePlan, Fault, Finding, LoadedPlugin
 from testbed_gofish import refereeing, tournaments
 from testbed_gofish.engines import flow, worlds
 from testbed_gofish.facts import Bounds, Engine, Fact, Gives, Holds, Lacks
@@ -23,7 +23,7 @@ _SHARD = {"engine": {3: 40, 4: 20, 6: 2}, "player": {3: 30, 4: 8, 5: 2}}
 _SHARDS = 100
 
 
-def check(solver: Solver, settings: Settings) -> Verdict:
+def check(solver: LoadedPlugin, settings: Settings) -> CheckResult:
     if not any([refereeing.is_a(role, solver) for role in ROLES]):  # noqa: C419 (ask about each)
         hooks = (games.listing(f"gofish_{hook}" for hook in each) for each in ROLES.values())
         raise Fault(Finding("hook", f"{solver.name} needs either {' or '.join(hooks)}."))
@@ -31,17 +31,17 @@ def check(solver: Solver, settings: Settings) -> Verdict:
     cases, more = list(_cases(solver, _QUICK)), _SHARDS * len(list(_cases(solver, _SHARD)))
     findings = games.examine(cases, partial(_judge, solver, settings.seed, answers))
     words = f"seeded games of 2 to {max(players for _, players, _ in cases)} players"
-    sequel = Sequel(_SHARDS, len(cases) + more, f"exhaustive: {len(cases) + more:,} {words}")
-    return Verdict(
+    plan = ExhaustivePlan(_SHARDS, len(cases) + more, f"exhaustive: {len(cases) + more:,} {words}")
+    return CheckResult(
         len(cases),
         f"quick: {len(cases)} {words}",
         findings,
         answers=answers,
-        sequel=sequel if settings.depth == "exhaustive" else None,
+        exhaustive=plan if settings.depth == "exhaustive" else None,
     )
 
 
-def check_shard(solver: Solver, shard: int, seed: int) -> Sequence[Finding]:
+def check_shard(solver: LoadedPlugin, shard: int, seed: int) -> Sequence[Finding]:
     cases = [(role, n, 1000 * (shard + 1) + game) for role, n, game in _cases(solver, _SHARD)]
     return games.examine(cases, partial(_judge, solver, seed, {}))
 
@@ -58,7 +58,9 @@ def plain_bounds(given: Any) -> Bounds | None:
         return None
 
 
-def _cases(solver: Solver, plan: Mapping[str, Mapping[int, int]]) -> Iterator[tuple[str, int, int]]:
+def _cases(
+    solver: LoadedPlugin, plan: Mapping[str, Mapping[int, int]]
+) -> Iterator[tuple[str, int, int]]:
     for role in (role for role in plan if refereeing.is_a(role, solver)):
         for players, count in plan[role].items():
             fits = players <= refereeing.most_players(solver)
@@ -66,14 +68,17 @@ def _cases(solver: Solver, plan: Mapping[str, Mapping[int, int]]) -> Iterator[tu
                 yield from ((role, players, game) for game in range(count))
 
 
-def _reference(solver: Solver, players: int) -> Engine | None:
+def _reference(solver: LoadedPlugin, players: int) -> Engine | None:
     """The plainest engine that handles the table, and is not the one being checked."""
-    usable = [worlds.ENGINE] * (players <= worlds.gofish_most_players()) + [flow.ENGINE]
+    is_small = players <= worlds.gofish_most_players()
+    usable = [worlds.ENGINE, flow.ENGINE] if is_small else [flow.ENGINE]
     theirs = refereeing.engine_of(solver, players)
     return next((each for each in usable if each != theirs), None)
 
 
-def _judge(solver: Solver, seed: int, answers: dict[str, str], case: tuple[str, int, int]) -> None:
+def _judge(
+    solver: LoadedPlugin, seed: int, answers: dict[str, str], case: tuple[str, int, int]
+) -> None:
     role, players, game = case
     if role == "engine":
         seen = list(_follow(solver, players, tournaments.seed_of(game, seed)))
@@ -89,7 +94,7 @@ def _judge(solver: Solver, seed: int, answers: dict[str, str], case: tuple[str, 
         raise Fault(Finding("unrepeatable", said))
 
 
-def _follow(solver: Solver, players: int, seed: str) -> Iterator[object]:
+def _follow(solver: LoadedPlugin, players: int, seed: str) -> Iterator[object]:
     """Take the engine through a random game, trying a stray fact at each turn; yield bounds."""
     engine, reference = refereeing.engine_of(solver, players), _reference(solver, players)
     assert reference

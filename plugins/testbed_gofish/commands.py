@@ -62,7 +62,7 @@ def play(
 
     Example: testbed gofish play Blue Green=lookahead Red=perfect
     """
-    from testbed_gofish import names, refereeing, talking, transcripts
+    from testbed_gofish import interactive, names, refereeing, transcripts
     from testbed_gofish.record import Record
 
     settings, seated = Settings(**chosen), _seated(seats)
@@ -74,7 +74,7 @@ def play(
     record, notes = transcripts.parse(text, str(resume))
     _note(notes)
     if save:
-        talking.require_own(save, own_files)
+        interactive.require_own(save, own_files)
         own_files.add(save.resolve())
 
     @contextmanager
@@ -87,7 +87,9 @@ def play(
         seat_of = {names.find_player(name, record.players): player for name, player in seated}
         computers = {seat: stack.enter_context(connect(p)) for seat, p in seat_of.items() if p}
         adviser, as_text = partial(connect, solver), partial(transcripts.continued, text, record)
-        talking.Session(record, computers, adviser, settings.seed, as_text, save, own_files).run()
+        interactive.Session(
+            record, computers, adviser, settings.seed, as_text, save, own_files
+        ).run()
 
 
 @gofish.command()
@@ -140,7 +142,7 @@ def _seated(seats: Sequence[str]) -> list[tuple[str, str]]:
         if equals and not solver:
             raise InputError(f"give a solver after {seat}, such as {name}=lookahead")
         if not equals and name.lower() in _COMPUTERS:
-            name, solver = name + f" {number}" * (seats.count(seat) > 1), name
+            name, solver = f"{name} {number}" if seats.count(seat) > 1 else name, name
         seated.append((name, solver))
     return seated
 
@@ -151,15 +153,17 @@ def _note(notes: Sequence[str]) -> None:
 
 
 def _standings(result: dict[str, Any]) -> str:
-    width = max(len(player["name"]) for player in result["players"])
-    lines = [
-        "{name:{0}}  won {won:7,}  {win_rate:6.1%}  (95% interval {1:.1%} to {2:.1%})".format(
-            width, *player["interval"], **player
+    rows = [
+        (
+            player["name"],
+            f"won {player['won']:7,}",
+            f"{player['win_rate']:6.1%}",
+            "(95% interval {:.1%} to {:.1%})".format(*player["interval"]),
         )
         for player in result["players"]
     ]
     played = games.counted(result["games"], "game")
-    return "\n".join([*lines, f"{played}, of which {result['draws']:,} drawn."])
+    return f"{games.columns(rows, '<>><')}\n{played}, of which {result['draws']:,} drawn."
 
 
 def _solution_in_words(result: dict[str, Any]) -> str:

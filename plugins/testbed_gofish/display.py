@@ -1,5 +1,6 @@
 """A game in words. Each function describes the record as it stands after its last turn."""
 
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -12,15 +13,15 @@ from testbed_gofish.record import Record
 
 def hands(record: Record) -> str:
     """Known cards by name, and others as `???` or by what they cannot be."""
-    table, width, lines = record.table, max(map(len, record.players)), []
+    table, rows = record.table, []
     for name, bounds, size in zip(record.players, table.bounds, table.hands, strict=True):
         cards = [
             _suit(record, suit) for suit, (least, _) in enumerate(bounds) for _ in range(least)
         ]
         closed = [record.suits[s] for s in range(table.named) if bounds[s][0] == bounds[s][1]]
         cards += [f"(not {' or '.join(closed)})" if closed else "???"] * (size - len(cards))
-        lines.append(f"  {name:{width}}  {' '.join(cards) or '(no cards)'}")
-    return "\n".join(lines)
+        rows.append((name, " ".join(cards) or "(no cards)"))
+    return textwrap.indent(games.columns(rows, "<<"), "  ")
 
 
 def turn(record: Record) -> str:
@@ -35,7 +36,8 @@ def turn(record: Record) -> str:
 def ending(record: Record) -> str:
     table, players = record.table, record.players
     if table.loser is not None:
-        cause = "there is no room for another suit, so " * (len(record.suits) > len(players))
+        too_many_suits = len(record.suits) > len(players)
+        cause = "there is no room for another suit, so " if too_many_suits else ""
         lines = [f"Paradox: {cause}{players[table.loser]} broke reality, and loses."]
         lines.append(f"Turn {len(record.turns)} contradicts:")
         lines += [
@@ -81,7 +83,7 @@ def _newly_provable(record: Record) -> Iterator[str]:
     for suit in range(min(now.named + 1, now.players)):
         holders: dict[str, list[str]] = {}
         for player, name in enumerate(record.players):
-            moved = bool(yes and suit == ask.suit) * ((player == asker) - (player == ask.target))
+            moved = {asker: 1, ask.target: -1}.get(player, 0) if yes and suit == ask.suit else 0
             least, most = (max(0, bound + moved) for bound in before.bounds[player][suit])
             most = min(most, now.hands[player], FOUR)
             if amount := _amount(now.bounds[player][suit], least, most):

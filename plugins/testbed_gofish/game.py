@@ -6,7 +6,17 @@ from random import Random
 from typing import Any, TypeAlias
 
 from testbed import Settings, games
-from testbed.games import Fault, Figure, Finding, Game, Quality, Solver, Task, Verdict, Workload
+from testbed.games import (
+    CheckResult,
+    Fault,
+    Figure,
+    Finding,
+    LoadedPlugin,
+    Quality,
+    Suite,
+    Task,
+    Workload,
+)
 from testbed_gofish import checking, refereeing, tournaments
 from testbed_gofish.facts import Bounds, Fact
 from testbed_gofish.hookspecs import GoFishHooks
@@ -21,7 +31,7 @@ _TURNS, _GAMES, _SEATS = 32, 900, 3
 _QUALITY_SECONDS = 8  # after which a slow player is judged on the games that it has played
 
 
-class QuantumGoFish(Game):
+class QuantumGoFish(Suite):
     name = "gofish"
     hooks = GoFishHooks
     template = Path(__file__).with_name("solver.py.jinja")
@@ -40,7 +50,7 @@ class QuantumGoFish(Game):
                 _TURNS,
                 "An engine takes in an ask and its answer, and gives every bound. The turns are "
                 "drawn from seeded random games.",
-                "To referee Quantum Go Fish for four" * (players == 4),
+                "To referee Quantum Go Fish for four" if players == 4 else "",
                 item="turn",
                 scale=("players", players),
             )
@@ -48,19 +58,19 @@ class QuantumGoFish(Game):
         ),
     )
 
-    def check(self, solver: Solver, settings: Settings) -> Verdict:
+    def check(self, solver: LoadedPlugin, settings: Settings) -> CheckResult:
         return checking.check(solver, settings)
 
-    def check_shard(self, solver: Solver, shard: int, seed: int) -> Sequence[Finding]:
+    def check_shard(self, solver: LoadedPlugin, shard: int, seed: int) -> Sequence[Finding]:
         return checking.check_shard(solver, shard, seed)
 
-    def task(self, solver: Solver, workload: str, seed: int) -> Task | None:
+    def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task | None:
         if workload == "tournament":
             return _choices(solver, seed) if _enters(solver, "player", _SEATS) else None
         players = int(workload.removeprefix("turn-"))
         return _turns(solver, players, seed) if _enters(solver, "engine", players) else None
 
-    def quality(self, solver: Solver, workload: str, seed: int) -> Quality | None:
+    def quality(self, solver: LoadedPlugin, workload: str, seed: int) -> Quality | None:
         if workload != "tournament" or not _enters(solver, "player", _SEATS):
             return None
         entries = [solver, RANDOM, RANDOM]
@@ -72,11 +82,11 @@ class QuantumGoFish(Game):
         return Quality(len(winners), figures)
 
 
-def _enters(solver: Solver, role: str, players: int) -> bool:
+def _enters(solver: LoadedPlugin, role: str, players: int) -> bool:
     return refereeing.is_a(role, solver) and players <= refereeing.most_players(solver)
 
 
-def _choices(solver: Solver, seed: int) -> Task:
+def _choices(solver: LoadedPlugin, seed: int) -> Task:
     ask, answer = solver.hooks["ask"], solver.hooks["answer"]
 
     def case(game: int) -> tuple[str, list[_Choice]]:
@@ -99,7 +109,7 @@ def _choices(solver: Solver, seed: int) -> Task:
     return Task(case, attempt, verify)
 
 
-def _turns(solver: Solver, players: int, seed: int) -> Task:
+def _turns(solver: LoadedPlugin, players: int, seed: int) -> Task:
     begin, observe, bounds, _ = refereeing.engine_of(solver, players)
     steps: list[_Step] = []
     for game in range(_TABLES[players]):

@@ -3,7 +3,7 @@
 from random import Random
 from typing import Any
 
-from testbed import SolverInfo
+from testbed import PluginInfo
 from testbed.games import hookspec
 from testbed_gofish.facts import Bounds, Fact
 from testbed_gofish.rules import Ask, Table
@@ -13,7 +13,7 @@ ROLES = {"engine": ("begin", "observe", "bounds"), "player": ("ask", "answer")}
 
 class GoFishHooks:
     @hookspec
-    def gofish_info(self) -> SolverInfo:
+    def gofish_info(self) -> PluginInfo:
         """Name the plugin."""
         raise NotImplementedError
 

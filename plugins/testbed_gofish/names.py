@@ -10,13 +10,33 @@ from testbed import InputError, games
 _LONGEST = 40
 _RESERVED = re.compile(r"[#:,;=?]|\b(?<![-'])(asks|for)\b(?![-'])", re.IGNORECASE)
 _ARTICLE = re.compile(r"^(any|an?|some|the) ", re.IGNORECASE)
-# The end of a plural, and what it may be in the singular. A wrong guess matches no real name.
+# "Narwhals" in a transcript means the suit Narwhal. So these rules are part of the transcript
+# format: with others, a saved game could replay differently. Each is the ending of a plural, and
+# what it may be in the singular. A rule that is wrongly applied gives no real name.
 _PLURALS = [
-    *(("(?<!s)s", ""), ("(?<=[sxzho])es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe")),
-    *(("zzes", "z"), ("men", "man"), ("(?<=ox)en", ""), ("ren", ""), ("people", "person")),
-    *(("(?<=[ml])ice", "ouse"), ("dice", "die"), ("eese", "oose"), ("eet", "oot")),
-    *(("eeth", "ooth"), ("i", "us"), ("ae", "a"), ("(?<=[iet])a", "um"), ("(?<=eau)x", "")),
-    *(("ices", "ex"), ("ices", "ix"), ("(?<=[sx])es", "is"), ("odes", "us")),
+    ("(?<!s)s", ""),  # owls
+    ("(?<=[sxzho])es", ""),  # foxes
+    ("(?<=[sx])es", "is"),  # axes
+    ("zzes", "z"),  # quizzes
+    ("ies", "y"),  # flies
+    ("ves", "f"),  # wolves
+    ("ves", "fe"),  # knives
+    ("men", "man"),
+    ("(?<=ox)en", ""),
+    ("ren", ""),  # children
+    ("people", "person"),
+    ("(?<=[ml])ice", "ouse"),
+    ("dice", "die"),
+    ("eese", "oose"),
+    ("eet", "oot"),
+    ("eeth", "ooth"),
+    ("i", "us"),  # cacti
+    ("odes", "us"),  # octopodes
+    ("ae", "a"),  # larvae
+    ("(?<=[iet])a", "um"),  # bacteria
+    ("(?<=eau)x", ""),  # gateaux
+    ("ices", "ex"),  # vertices
+    ("ices", "ix"),  # matrices
 ]
 
 

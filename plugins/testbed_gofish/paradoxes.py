@@ -21,7 +21,7 @@ class _Limit(NamedTuple):
 
 
 def contradicted(record: Record) -> list[int]:
-    """For a game whose last turn is a paradox: the turns behind remarks of which none is spare."""
+    """For a game whose last turn is a paradox: the turns of a minimal set of clashing remarks."""
     players, last = len(record.players), len(record.turns)
     if len(record.suits) > players:
         suits = [turn.ask.suit for turn in record.turns]

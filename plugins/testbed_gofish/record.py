@@ -23,7 +23,10 @@ class Turn(NamedTuple):
 
 @dataclass(frozen=True)
 class Record:
-    """`tables` has one more than `turns`. `suits` may end with one too many."""
+    """`tables` has the table at the start and after each turn.
+
+    `suits` may have one more name than there are suits, since naming it was the last paradox.
+    """
 
     players: tuple[str, ...]
     tables: tuple[Table, ...]
@@ -67,7 +70,7 @@ class Record:
         return replace(
             self,
             tables=(*self.tables, self.table.after(ask, bool(yes))),
-            suits=self.suits + (suit,) * (ask.suit == len(self.suits)),
+            suits=(*self.suits, suit) if ask.suit == len(self.suits) else self.suits,
             turns=(*self.turns, Turn(self.table.turn, ask, yes)),
         )
 

@@ -5,7 +5,7 @@ from contextlib import suppress
 from random import Random
 
 from testbed import games
-from testbed.games import Fault, Finding, Solver
+from testbed.games import Fault, Finding, LoadedPlugin
 from testbed_gofish import display, transcripts
 from testbed_gofish.facts import MOST_PLAYERS, Engine
 from testbed_gofish.hookspecs import ROLES
@@ -13,28 +13,28 @@ from testbed_gofish.players import random
 from testbed_gofish.record import Record, Turn
 from testbed_gofish.rules import Ask, Table
 
-RANDOM = Solver("gofish.random", {"ask": random.gofish_ask, "answer": random.gofish_answer})
+RANDOM = LoadedPlugin("gofish.random", {"ask": random.gofish_ask, "answer": random.gofish_answer})
 
 
-def is_a(role: str, solver: Solver) -> bool:
+def is_a(role: str, solver: LoadedPlugin) -> bool:
     missing = [f"gofish_{hook}" for hook in ROLES[role] if hook not in solver.hooks]
     if 0 < len(missing) < len(ROLES[role]):
         raise Fault(Finding("hook", f"To be a whole {role}, it needs {games.listing(missing)}."))
     return not missing
 
 
-def most_players(solver: Solver) -> int:
+def most_players(solver: LoadedPlugin) -> int:
     return solver.limit("most_players", least=2, default=MOST_PLAYERS)
 
 
-def require(solver: Solver, role: str, players: int) -> None:
+def require(solver: LoadedPlugin, role: str, players: int) -> None:
     if not is_a(role, solver):
         raise games.Unavailable(f"{solver.name} is no {role}; see `testbed list gofish`")
     if most_players(solver) < players <= MOST_PLAYERS:
         raise games.Unavailable(f"{solver.name} handles at most {most_players(solver)} players")
 
 
-def engine_of(solver: Solver, players: int) -> Engine:
+def engine_of(solver: LoadedPlugin, players: int) -> Engine:
     require(solver, "engine", players)
     hooks = solver.hooks
     return Engine(
@@ -42,7 +42,7 @@ def engine_of(solver: Solver, players: int) -> Engine:
     )
 
 
-def replay(solver: Solver, text: str, place: str, as_json: bool) -> tuple[object, list[str]]:
+def replay(solver: LoadedPlugin, text: str, place: str, as_json: bool) -> tuple[object, list[str]]:
     """What `testbed gofish replay` prints, and its notes."""
     record, notes = transcripts.parse(text, place, lambda players: engine_of(solver, players))
     if as_json:
@@ -51,7 +51,7 @@ def replay(solver: Solver, text: str, place: str, as_json: bool) -> tuple[object
     return "\n\n".join([*(turns or [display.hands(record)]), display.ending(record)]), notes
 
 
-def ask_of(solver: Solver, table: Table, rng: Random) -> Ask:
+def ask_of(solver: LoadedPlugin, table: Table, rng: Random) -> Ask:
     games.doing(f"{solver.name} chose an ask")
     given = solver.hooks["ask"](table, rng)
     with suppress(TypeError, ValueError):
@@ -59,7 +59,7 @@ def ask_of(solver: Solver, table: Table, rng: Random) -> Ask:
     raise _illegal(solver, f"asked {given!r:.60}", table)
 
 
-def answer_of(solver: Solver, table: Table, ask: Ask, rng: Random) -> bool:
+def answer_of(solver: LoadedPlugin, table: Table, ask: Ask, rng: Random) -> bool:
     games.doing(f"{solver.name} chose an answer")
     given = solver.hooks["answer"](table, ask, rng)
     if given not in table.answers(ask):
@@ -67,7 +67,7 @@ def answer_of(solver: Solver, table: Table, ask: Ask, rng: Random) -> bool:
     return bool(given)
 
 
-def play(seats: Sequence[Solver], seed: str) -> Iterator[tuple[Table, Turn, Table]]:
+def play(seats: Sequence[LoadedPlugin], seed: str) -> Iterator[tuple[Table, Turn, Table]]:
     """Each turn of one game, between the tables before and after it."""
     table, turns = Table.start(len(seats)), list[Turn]()
     rngs = list(map(Random, seeds(seed, len(seats))))
@@ -81,7 +81,7 @@ def play(seats: Sequence[Solver], seed: str) -> Iterator[tuple[Table, Turn, Tabl
         yield table, turns[-1], (table := table.after(ask, yes))
 
 
-def winner(seats: Sequence[Solver], seed: str) -> int | None:
+def winner(seats: Sequence[LoadedPlugin], seed: str) -> int | None:
     *_, (_, _, end) = play(seats, seed)
     return end.winner
 
@@ -97,7 +97,7 @@ def in_game(kind: str, message: str, players: int, turns: Sequence[Turn]) -> Fau
     return Fault(Finding(kind, f"{message} The game so far:\n{transcripts.as_text(record)[:-1]}"))
 
 
-def _illegal(solver: Solver, what: str, table: Table) -> Fault:
+def _illegal(solver: LoadedPlugin, what: str, table: Table) -> Fault:
     said = f"{solver.name} {what} on P{table.turn}'s turn, which is not a legal move."
     return Fault(Finding("illegal_move", said))
 

@@ -6,7 +6,7 @@ from itertools import product
 from typing import Any, NamedTuple
 
 from testbed import Settings, format_cards, games
-from testbed.games import Solver
+from testbed.games import LoadedPlugin
 from testbed_guess import engine, strategy
 from testbed_guess.engine import EVERY_GUESS, EVERY_HAND, TOTAL, Effort
 from testbed_guess.hands import Hands
@@ -103,12 +103,12 @@ def _each(
     function: Callable[..., Any], arguments: Iterable[tuple[object, ...]], settings: Settings
 ) -> list[Any]:
     calls = [(function, each) for each in arguments]
-    found: list[Any] = games.spread(
+    found: list[Any] = games.map_shards(
         "guess", ["best"], _book, calls, shards=len(calls), settings=settings
     )
     return found
 
 
-def _book(solvers: Sequence[Solver], shard: int, calls: Sequence[Any]) -> list[Any]:
+def _book(solvers: Sequence[LoadedPlugin], shard: int, calls: Sequence[Any]) -> list[Any]:
     function, arguments = calls[shard]
     return [function(*arguments)]

@@ -9,7 +9,7 @@ import click
 from testbed import InputError, Settings, format_cards, games
 from testbed.games import DECK, options
 from testbed_guess import rules
-from testbed_guess.hookspecs import require_playable
+from testbed_guess.limits import require_playable
 from testbed_guess.rules import Hand, Rounds, as_hand
 
 _cards = click.option(
@@ -98,7 +98,9 @@ def bound(cards: int, as_json: bool) -> None:
         raise InputError(f"bounds are for 1 to {strategy.FULL_STRENGTH_UP_TO} cards, not {cards}")
     least = strategy.lower_bound(cards)
     exact = cards <= strategy.PROVED_UP_TO
-    words = f"No strategy takes fewer than {least:,} guesses" + ", and one takes no more" * exact
+    words = f"No strategy takes fewer than {least:,} guesses"
+    if exact:
+        words += ", and one takes no more"
     options.show({"lower_bound": least, "optimal": exact}, lambda _: f"{words}.", as_json)
 
 
@@ -111,7 +113,7 @@ def play(cards: int, seed: int | None, solver: str, **chosen: Any) -> None:
 
     Example: testbed guess play --cards 3
     """
-    from testbed_guess import refereeing, talking
+    from testbed_guess import interactive, refereeing
 
     if not 1 <= cards <= len(DECK):
         raise InputError(f"a hand has 1 to {len(DECK)} cards, not {cards}")
@@ -122,7 +124,7 @@ def play(cards: int, seed: int | None, solver: str, **chosen: Any) -> None:
         with games.connect("guess", solver, settings) as connection:
             return connection.call(refereeing.next_guess, cards, rounds)
 
-    talking.person_guesses(as_hand(random.Random(seed).sample(DECK, cards)), hint)
+    interactive.person_guesses(as_hand(random.Random(seed).sample(DECK, cards)), hint)
 
 
 @guess.command()
@@ -133,11 +135,13 @@ def assist(cards: int, solver: str, **chosen: Any) -> None:
 
     Example: testbed guess assist --cards 3
     """
-    from testbed_guess import refereeing, talking
+    from testbed_guess import interactive, refereeing
 
     require_playable(cards)
     with games.connect("guess", solver, Settings(**chosen)) as link:
-        talking.person_answers(cards, lambda done: link.call(refereeing.next_guess, cards, done))
+        interactive.person_answers(
+            cards, lambda done: link.call(refereeing.next_guess, cards, done)
+        )
 
 
 @guess.command()

@@ -8,7 +8,7 @@ from statistics import fmean
 from typing import TypeAlias
 
 from testbed import Settings, games
-from testbed.games import Figure, Finding, Game, Quality, Solver, Task, Verdict, Workload
+from testbed.games import CheckResult, Figure, Finding, LoadedPlugin, Quality, Suite, Task, Workload
 from testbed_guess import checking, refereeing
 from testbed_guess.hands import Hands
 from testbed_guess.hookspecs import GuessHooks
@@ -21,7 +21,7 @@ _TIMED_GAMES = 240  # each is refereed again before every round of timing
 _WALK_SECONDS, _SAMPLE_SECONDS = 40, 5  # a solver too slow for every answer is judged on a sample
 
 
-class GuessMyCards(Game):
+class GuessMyCards(Suite):
     name = "guess"
     hooks = GuessHooks
     required = ("choose",)
@@ -38,13 +38,13 @@ class GuessMyCards(Game):
         for name, cards in _CARDS.items()
     )
 
-    def check(self, solver: Solver, settings: Settings) -> Verdict:
+    def check(self, solver: LoadedPlugin, settings: Settings) -> CheckResult:
         return checking.check(solver, settings)
 
-    def check_shard(self, solver: Solver, shard: int, seed: int) -> Sequence[Finding]:
+    def check_shard(self, solver: LoadedPlugin, shard: int, seed: int) -> Sequence[Finding]:
         return checking.check_shard(solver, shard)
 
-    def task(self, solver: Solver, workload: str, seed: int) -> Task | None:
+    def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task | None:
         cards, choose = _CARDS[workload], solver.hooks["choose"]
 
         def case(number: int) -> list[_Turn]:
@@ -62,7 +62,7 @@ class GuessMyCards(Game):
 
         return Task(case, attempt, verify) if cards <= refereeing.most_cards(solver) else None
 
-    def quality(self, solver: Solver, workload: str, seed: int) -> Quality | None:
+    def quality(self, solver: LoadedPlugin, workload: str, seed: int) -> Quality | None:
         if (cards := _CARDS[workload]) > refereeing.most_cards(solver):
             return None
         every = Hands.every(cards)

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from testbed.games import DECK, Card, face_of, suit_of
-from testbed_guess.hookspecs import require_playable
+from testbed_guess.limits import require_playable
 from testbed_guess.rules import Feedback, Hand, as_hand
 
 _ONE_SUIT = (1 << 13) - 1

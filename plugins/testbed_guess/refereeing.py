@@ -6,9 +6,9 @@ from functools import lru_cache
 from os import PathLike
 
 from testbed import InputError, Settings, format_cards, games
-from testbed.games import Card, Fault, Finding, Solver
+from testbed.games import Card, Fault, Finding, LoadedPlugin
 from testbed_guess.hands import Hands
-from testbed_guess.hookspecs import MOST_CARDS, MOST_ROUNDS, require_playable
+from testbed_guess.limits import MOST_CARDS, MOST_ROUNDS, require_playable
 from testbed_guess.rules import Hand, Round, Rounds, as_hand, feedback
 
 
@@ -24,7 +24,7 @@ def solve(
         return list(connection.call(play, hand))
 
 
-def play(solver: Solver, answer: Hand, rounds: Rounds = ()) -> Rounds:
+def play(solver: LoadedPlugin, answer: Hand, rounds: Rounds = ()) -> Rounds:
     """One game by the plain rules, going on from `rounds`."""
     while not (rounds and rounds[-1].won):
         if len(rounds) >= MOST_ROUNDS:
@@ -34,8 +34,11 @@ def play(solver: Solver, answer: Hand, rounds: Rounds = ()) -> Rounds:
     return rounds
 
 
-def walk(solver: Solver, rounds: Rounds, hands: Hands) -> Iterator[tuple[Hand, int]]:
-    """Each hand, with the guesses that it takes. Games share a guess for as long as they agree."""
+def walk(solver: LoadedPlugin, rounds: Rounds, hands: Hands) -> Iterator[tuple[Hand, int]]:
+    """Each hand, with the number of guesses that the solver needs for it.
+
+    Games that begin with the same rounds share the solver's answers, so each is computed once.
+    """
     guess = _ask(solver, rounds, hands)
     for told, part in hands.split(guess).items():
         latest = Round(guess, told)
@@ -45,19 +48,19 @@ def walk(solver: Solver, rounds: Rounds, hands: Hands) -> Iterator[tuple[Hand, i
             yield from walk(solver, (*rounds, latest), part)
 
 
-def walk_share(solver: Solver, opening: Hand, share: int, shares: int) -> Counter[int]:
-    """How many hands take each number of guesses, over some of the parts that an opening leaves."""
+def walk_shard(solver: LoadedPlugin, opening: Hand, shard: int, shards: int) -> Counter[int]:
+    """How many hands take each number of guesses. A shard has some of the opening's feedbacks."""
     tally: Counter[int] = Counter()
-    for first, part in _after(opening)[share::shares]:
+    for first, part in _after(opening)[shard::shards]:
         tally.update([1] if first.won else (taken for _, taken in walk(solver, (first,), part)))
     return tally
 
 
-def next_guess(solver: Solver, cards: int, rounds: Rounds) -> Hand:
+def next_guess(solver: LoadedPlugin, cards: int, rounds: Rounds) -> Hand:
     return _ask(solver, rounds, remaining(cards, rounds))
 
 
-def most_cards(solver: Solver) -> int:
+def most_cards(solver: LoadedPlugin) -> int:
     return solver.limit("most_cards", least=1, default=MOST_CARDS)
 
 
@@ -67,7 +70,7 @@ def remaining(cards: int, rounds: Rounds) -> Hands:
 
 
 def conflict(cards: int, rounds: Rounds) -> list[int]:
-    """Given rounds that no hand fits, the numbers of some that conflict, with none to spare."""
+    """Given rounds that no hand fits, the numbers of a minimal set of them that conflict."""
     needed = dict(enumerate(rounds[:-1], start=1))
     for number in list(needed):
         others = (each for n, each in needed.items() if n != number)
@@ -80,10 +83,10 @@ def history(rounds: Sequence[Round]) -> str:
     if not rounds:
         return "for its first guess"
     shown = "; ".join(f"{format_cards(each.guess)} got {each.feedback}" for each in rounds[:6])
-    return f"after {shown}" + f" and {len(rounds) - 6} more rounds" * (len(rounds) > 6)
+    return f"after {shown} and {len(rounds) - 6} more rounds" if rounds[6:] else f"after {shown}"
 
 
-def changed_its_mind(solver: Solver, rounds: Rounds, first: Hand, then: Hand) -> Fault:
+def changed_its_mind(solver: LoadedPlugin, rounds: Rounds, first: Hand, then: Hand) -> Fault:
     said = (
         f"{solver.name} chose {format_cards(first)} {history(rounds)}, and another time "
         f"{format_cards(then)}. Seed any randomness from the rounds."
@@ -91,12 +94,12 @@ def changed_its_mind(solver: Solver, rounds: Rounds, first: Hand, then: Hand) ->
     return Fault(Finding("unrepeatable", said, (first, then)))
 
 
-def _unfinished(solver: Solver, rounds: Rounds, answer: Hand) -> Fault:
+def _unfinished(solver: LoadedPlugin, rounds: Rounds, answer: Hand) -> Fault:
     said = f"{solver.name} has not found {format_cards(answer)} {history(rounds)}."
     return Fault(Finding("unfinished", said, (answer,)))
 
 
-def _ask(solver: Solver, rounds: Rounds, hands: Hands) -> Hand:
+def _ask(solver: LoadedPlugin, rounds: Rounds, hands: Hands) -> Hand:
     if hands.size > most_cards(solver):
         most = games.counted(most_cards(solver), "card")
         raise games.Unavailable(f"{solver.name} plays at most {most}")
@@ -106,7 +109,7 @@ def _ask(solver: Solver, rounds: Rounds, hands: Hands) -> Hand:
     return legal(solver, rounds, hands, solver.hooks["choose"](hands.size, rounds, hands))
 
 
-def legal(solver: Solver, rounds: Rounds, hands: Hands, guess: object) -> Hand:
+def legal(solver: LoadedPlugin, rounds: Rounds, hands: Hands, guess: object) -> Hand:
     try:
         if not isinstance(guess, Iterable):
             raise InputError("that is not a collection of cards")

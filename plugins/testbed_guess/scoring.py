@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from testbed import Settings, games
-from testbed.games import Solver
+from testbed.games import LoadedPlugin
 from testbed_guess import book
-from testbed_guess.refereeing import changed_its_mind, next_guess, walk_share
+from testbed_guess.refereeing import changed_its_mind, next_guess, walk_shard
 from testbed_guess.rules import Hand
 
 SHARDS = 64
@@ -15,7 +15,16 @@ SHARDS = 64
 def score(solver: str, cards: int, settings: Settings) -> dict[str, Any]:
     with games.connect("guess", solver, settings) as connection:
         opening = connection.call(_opening, cards)
-    found = games.spread("guess", [solver], _score, opening, shards=SHARDS, settings=settings)
+    found = games.map_shards(
+        "guess",
+        [solver],
+        _score,
+        opening,
+        shards=SHARDS,
+        settings=settings,
+        name="score",
+        parameters={"opening": opening},
+    )
     tally = {taken: found.get(str(taken), 0) for taken in range(1, max(map(int, found)) + 1)}
     answers, total = sum(tally.values()), sum(taken * count for taken, count in tally.items())
     bound = book.lower_bound(cards)
@@ -30,7 +39,7 @@ def score(solver: str, cards: int, settings: Settings) -> dict[str, Any]:
     }
 
 
-def _opening(solver: Solver, cards: int) -> Hand:
+def _opening(solver: LoadedPlugin, cards: int) -> Hand:
     """A solver that plays at random has no score. Most give themselves away at once."""
     first = next_guess(solver, cards, ())
     for _ in range(2):
@@ -39,5 +48,5 @@ def _opening(solver: Solver, cards: int) -> Hand:
     return first
 
 
-def _score(solvers: Sequence[Solver], shard: int, opening: Hand) -> dict[str, int]:
-    return {str(n): count for n, count in walk_share(solvers[0], opening, shard, SHARDS).items()}
+def _score(solvers: Sequence[LoadedPlugin], shard: int, opening: Hand) -> dict[str, int]:
+    return {str(n): count for n, count in walk_shard(solvers[0], opening, shard, SHARDS).items()}

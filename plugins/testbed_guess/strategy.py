@@ -10,7 +10,7 @@ FULL_STRENGTH_UP_TO = 4
 PROOF = Effort(TOTAL, climbers=EVERY_GUESS, width=4, largest_set=EVERY_HAND, prove=True)
 
 #: For `best`, by the number of cards. Its own book leaves sets that are within `largest_set` (and,
-#: for four cards, within `sample`); the larger ones that follow a stranger's guess must be quick.
+#: for four cards, within `sample`); the larger ones that follow a person's guess must be quick.
 LOOK_AHEAD = {
     1: PROOF,
     2: PROOF._replace(largest_set=200),

@@ -2,15 +2,17 @@
 
 import logging
 import signal
+import sys
 from typing import Any
 
 import click
 
 from testbed.cli import commands
-from testbed.errors import InputError, Unavailable
-from testbed.findings import Fault
-from testbed.host import log, suite_commands
-from testbed.text import finding_line, printable
+from testbed.core import log
+from testbed.core.errors import InputError, Unavailable
+from testbed.core.findings import Fault
+from testbed.core.text import finding_line, printable
+from testbed.loading.suites import suite_commands
 
 _INTERRUPTED = 128 + signal.SIGINT
 
@@ -25,9 +27,8 @@ class _Testbed(click.Group):
 
     def invoke(self, ctx: click.Context) -> Any:
         """Errors become a message and an exit status here, for every command."""
-        handler = logging.StreamHandler()
-        handler.setFormatter(_Printable("%(message)s"))
-        log.handlers = [handler]
+        log.handlers = [_StandardError()]
+        log.setLevel(logging.WARNING)
         for stop in (signal.SIGTERM, signal.SIGHUP):  # the same clean stop as Ctrl-C
             if signal.getsignal(stop) == signal.SIG_DFL:  # nohup asks for SIGHUP to be ignored
                 signal.signal(stop, signal.default_int_handler)
@@ -43,9 +44,10 @@ class _Testbed(click.Group):
         raise SystemExit(status)
 
 
-class _Printable(logging.Formatter):
-    def format(self, record: logging.LogRecord) -> str:
-        return printable(super().format(record))
+class _StandardError(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        # Not click.echo: a progress bar replaces sys.stderr, so that lines appear above it.
+        print(printable(record.getMessage()), file=sys.stderr)
 
 
 @click.group(
@@ -63,6 +65,8 @@ def main() -> None:
       testbed eval "As Ks Qs Js Ts"     what is this hand?
       testbed eightoff solve --deal 1   each game has commands of its own
 
-    PLUGIN is a name, a suite, or the path of a .py file, a header, a manifest or a folder.
+    PLUGIN is a name from `testbed list`, a suite such as poker, or the path of a .py file, a C
+    header, a .toml manifest or a folder.
+
     Exit status: 0 fine; 1 a check failed or a comparison regressed; 2 bad usage or input.
     """

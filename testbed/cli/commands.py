@@ -2,70 +2,94 @@
 
 from __future__ import annotations
 
+import logging
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, get_args
 
 import click
 
 import testbed
-from testbed.cli import options
-from testbed.cli.options import print_json, settings_from
-from testbed.files import require_writable
-from testbed.host import log
+from testbed.core import log
+from testbed.core.files import require_writable
+from testbed.core.settings import Effort, Settings
+from testbed.core.text import table
+from testbed.games import options
+from testbed.games.options import Function, flag, print_json, together
 
 if TYPE_CHECKING:
-    from testbed.results import Results
+    from testbed.results.records import Results
+
+
+def _output(default: str, help: str) -> Callable[[Function], Function]:
+    path = click.Path(path_type=Path)
+    return click.option("-o", "--output", type=path, default=default, show_default=True, help=help)
+
+
+_plugins = click.argument("plugins", nargs=-1, metavar="[PLUGIN]...")
+_exhaustive = flag("--exhaustive", "Check every case, however long it takes.")
+_timing = together(
+    flag("--rigorous", "More and longer rounds, for figures to publish."),
+    click.option(
+        "--effort",
+        type=click.Choice(get_args(Effort)),
+        help="How long to time, without changing the check.  [default: normal]",
+    ),
+    options.repeated("--workload", "workloads", metavar="NAME", help="Time only this workload."),
+    options.jobs,
+)
+_common = together(
+    options.seed,
+    options.limits,
+    options.plugin_options,
+    click.option("-v", "--verbose", is_flag=True, help="Print a line on stderr at each step."),
+    options.as_json,
+)
 
 
 @click.command()
-@options.plugins
-@options.output("reports/latest", "The folder for results.json and the report.")
-@options.flag("--quick", "The quick check, and fewer and shorter rounds.")
-@options.exhaustive
-@options.timing
-@options.checking
-@options.loading
-@options.as_json
+@_plugins
+@_output("reports/latest", "The folder for results.json and the report.")
+@flag("--quick", "The quick check, and fewer and shorter rounds.")
+@_exhaustive
+@_timing
+@_common
 def run(plugins: tuple[str, ...], output: Path, as_json: bool, **chosen: Any) -> None:
     """Check, time and report in one go.
 
     Example: testbed run XYZ_eval.h HSH VEC -o my-report
     """
-    results = testbed.run(*plugins, output=output, settings=settings_from(**chosen))
+    results = testbed.run(*plugins, output=output, settings=_settings(**chosen))
     _finish(results, as_json, f"The report is {output / 'index.html'}")
 
 
 @click.command("list")
-@options.plugins
+@_plugins
 @options.as_json
 def list_(plugins: tuple[str, ...], as_json: bool) -> None:
     """Show the installed plugins, and why any is unavailable.
 
     Example: testbed list eightoff
     """
-    from testbed.reporting.terminal import table
-
     entrants = testbed.list_plugins(*plugins)
     if as_json:
         print_json([entrant.to_json() for entrant in entrants])
         return
-    rows = [
-        [e.name, e.suite, e.language, e.summary if e.available else f"unavailable: {e.reason}"]
-        for e in entrants
-    ]
+    rows = []
+    for each in entrants:
+        about = each.summary if each.available else f"{each.summary} (unavailable: {each.reason})"
+        rows.append([each.name, each.suite, each.language, about])
     click.echo(table(["name", "suite", "language", "about"], rows))
 
 
 @click.command()
-@options.plugins
-@options.flag("--quick", "Check structured and random cases only.")
-@options.exhaustive
-@options.flag("--sanitize", "Run C and C++ under ASan and UBSan.")
-@options.checking
-@options.sharding
-@options.loading
-@options.as_json
+@_plugins
+@flag("--quick", "Check a chosen set of cases, and not all of them.")
+@_exhaustive
+@flag("--sanitize", "Also look for memory errors and undefined behaviour in C and C++.")
+@options.long_job
+@_common
 def check(plugins: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
     """Check plugins against the rules and each other.
 
@@ -76,9 +100,9 @@ def check(plugins: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
       testbed check my_eval.py --quick
       testbed check TAB --exhaustive --checkpoint tab.json
     """
-    from testbed.reporting.terminal import checks_text
+    from testbed.reporting.verdicts import checks_text
 
-    checks = testbed.check(*plugins, settings=settings_from(**chosen))
+    checks = testbed.check(*plugins, settings=_settings(**chosen))
     if as_json:
         print_json([each.to_json() for each in checks])
     else:
@@ -87,19 +111,17 @@ def check(plugins: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
 
 
 @click.command()
-@options.plugins
-@options.output("results.json", "The results file, which pyperf also reads.")
-@options.flag("--quick", "Fewer and shorter rounds.")
-@options.timing
-@options.checking
-@options.loading
-@options.as_json
+@_plugins
+@_output("results.json", "The results file, which pyperf also reads.")
+@flag("--quick", "Fewer and shorter rounds.")
+@_timing
+@_common
 def bench(plugins: tuple[str, ...], output: Path, as_json: bool, **chosen: Any) -> None:
     """Time the plugins that pass the quick check.
 
     Example: testbed bench HSH VEC --workload deal -o results.json
     """
-    settings = settings_from(**chosen)
+    settings = _settings(**chosen)
     require_writable(output)
     results = testbed.bench(*plugins, settings=settings)
     results.save(output)
@@ -108,7 +130,7 @@ def bench(plugins: tuple[str, ...], output: Path, as_json: bool, **chosen: Any) 
 
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
-@options.output("reports/latest", "The folder for the report.")
+@_output("reports/latest", "The folder for the report.")
 @options.as_json
 def report(files: tuple[str, ...], output: Path, as_json: bool) -> None:
     """Write HTML, Markdown and CSV from results files.
@@ -166,6 +188,29 @@ def new(kind: str, name: str, as_json: bool) -> None:
         print_json([str(file) for file in files])
     else:
         click.echo("\n".join([*map(str, files), f"Next: testbed check ./{name}"]))
+
+
+def _settings(
+    *,
+    verbose: bool,
+    quick: bool,
+    exhaustive: bool = False,
+    rigorous: bool = False,
+    effort: Effort | None = None,
+    **chosen: Any,
+) -> Settings:
+    if verbose:
+        log.setLevel(logging.INFO)
+    for other, given in (("--exhaustive", exhaustive), ("--rigorous", rigorous)):
+        if quick and given:
+            raise click.UsageError(f"--quick and {other} cannot be used together")
+    if effort and (quick or rigorous):
+        raise click.UsageError("--effort cannot be used together with --quick or --rigorous")
+    return options.settings_from(
+        depth="quick" if quick else "exhaustive" if exhaustive else "auto",
+        effort=effort or ("quick" if quick else "rigorous" if rigorous else "normal"),
+        **chosen,
+    )
 
 
 def _finish(results: Results, as_json: bool, where: str) -> None:

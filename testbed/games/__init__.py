@@ -1,41 +1,54 @@
-"""The public API for adding a game. docs/add-a-game.md is its tutorial.
+"""The public API for adding a suite. docs/add-a-game.md is its tutorial.
 
-It is the names in `__all__`, and those of `testbed.games.options` for the game's commands.
-
-A game's commands import this module, so whatever is slow to import loads on first use.
+It is the names in `__all__`, and those of `testbed.games.options` for the suite's commands.
 """
 
 from typing import TYPE_CHECKING
 
-from testbed.cards import DECK, Card, card_name, checked_cards, face_of, suit_of
-from testbed.errors import Unavailable
-from testbed.files import file_name, lines_of, located, read_text, require_writable, write_text
-from testbed.findings import Fault, Finding
-from testbed.games.game import Game, Solver, Task, examine
-from testbed.games.portions import Shards, within
-from testbed.hookspecs import hookspec
-from testbed.isolation.pulse import alive, doing
-from testbed.lazy import lazy_attributes
-from testbed.suite import Figure, Quality, Sequel, Verdict, Workload
-from testbed.text import counted, histogram, listing, printable
+import lazy_loader
 
+from testbed.core.cards import DECK, Card, card_name, checked_cards, face_of, suit_of
+from testbed.core.errors import Unavailable
+from testbed.core.files import file_name, lines_of, located, read_text, require_writable, write_text
+from testbed.core.findings import CheckResult, ExhaustivePlan, Fault, Finding
+from testbed.core.heartbeat import alive, doing
+from testbed.core.hooks import hookspec
+from testbed.core.old_names import Game, Sequel, Solver, Verdict
+from testbed.core.plugin import LoadedPlugin, NameRule
+from testbed.core.suite import Figure, Quality, Suite, Task, Workload
+from testbed.core.text import columns, counted, histogram, listing, printable
+from testbed.games.cases import Shards, examine, wilson_interval, within
+
+# `testbed --help` imports this module, so the names that are slow to import load on first use.
 if TYPE_CHECKING:
     from testbed.games.native import load_c
-    from testbed.games.remote import Connection, connect, spread
-    from testbed.games.statistics import wilson_interval
+    from testbed.games.solvers import Connection, connect, map_shards, spread
+else:
+    __getattr__, _, _ = lazy_loader.attach(
+        __name__,
+        submod_attrs={
+            "native": ["load_c"],
+            "solvers": ["Connection", "connect", "map_shards", "spread"],
+        },
+    )
 
 __all__ = [
     "DECK",
     "Card",
+    "CheckResult",
     "Connection",
+    "ExhaustivePlan",
     "Fault",
     "Figure",
     "Finding",
     "Game",
+    "LoadedPlugin",
+    "NameRule",
     "Quality",
     "Sequel",
     "Shards",
     "Solver",
+    "Suite",
     "Task",
     "Unavailable",
     "Verdict",
@@ -43,6 +56,7 @@ __all__ = [
     "alive",
     "card_name",
     "checked_cards",
+    "columns",
     "connect",
     "counted",
     "doing",
@@ -55,6 +69,7 @@ __all__ = [
     "listing",
     "load_c",
     "located",
+    "map_shards",
     "printable",
     "read_text",
     "require_writable",
@@ -64,11 +79,3 @@ __all__ = [
     "within",
     "write_text",
 ]
-
-if not TYPE_CHECKING:
-    __getattr__ = lazy_attributes(
-        __name__,
-        native=["load_c"],
-        remote=["Connection", "connect", "spread"],
-        statistics=["wilson_interval"],
-    )

@@ -1,4 +1,4 @@
-"""A game's own C, through the same build and cache as the evaluators'."""
+"""A game's own C, built and cached in the same way as an evaluator's."""
 
 import re
 from pathlib import Path
@@ -6,9 +6,9 @@ from typing import Any
 
 import cffi
 
+from testbed.core.settings import PathLike
 from testbed.native import sanitizers
 from testbed.native.library import Unit, build_library
-from testbed.settings import PathLike
 
 
 def load_c(source: PathLike) -> tuple[cffi.FFI, Any]:

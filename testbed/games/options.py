@@ -1,29 +1,21 @@
-"""What a game's commands need in order to read like the testbed's own.
+"""The options and the output that all commands share. The names in `__all__` are public.
 
-`solver` and `long_job` add options whose values, other than `solver` and `seed`, a command
-collects with `**chosen` and hands to `testbed.Settings`.
+A command collects the values of `limits`, `jobs` and `long_job` with `**chosen`, and hands them to
+`testbed.Settings`.
 """
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TypeVar
+import json
+from collections.abc import Callable
+from dataclasses import fields
+from typing import Any, TypeVar
 
 import click
 
-from testbed.cli.options import (
-    Function,
-    as_json,
-    jobs,
-    limits,
-    print_json,
-    seed,
-    sharding,
-    together,
-)
-from testbed.errors import InputError, Unavailable
-from testbed.findings import Fault
-from testbed.progress import Bars
-from testbed.text import finding_line, printable
+from testbed.core.errors import InputError, Unavailable
+from testbed.core.findings import Fault
+from testbed.core.progress import progress
+from testbed.core.settings import PluginOptions, Settings
+from testbed.core.text import finding_line, printable
 
 __all__ = [
     "as_json",
@@ -39,28 +31,77 @@ __all__ = [
     "together",
 ]
 
+Function = TypeVar("Function", bound=Callable[..., Any])
 Answer = TypeVar("Answer")
 
-long_job = together(jobs, sharding)
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
+    """Several of click's decorators as one."""
+
+    def decorate(function: Function) -> Function:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return decorate
+
+
+def repeated(*names: str, metavar: str, help: str) -> Callable[[Function], Function]:
+    return click.option(*names, multiple=True, metavar=metavar, help=f"{help} Repeatable.")
+
+
+def flag(name: str, help: str) -> Callable[[Function], Function]:
+    return click.option(name, is_flag=True, help=help)
+
+
+def _number(name: str, default: float, help: str) -> Callable[[Function], Function]:
+    return click.option(name, default=default, show_default=True, help=help)
+
+
+as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
+seed = _number("--seed", Settings.seed, "Seed for everything random.")
+jobs = click.option("--jobs", type=int, help="Worker processes.  [default: one for each core]")
+long_job = together(
+    jobs,
+    click.option("--scheduler", metavar="ADDRESS", help="Run a long job on this Dask cluster."),
+    click.option("--checkpoint", metavar="FILE", help="Save a long job here, and resume from it."),
+)
+limits = together(
+    _number("--timeout", Settings.timeout, "Seconds without progress before a plugin is stopped."),
+    _number("--memory-limit", Settings.memory_limit, "MB that a plugin's process may use."),
+)
+plugin_options = together(
+    flag("--lower-wins", "The plugin given by path has smaller values for better hands."),
+    repeated("--source", "sources", metavar="FILE", help="Compile this with the header."),
+    repeated("-I", "--include", metavar="FOLDER", help="Look for included files here."),
+    repeated("--flag", "flags", metavar="FLAG", help="A compiler flag, as --flag=-DX."),
+    repeated("-l", "--library", "libraries", metavar="LIB", help="Link this name or file."),
+    click.option("--workdir", metavar="FOLDER", help="Run the header's init in this folder."),
+)
 
 
 def solver(default: str) -> Callable[[Function], Function]:
+    """`--solver`, with `limits`."""
     option = click.option("--solver", default=default, show_default=True, help="A name or a path.")
     return together(option, limits)
 
 
+def settings_from(**chosen: Any) -> Settings:
+    """For a command that has `plugin_options`."""
+    options = PluginOptions(**{each.name: chosen.pop(each.name) for each in fields(PluginOptions)})
+    return Settings(options=options, **chosen)
+
+
+def print_json(document: object) -> None:
+    click.echo(json.dumps(document, indent=2))
+
+
 def show(result: Answer, in_words: Callable[[Answer], str], as_json: bool) -> None:
+    """Print a result as JSON, or else as the text that `in_words` makes of it."""
     if as_json:
         print_json(result)
     else:
         click.echo(printable(in_words(result)))
-
-
-@contextmanager
-def progress(label: str) -> Iterator[Callable[[float], None]]:
-    """Yield a function that moves a bar to a fraction. `spread` has a bar of its own."""
-    with Bars() as bars, bars.bar(label) as advance:
-        yield advance
 
 
 def prompt(question: str, understand: Callable[[str], Answer]) -> Answer:

@@ -1,4 +1,4 @@
-"""Building C and C++ into shared libraries: one path for built-in and outside code."""
+"""Building C and C++ into shared libraries: in the same way for built-in and outside code."""
 
 from pathlib import Path
 

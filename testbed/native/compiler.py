@@ -9,9 +9,10 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from testbed.errors import Unavailable
-from testbed.findings import Fault, Finding
-from testbed.isolation import pulse
+from testbed.core import heartbeat
+from testbed.core.errors import Unavailable
+from testbed.core.findings import Fault, Finding
+from testbed.core.run_cache import once_per_run
 
 Language: TypeAlias = Literal["C", "C++"]
 
@@ -22,7 +23,7 @@ _MESSAGE_LINES = 20
 
 
 class CompileError(Fault):
-    """Its finding counts the compiler's errors."""
+    """The `count` of its finding is the compiler's errors."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +35,7 @@ class Compiler:
 
     def run(self, arguments: Sequence[str | Path]) -> bytes:
         """Its standard output. A failure is a CompileError with the compiler's own message."""
-        with pulse.current().waiting("compiling"):
+        with heartbeat.current().without_timeout("compiling"):
             try:
                 done = subprocess.run(
                     [*self.command, *self.flags, *arguments],
@@ -56,6 +57,7 @@ def find_compiler(language: Language) -> Compiler:
 
 
 @cache
+@once_per_run
 def _probe(language: Language, command_line: str, cflags: str) -> Compiler:
     variable = _VARIABLE_AND_DEFAULT[language][0]
     try:
@@ -89,12 +91,12 @@ def _output(command: Sequence[str]) -> str | None:
 
 
 def _diagnosis(language: Language, output: str) -> Finding:
-    """The start of the compiler's message, less the chain of includes that led to it."""
+    """The start of the compiler's message, without the chain of includes that led to it."""
     lines = [
         line
         for line in output.splitlines()
         if not line.lstrip().startswith(("In file included from", "from "))
     ]
-    shown = lines[:_MESSAGE_LINES] + ["..."] * (len(lines) > _MESSAGE_LINES)
+    shown = lines if len(lines) <= _MESSAGE_LINES else [*lines[:_MESSAGE_LINES], "..."]
     errors = max(1, sum("error" in line for line in lines))
     return Finding("compile", "\n".join([f"The {language} compiler says:", *shown]), count=errors)

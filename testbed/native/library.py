@@ -9,17 +9,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from filelock import FileLock
-
-from testbed.errors import Unavailable
-from testbed.files import CACHE_VARIABLE, cache_folder, replacing
-from testbed.isolation import pulse
+from testbed.core import heartbeat
+from testbed.core.errors import Unavailable
+from testbed.core.files import CACHE_VARIABLE, cache_folder, replacing
+from testbed.core.run_cache import once_per_run
 from testbed.native.compiler import Compiler, Language, find_compiler
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".C", ".hpp", ".hh", ".hxx")
 LINKABLE_SUFFIXES = (".a", ".o", ".so", ".dylib")
 
-# Warnings are the author's business. Older C leans on three things that new compilers refuse.
+# Warnings are the author's business. Older C relies on three things that new compilers refuse.
 _ALWAYS = ("-fPIC", "-fvisibility=hidden", "-w")
 _LENIENT_C = (
     "-Wno-implicit-function-declaration",
@@ -32,18 +31,23 @@ _NO_UNDEFINED = ("-Wl,-z,defs",) if sys.platform == "linux" else ()
 
 @dataclass(frozen=True)
 class Unit:
-    """A source file, its language and its flags."""
+    """A source file, its language and its flags.
+
+    The cache tells versions of the file apart by their preprocessed text. A caller that already
+    has a digest of everything that the file includes can give it as `digest` instead.
+    """
 
     path: Path
     language: Language
     flags: Sequence[str] = ()
+    digest: bytes = b""
 
     @property
     def compiler(self) -> Compiler:
         return find_compiler(self.language)
 
     def preprocessed(self) -> bytes:
-        """With every included file and every macro, the compiler's own for the CPU among them."""
+        """The text of every included file, and every macro, even those that describe the CPU."""
         return self._run("-E", "-dD")
 
     def compile(self, target: Path) -> None:
@@ -61,13 +65,24 @@ def language_of(path: Path) -> Language:
 
 def build_library(name: str, units: Sequence[Unit], link: Sequence[str] = ()) -> Path:
     """The library's path, compiled now unless the cache has it. Safe under concurrent runs."""
+    return _library(name, units, link, [_digest(unit.path) for unit in units])
+
+
+@once_per_run
+def _library(name: str, units: Sequence[Unit], link: Sequence[str], digests: list[bytes]) -> Path:
+    """`digests` are of the units' own files, which a plugin may rewrite within a run."""
     folder = cache_folder() / "libraries"
-    target = folder / f"{name}-{_key(units, link)}.so"
+    target = folder / f"{name}-{_key(units, link, digests)}.so"
     if _is_whole(target):
         return target
+    from filelock import FileLock  # slow to import, and needed only for a build
+
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with pulse.current().waiting("compiling"), FileLock(target.with_suffix(".lock")):
+        with (
+            heartbeat.current().without_timeout("compiling"),
+            FileLock(target.with_suffix(".lock")),
+        ):
             if not _is_whole(target):
                 _build(units, link, target)
     except OSError as error:
@@ -103,11 +118,11 @@ def _digest(path: Path) -> bytes:
         return hashlib.file_digest(file, "sha256").hexdigest().encode()
 
 
-def _key(units: Sequence[Unit], link: Sequence[str]) -> str:
-    key = hashlib.sha256(repr((platform.machine(), _ALWAYS, list(link))).encode())
+def _key(units: Sequence[Unit], link: Sequence[str], digests: list[bytes]) -> str:
+    key = hashlib.sha256(repr((platform.machine(), _ALWAYS, list(link), digests)).encode())
     for unit in units:
         key.update(repr((unit.compiler, list(unit.flags))).encode())
-        key.update(unit.path.read_bytes() + unit.preprocessed())
+        key.update(unit.digest or unit.preprocessed())
     for path in _linked_files(link):
         key.update(_digest(path))
     return key.hexdigest()[:24]

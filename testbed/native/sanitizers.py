@@ -7,12 +7,10 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import IO
 
-from testbed.errors import InputError
-from testbed.findings import Finding
+from testbed.core.errors import InputError
 from testbed.native.compiler import find_compiler
 
 FLAGS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g", "-O1")
@@ -45,8 +43,8 @@ def are_loaded() -> bool:
 
 
 @contextmanager
-def overheard() -> Iterator[IO[bytes]]:
-    """A file for a worker's output, which is passed on to stderr at the end."""
+def output_file() -> Iterator[IO[bytes]]:
+    """A file for a worker's output, where a sanitizer reports. It is then copied to stderr."""
     with tempfile.NamedTemporaryFile() as output:
         try:
             yield output
@@ -54,14 +52,10 @@ def overheard() -> Iterator[IO[bytes]]:
             sys.stderr.write(Path(output.name).read_text(errors="replace"))
 
 
-def explained(finding: Finding, name: str, output: IO[bytes]) -> Finding:
-    """A worker's death in the sanitizer's words, if a sanitizer is what ended it."""
+def cause_in(output: IO[bytes]) -> str:
+    """What a sanitizer found, if one has reported anything in a worker's output."""
     report = Path(output.name).read_text(errors="replace")
-    headline = _HEADLINE.search(report)
-    if not headline:
-        return finding
+    if not (headline := _HEADLINE.search(report)):
+        return ""
     frame = _FRAME.search(report)
-    cause = headline[2] or f"{headline[1]} {frame[1] if frame else ''}".strip()
-    _, _, during = finding.message.partition(" while ")
-    message = f"A sanitizer stopped {name} while {during} It found: {cause}"
-    return replace(finding, kind="sanitizer", message=message)
+    return headline[2] or f"{headline[1]} {frame[1] if frame else ''}".strip()

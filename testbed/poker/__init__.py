@@ -1,22 +1,9 @@
-"""The poker suite. The names in `__all__` are its public API; its modules are not."""
+"""The poker suite. The names in `__all__`, which `__init__.pyi` lists, are its public API.
 
-from typing import TYPE_CHECKING
+The suite is the product of two things. A variant (in `rules`) says what is dealt and what wins. An
+adapter (in `adapters`) runs one kind of evaluator. The `checks` and `workloads` work with any pair.
+"""
 
-from testbed.lazy import lazy_attributes
+import lazy_loader
 
-if TYPE_CHECKING:
-    from testbed.poker.arrays import evaluate
-    from testbed.poker.header import Header
-    from testbed.poker.judging import Judgement, judge
-    from testbed.poker.rules import Rank
-
-__all__ = ["Header", "Judgement", "Rank", "evaluate", "judge"]
-
-if not TYPE_CHECKING:
-    __getattr__ = lazy_attributes(
-        __name__,
-        arrays=["evaluate"],
-        header=["Header"],
-        judging=["Judgement", "judge"],
-        rules=["Rank"],
-    )
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

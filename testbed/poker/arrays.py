@@ -8,34 +8,38 @@ import cffi
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from testbed.cards import checked_cards
-from testbed.errors import InputError, Unavailable
-from testbed.findings import Fault
-from testbed.host import log
+from testbed.core import log
+from testbed.core.cards import DECK, checked_cards
+from testbed.core.errors import InputError, Unavailable
+from testbed.core.findings import Fault
 from testbed.native import C_SRC
 from testbed.native.library import Unit, build_library
-from testbed.poker import oracle
+from testbed.poker.rules.oracle import card_sets, oracle_for
+from testbed.poker.rules.variants import HOLDEM
 
 _ROWS_AT_ONCE = 1 << 14  # where rows have to be copied, the copy stays in cache
 _first_use = threading.Lock()
 
 
 def evaluate(hands: ArrayLike) -> NDArray[np.int16]:
-    """The class, 1..7462 with larger winning, of each row of 5 to 7 cards numbered 0..51.
+    """The class, from 1 to 7462 with the larger winning, of each row of 5 to 7 cards 0..51.
 
     Takes any integer dtype and memory layout, and releases the GIL. Raises InputError, naming the
     first bad row, for a number outside 0..51 or a card twice in a row. Without a C compiler it
     gives the same answers through NumPy.
+
+    >>> evaluate([[51, 50, 49, 48, 47], [5, 16, 28, 40, 0]]).tolist()
+    [7462, 1]
     """
     rows = _as_rows(hands)
     with _first_use:
         kernel = _kernel()
     classes = np.empty(len(rows), dtype=np.int16)
-    as_c_reads_it = rows.flags.c_contiguous and rows.flags.aligned and rows.dtype.isnative
-    step = max(len(rows), 1) if kernel and as_c_reads_it else _ROWS_AT_ONCE
+    c_can_read_it = rows.flags.c_contiguous and rows.flags.aligned and rows.dtype.isnative
+    step = max(len(rows), 1) if kernel and c_can_read_it else _ROWS_AT_ONCE
     for start in range(0, len(rows), step):
         part = rows[start : start + step]
-        part = part if as_c_reads_it else _packed(part)
+        part = part if c_can_read_it else _packed(part)
         if kernel:
             done = kernel(part, classes[start:])
             if done < len(part):
@@ -43,7 +47,7 @@ def evaluate(hands: ArrayLike) -> NDArray[np.int16]:
                 raise InputError("the array was changed while it was being evaluated")
         else:
             _require_cards(part, start)
-            classes[start : start + step] = oracle.classes(part.astype(np.uint8))
+            classes[start : start + step] = oracle_for(HOLDEM).classes(part.astype(np.uint8))
     return classes
 
 
@@ -68,9 +72,9 @@ def _packed(rows: NDArray[Any]) -> NDArray[Any]:
 
 
 def _require_cards(rows: NDArray[Any], first: int) -> None:
-    outside = ((rows < 0) | (rows > 51)).any(axis=1)
+    outside = ((rows < 0) | (rows > DECK[-1])).any(axis=1)
     # Adding a card's bit twice carries, which leaves fewer bits than cards.
-    held = np.bitwise_count(oracle.card_sets(rows.clip(0, 51).astype(np.uint8)))
+    held = np.bitwise_count(card_sets(rows.clip(0, DECK[-1]).astype(np.uint8)))
     for row in np.flatnonzero(outside | (held != rows.shape[1])):
         try:
             checked_cards(rows[row].tolist())
@@ -80,7 +84,7 @@ def _require_cards(rows: NDArray[Any], first: int) -> None:
 
 @cache
 def _kernel() -> Any:
-    """A function from rows and an array for their classes to the number of rows done; or None."""
+    """A function of rows and an array for their classes. It returns how many rows were valid."""
     try:
         path = build_library("classify", [Unit(C_SRC / "classify.c", "C")])
     except (Unavailable, Fault) as reason:

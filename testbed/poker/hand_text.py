@@ -6,10 +6,10 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from testbed.cards import Card, checked_cards, parse_cards, spells_cards, spelt, tokens
-from testbed.errors import InputError
-from testbed.files import file_name, read_text
-from testbed.host import log
+from testbed.core import log
+from testbed.core.cards import Card, cards_in, checked_cards, parse_cards, spells_cards, tokens
+from testbed.core.errors import InputError
+from testbed.core.files import file_name, read_text
 
 Hand = tuple[Card, ...]
 
@@ -111,7 +111,7 @@ def _card_columns(header: Line, lines: list[Line]) -> list[Line]:
         text = " ".join(row[column] for column in kept)
         # Another column may repeat cards of the hand, such as its best five, but not add to them.
         for column in others:
-            if _holds_cards(row[column]) and not spelt(row[column]) <= spelt(text):
+            if _holds_cards(row[column]) and not cards_in(row[column]) <= cards_in(text):
                 raise InputError(
                     f"{line.place}: the column {titles[column]!r} holds cards too. Call it "
                     "`cards` if they are part of the hand, or else remove it"

@@ -4,23 +4,23 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from testbed.hookspecs import hookimpl
+from testbed import hookimpl
 
 if TYPE_CHECKING:
     import click
 
-    from testbed.suite import Suite
+    from testbed.games import Suite
 
 
 @hookimpl
 def testbed_commands() -> list[click.Command]:
-    from testbed.poker.commands import eval_command
+    from testbed.poker.eval_command import eval_command
 
     return [eval_command]
 
 
 @hookimpl
 def testbed_suite() -> Suite:
-    from testbed.poker.suite import PokerSuite
+    from testbed.poker.suite import Poker
 
-    return PokerSuite()
+    return Poker()

@@ -1,164 +1,107 @@
-"""Poker as the host sees it. NumPy and cffi load only when an evaluator is put to work."""
+"""Poker as the host sees it. NumPy and cffi are imported only when an evaluator is put to work."""
 
 from __future__ import annotations
 
-from abc import abstractmethod
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from testbed.errors import InputError, Unavailable
-from testbed.native import sanitizers
-from testbed.native.compiler import find_compiler
-from testbed.native.library import language_of
-from testbed.poker import baselines, building
-from testbed.poker.header import (
+from testbed import PluginOptions, Settings
+from testbed.games import CheckResult, Finding, LoadedPlugin, Suite, Task, Workload
+from testbed.hookspecs import EvaluatorInfo, PetHooks
+from testbed.poker.adapters import baselines
+from testbed.poker.adapters.evaluator import as_evaluator, header_evaluator, python_evaluator
+from testbed.poker.adapters.header import (
+    EVALUATOR_NAMES,
     HEADER_SUFFIXES,
     Header,
     is_header,
     is_manifest,
     open_header,
-    with_options,
 )
-from testbed.poker.hooks import NAME_RULE, PREFIX, Hooks, is_valid_name
-from testbed.poker.sizes import WORKLOADS
-from testbed.settings import PluginOptions, Settings
-from testbed.sources import Importable, Source
-from testbed.suite import Profile, Session, ShardCheck, Subject, Suite, Verdict
-
-if TYPE_CHECKING:
-    from testbed.poker.driver import Driver
-
-
-def _templates(own: dict[str, str]) -> dict[str, Path]:
-    files = own | {"test_{name}.py": "test.py", "pyproject.toml": "pyproject.toml"}
-    return {file: Path(__file__).with_name("templates") / f"{t}.jinja" for file, t in files.items()}
-
+from testbed.poker.rules.variants import HOLDEM, Variant
 
 _TEMPLATES = {
-    "python": _templates({"{name}_eval.py": "evaluator.py"}),
-    "c": _templates({"{NAME}_eval.h": "evaluator.h", "{name}_eval.py": "header.py"}),
-    "cpp": _templates({"{NAME}_eval.hpp": "evaluator.hpp", "{name}_eval.py": "header.py"}),
+    "python": {"{name}_eval.py": "evaluator.py"},
+    "c": {"{NAME}_eval.h": "evaluator.h", "{name}_eval.py": "header.py"},
+    "cpp": {"{NAME}_eval.hpp": "evaluator.hpp", "{name}_eval.py": "header.py"},
 }
+_COMMON_TEMPLATES = {"test_{name}.py": "test.py", "pyproject.toml": "pyproject.toml"}
 
 
-class PokerSuite(Suite):
+class Poker(Suite):
     name = "poker"
-    prefix = PREFIX
-    workloads = WORKLOADS
-    has_start_up = True
-    templates = _TEMPLATES
+    hooks = PetHooks
+    required = ("makecard", "addcard", "evaluate", "rank", "ranktran")
+    hook_prefix = "pet_"
+    entrant_prefix = ""
+    info_type = EvaluatorInfo
+    name_rule = EVALUATOR_NAMES
 
-    def recognises(self, path: Path) -> bool:
+    def __init__(self, variant: Variant = HOLDEM) -> None:
+        self._variant = variant
+
+    @cached_property
+    def workloads(self) -> Sequence[Workload]:  # type: ignore[override]
+        from testbed.poker.workloads import workloads_of
+
+        return [each.description for each in workloads_of(self._variant).values()]
+
+    def check(self, solver: LoadedPlugin, settings: Settings) -> CheckResult:
+        from testbed.poker.checks.quick import QuickCheck
+
+        return QuickCheck(as_evaluator(solver).adapter(), settings).result()
+
+    def check_shard(self, solver: LoadedPlugin, shard: int, seed: int) -> Sequence[Finding]:
+        from testbed.poker.checks.exhaustive import check_shard
+
+        return check_shard(as_evaluator(solver).adapter(), shard, seed)
+
+    def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task:
+        from testbed.poker.workloads import workloads_of
+
+        evaluator, chosen = as_evaluator(solver), workloads_of(self._variant)[workload]
+        return chosen.task(evaluator.adapter(), seed, evaluator.is_baseline)
+
+    def open_plugin_file(self, path: Path, options: PluginOptions) -> Header | None:
+        is_ours = path.suffix.lower() in (*HEADER_SUFFIXES, ".toml")
+        return open_header(path, options) if is_ours else None
+
+    def is_plugin_file(self, path: Path) -> bool:
         return is_header(path) or is_manifest(path)
 
-    def open(self, path: Path, options: PluginOptions) -> Header | None:
-        return (
-            open_header(path, options)
-            if path.suffix.lower() in (*HEADER_SUFFIXES, ".toml")
-            else None
-        )
+    def accepts_plugin(self, plugin: object) -> bool:
+        return isinstance(plugin, Header) or super().accepts_plugin(plugin)
 
-    def adopt(self, plugin: object, options: PluginOptions) -> Evaluator | None:
+    def load_plugin(self, plugin: object, options: PluginOptions) -> LoadedPlugin:
         if isinstance(plugin, Header):
-            return _HeaderEvaluator(plugin, with_options(plugin, options))
-        if not any(name.startswith(PREFIX) for name in dir(plugin)):
-            return None
-        hooks = Hooks(plugin)
-        hooks.info = replace(hooks.info, lower_wins=hooks.info.lower_wins or options.lower_wins)
-        return _PythonEvaluator(plugin, hooks)
+            evaluator = header_evaluator(plugin, options, self._variant)
+        else:
+            evaluator = python_evaluator(
+                super().load_plugin(plugin, options), options, self._variant
+            )
+        return replace(evaluator, is_baseline=plugin is baselines.NUL or plugin is baselines.NOP)
 
-    def baselines(self, languages: Collection[str]) -> list[Source]:
-        wanted = {"NUL": set(languages) - {"Python"}, "NOP": "Python" in languages or not languages}
-        references = [f"{baselines.__name__}:{name}" for name in wanted if wanted[name]]
-        return [Importable("baseline", reference, reference) for reference in references]
+    def plugin_started(self, solver: LoadedPlugin) -> AbstractContextManager[object]:
+        return as_evaluator(solver).adapter().started()
 
-    def materials(self, workloads: Sequence[str], seed: int) -> object:
-        from testbed.poker.workloads import Materials
+    def start_up_probe(self, solver: LoadedPlugin, seed: int) -> Callable[[], object]:
+        from testbed.poker.workloads.inputs import hands_to_touch_tables
 
-        return Materials.make(set(workloads), seed)
+        adapter, hands = as_evaluator(solver).adapter(), hands_to_touch_tables(self._variant, seed)
+        return lambda: adapter.touch_tables(hands)
 
-    def require_valid_name(self, name: str) -> None:
-        if not is_valid_name(name):
-            raise InputError(f"{name!r} cannot name an evaluator: use {NAME_RULE}")
+    def baseline_plugins(self, languages: Collection[str]) -> Sequence[str]:
+        names = {"NUL" if language in ("C", "C++") else "NOP" for language in languages} or {"NOP"}
+        return [f"{baselines.__name__}:{name}" for name in ("NUL", "NOP") if name in names]
 
-
-class Evaluator(Subject):
-    def __init__(self, plugin: object) -> None:
-        self._is_baseline = plugin is baselines.NUL or plugin is baselines.NOP
-
-    @abstractmethod
-    def driver(self) -> Driver: ...
-
-    def prepare(self) -> None:
-        import testbed.poker.python_driver
-        import testbed.poker.workloads  # noqa: F401
-
-    def check(self, settings: Settings, *, singly: bool) -> Verdict:
-        from testbed.poker.checking import Check
-
-        return Check(self.driver(), settings, singly=singly).verdict()
-
-    @contextmanager
-    def sequel(self, seed: int) -> Iterator[ShardCheck]:
-        from testbed.poker.exhaustive import Exhaustive
-
-        driver = self.driver()
-        with driver.hooks.started():
-            yield Exhaustive(driver, seed).check
-
-    @contextmanager
-    def session(self) -> Iterator[Session]:
-        from testbed.poker.workloads import PokerSession
-
-        driver = self.driver()
-        with driver.hooks.started():
-            yield PokerSession(driver, is_baseline=self._is_baseline)
-
-
-class _PythonEvaluator(Evaluator):
-    def __init__(self, plugin: object, hooks: Hooks) -> None:
-        super().__init__(plugin)
-        self._hooks = hooks
-
-    def profile(self) -> Profile:
-        info = self._hooks.info
-        return Profile(info.name, info.summary, "Python", info.unavailable)
-
-    def driver(self) -> Driver:
-        from testbed.poker.python_driver import PythonDriver
-
-        return PythonDriver(self._hooks)
-
-
-class _HeaderEvaluator(Evaluator):
-    def __init__(self, plugin: object, header: Header) -> None:
-        super().__init__(plugin)
-        self._header = header
-        self._build: building.Build | None = None
-
-    def profile(self) -> Profile:
-        header, language, unavailable = self._header, building.likely_language(self._header), ""
-        try:
-            for needed in (language, *(language_of(Path(p)) for p in header.options.sources)):
-                find_compiler(needed)
-        except Unavailable as reason:
-            unavailable = str(reason)
-        return Profile(header.name, header.summary, language, unavailable)
-
-    def prepare(self) -> None:
-        super().prepare()
-        import testbed.poker.c_driver
-        import testbed.poker.compiled
-
-        testbed.poker.compiled.ffi()
-        self._build = building.build(self._header)
-
-    def driver(self) -> Driver:
-        from testbed.poker.c_driver import CDriver
-        from testbed.poker.compiled import CompiledEvaluator
-
-        build = self._build or building.build(self._header, sanitize=sanitizers.are_loaded())
-        return CDriver(CompiledEvaluator(self._header, build))
+    def plugin_templates(self) -> Mapping[str, Mapping[str, Path]]:
+        folder = Path(__file__).with_name("templates")
+        return {
+            kind: {
+                file: folder / f"{name}.jinja" for file, name in (own | _COMMON_TEMPLATES).items()
+            }
+            for kind, own in _TEMPLATES.items()
+        }

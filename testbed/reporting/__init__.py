@@ -1,11 +1,16 @@
 """Reports, made from results files alone: HTML, Markdown with charts, and CSV."""
 
-from pathlib import Path
+from __future__ import annotations
 
-from testbed.errors import InputError
-from testbed.files import write_text
-from testbed.results import Results, as_results
-from testbed.settings import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from testbed.core.errors import InputError
+from testbed.core.files import write_text
+from testbed.core.settings import PathLike
+
+if TYPE_CHECKING:
+    from testbed.results.records import Results
 
 _MARK = "<!-- Written by testbed report. -->"
 _CSV_START = "run,suite,name,workload,"
@@ -13,8 +18,10 @@ _CSV_START = "run,suite,name,workload,"
 
 def report(*results: Results | PathLike, output: PathLike = "reports/latest") -> Path:
     """Write a report on one or more runs into the folder `output`. Returns its HTML page."""
+    # These are slow to import, and `testbed check` uses this package without them.
     from testbed.reporting import formats
     from testbed.reporting.content import sections
+    from testbed.results.file import as_results
 
     if not results:
         raise InputError("a report needs at least one results file")

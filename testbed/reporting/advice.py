@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
+from testbed.core.suite import Workload
+from testbed.core.text import three_digits
 from testbed.reporting.document import Labelled, Section, per_run
-from testbed.reporting.standings import by_quality, headline, speed, standings, ties
-from testbed.results import Results, Timing, WorkloadRecord
-from testbed.text import three_digits
-from testbed.timing.noise import speed_up
+from testbed.reporting.standings import by_quality, description, headline, speed, standings, ties
+from testbed.results.noise import speed_up
+from testbed.results.records import Results, Timing
 
 
 def advice(labelled: Labelled) -> Section:
@@ -14,8 +15,11 @@ def advice(labelled: Labelled) -> Section:
     notes = [f"{f'Run {label}: ' if label else ''}{_machine(run)}." for label, run in labelled]
     if not rows:
         return Section("Which should I use?", ["None: no entrant passed its check.", *notes])
-    lead = "Only entrants that passed the check are timed. Speeds are for one core."
-    table = per_run(["Need", "Use", "Speed", "Lead"], rows, numeric=[2], prose=[0])
+    lead = (
+        "An entrant is an evaluator or a solver, and only those that passed the check are timed. "
+        "Speeds are for one core. The lead is over the next fastest entrant."
+    )
+    table = per_run(["Need", "Use", "What it is", "Speed", "Lead"], rows, numeric=[3], prose=[0, 2])
     return Section("Which should I use?", [lead, *notes], table=table)
 
 
@@ -33,29 +37,29 @@ def _recommendations(run: Results) -> Iterator[list[str]]:
             continue
         need = f"{workload.question or f'For {workload.suite}'} ({workload.name})"
         if judged := by_quality(field):
-            yield [need, *_best_player(judged, workload)]
+            yield [need, *_best_player(run, judged, workload)]
             continue
-        yield [need, *_winner(field, workload)]
+        yield [need, *_winner(run, field, workload)]
         singles = [timing for timing in field if not timing.batch]
         if field[0].batch and singles:
-            yield [f"… one {workload.item} at a time", *_winner(singles, workload)]
+            yield [f"… one {workload.item} at a time", *_winner(run, singles, workload)]
         pythons = [timing for timing in field if timing.name in in_python]
         if workload in headlines and pythons and pythons != field:
-            yield ["… among the Python plugins", *_winner(pythons, workload)]
+            yield ["… among the Python plugins", *_winner(run, pythons, workload)]
 
 
-def _best_player(judged: Sequence[Timing], workload: WorkloadRecord) -> list[str]:
+def _best_player(run: Results, judged: Sequence[Timing], workload: Workload) -> list[str]:
     """By the first figure, and among equals by speed. A figure from fewer cases is no match."""
     most = max(timing.quality.cases for timing in judged if timing.quality)
     figures = {t: headline(t) for t in judged if t.quality and t.quality.cases == most}
     best = next(iter(figures.values()))
     assert best is not None
     level = [timing for timing, figure in figures.items() if figure and figure.value == best.value]
-    names, pace, margin = _winner(sorted(level, key=lambda timing: timing.seconds), workload)
-    return [names, pace, f"{best.title}: {best.text}; {margin}".removesuffix("; ")]
+    *cells, margin = _winner(run, sorted(level, key=lambda timing: timing.seconds), workload)
+    return [*cells, f"{best.title}: {best.text}; {margin}".removesuffix("; ")]
 
 
-def _winner(field: Sequence[Timing], workload: WorkloadRecord) -> list[str]:
+def _winner(run: Results, field: Sequence[Timing], workload: Workload) -> list[str]:
     best, level = field[0], ties(field[0], field)
     behind = [timing for timing in field if timing not in level]
     margin = ""
@@ -64,5 +68,8 @@ def _winner(field: Sequence[Timing], workload: WorkloadRecord) -> list[str]:
         margin = f"{three_digits(ratio)}x {behind[0].name}"
     if len(level) > 1:
         margin = f"a tie; {margin}".removesuffix("; ")
-    names = " or ".join(timing.name for timing in level) + ", in batches" * best.batch
-    return [names, f"{speed(best)} {workload.item}s/s", margin]
+    names = " or ".join(timing.name for timing in level)
+    if best.batch:
+        names += ", in batches"
+    about = " / ".join(description(run, timing.name) for timing in level)
+    return [names, about, f"{speed(best)} {workload.item}s/s", margin]

@@ -13,9 +13,9 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
+from testbed.core.text import duration, one_line
 from testbed.reporting.standings import headline, speed
-from testbed.results import Footprint, Timing
-from testbed.text import duration, one_line
+from testbed.results.records import Footprint, Timing
 
 _WIDTH = 6.4  # inches: narrow enough that the text can be read on a phone
 _INK, _GRID = "#1f2937", "#e5e7eb"

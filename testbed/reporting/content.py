@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 
-from testbed import agreement
-from testbed.findings import CheckResult
+from testbed.core.text import duration, finding_line, three_digits
 from testbed.reporting import charts
 from testbed.reporting.advice import advice
 from testbed.reporting.document import Chart, Labelled, Section, Table, per_run, tagged
-from testbed.reporting.standings import run_labels
+from testbed.reporting.standings import description, run_labels
+from testbed.reporting.verdicts import agreements, notes, verdict
 from testbed.reporting.workloads import workload_sections
-from testbed.results import Results
-from testbed.text import duration, finding_line, three_digits
+from testbed.results.records import Results
 
 _ENVIRONMENT = {
     "cpu_model_name": "CPU",
@@ -43,7 +42,7 @@ def sections(runs: Sequence[Results]) -> list[Section]:
 
 def _correctness(labelled: Labelled) -> Section:
     rows = [
-        [label, check.name, "passed" if check.passed else "FAILED", _about(check), check.coverage]
+        [label, check.name, verdict(check), description(run, check.name), check.coverage]
         for label, run in labelled
         for check in run.checks
     ]
@@ -53,17 +52,13 @@ def _correctness(labelled: Labelled) -> Section:
         for check in run.checks
         for finding in check.findings
     ]
-    agreements = [
+    sentences = [
         f"{f'Run {label}: ' if label else ''}{sentence}"
         for label, run in labelled
-        for sentence in agreement.in_words(run.checks)
+        for sentence in (*agreements(run.checks), *notes(run.checks))
     ]
     table = per_run(["Entrant", "Verdict", "What it is", "Coverage"], rows, prose=[2, 3])
-    return Section("Correctness", agreements, table=table, verbatim=findings)
-
-
-def _about(check: CheckResult) -> str:
-    return ": ".join(filter(None, (check.details.get("language"), check.details.get("summary"))))
+    return Section("Correctness", sentences, table=table, verbatim=findings)
 
 
 def _costs(labelled: Labelled) -> Iterator[Section]:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from testbed.results import Results
+from testbed.results.records import Results
 
 #: Each run with its label: A, B, C, or nothing for a lone run.
 Labelled: TypeAlias = Sequence[tuple[str, Results]]

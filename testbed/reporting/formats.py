@@ -10,10 +10,10 @@ from pathlib import Path
 import jinja2
 from tabulate import tabulate
 
+from testbed.core.text import finding_line, one_line, printable
 from testbed.reporting.document import Section, Table
 from testbed.reporting.standings import run_labels
-from testbed.results import Results
-from testbed.text import finding_line, one_line, printable
+from testbed.results.records import Results
 
 TITLE = "card-testbed report"
 

@@ -1,11 +1,14 @@
-"""Who is ahead of whom within one run. Runs are never ranked against each other."""
+"""Who is ahead of whom within one run. Runs are never ranked against each other.
+
+A `field` is the timings of all the entrants on one workload.
+"""
 
 from collections.abc import Sequence
 from string import ascii_uppercase
 
-from testbed.results import Results, Timing, WorkloadRecord
-from testbed.suite import Figure
-from testbed.text import rate
+from testbed.core.suite import Figure, Workload
+from testbed.core.text import rate
+from testbed.results.records import Results, Timing
 
 
 def run_labels(runs: Sequence[Results]) -> list[str]:
@@ -15,7 +18,7 @@ def run_labels(runs: Sequence[Results]) -> list[str]:
     return [ascii_uppercase[n % 26] * (1 + n // 26) for n in range(len(runs))]
 
 
-def standings(run: Results, workload: WorkloadRecord) -> list[Timing]:
+def standings(run: Results, workload: Workload) -> list[Timing]:
     """Fastest first, with the baselines at the end."""
     timings = [t for t in run.timings if (t.suite, t.workload) == (workload.suite, workload.name)]
     return sorted(timings, key=lambda t: (t.baseline, _ahead_of(t, timings), t.seconds))
@@ -34,7 +37,16 @@ def place(timing: Timing, field: Sequence[Timing]) -> str:
     """One more than the number of entrants that are clearly faster; `=` marks a tie."""
     if timing.baseline:
         return ""
-    return f"{_ahead_of(timing, field) + 1}{'=' * (len(ties(timing, field)) > 1)}"
+    number = _ahead_of(timing, field) + 1
+    return f"{number}=" if len(ties(timing, field)) > 1 else str(number)
+
+
+def description(run: Results, name: str) -> str:
+    """An entrant's language and its own summary, such as `C: Bit operations on suit masks`."""
+    for check in run.checks:
+        if check.name == name:
+            return ": ".join(filter(None, map(check.details.get, ("language", "summary"))))
+    return "A baseline: it does no work, and shows the cost of the timed loop"
 
 
 def speed(timing: Timing) -> str:
@@ -46,12 +58,13 @@ def speed_interval(timing: Timing) -> str:
     return f"{rate(1 / longest)} to {rate(1 / shortest)}"
 
 
-def manner(timing: Timing) -> str:
+def how_measured(timing: Timing) -> str:
     how = "baseline" if timing.baseline else "batch" if timing.batch else "one at a time"
     return f"{how}, {'complete' if timing.complete else f'sample of {timing.items:,}'}"
 
 
 def headline(timing: Timing) -> Figure | None:
+    """The first and most important of its figures of quality."""
     return timing.quality.figures[0] if timing.quality and timing.quality.figures else None
 
 

@@ -1,15 +1,12 @@
 """Results as text for a terminal."""
 
-import textwrap
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
-from tabulate import tabulate
-
-from testbed import agreement
-from testbed.comparing import Comparison
-from testbed.findings import CheckResult
+from testbed.core.suite import Workload
+from testbed.core.text import duration, listing, one_line, table
 from testbed.reporting.standings import (
     by_quality,
+    description,
     figure_cells,
     figure_titles,
     run_labels,
@@ -17,36 +14,22 @@ from testbed.reporting.standings import (
     standings,
     ties,
 )
-from testbed.results import Results, Timing, WorkloadRecord
-from testbed.text import duration, finding_line, listing, one_line
+from testbed.reporting.verdicts import checks_text
+from testbed.results.comparing import Comparison
+from testbed.results.records import Results, Timing
 
 _MARKS = "b: in batches   s: a sample of the workload   =: within noise of another entrant"
-
-
-def table(head: Sequence[str], rows: Iterable[Sequence[str]], numeric: Sequence[int] = ()) -> str:
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    align = ["right" if column in numeric else "left" for column in range(len(head))]
-    titles = [one_line(title) for title in head]
-    return tabulate(cells, titles, disable_numparse=True, colalign=align if cells else None)
-
-
-def checks_text(checks: Sequence[CheckResult]) -> str:
-    width = max((len(check.name) for check in checks), default=0)
-    lines = []
-    for check in checks:
-        verdict = "passed" if check.passed else "FAILED"
-        lines.append(f"{one_line(check.name):{width}}  {verdict}  {one_line(check.coverage)}")
-        lines += [textwrap.indent(finding_line(finding), "    ") for finding in check.findings]
-    return "\n".join([*lines, *map(one_line, agreement.in_words(checks))])
 
 
 def results_text(runs: Sequence[Results]) -> str:
     blocks = []
     for label, run in zip(run_labels(runs), runs, strict=True):
-        blocks += [f"Run {label}"] * bool(label) + [checks_text(run.checks)]
+        if label:
+            blocks.append(f"Run {label}")
+        blocks.append(checks_text(run.checks))
         for kind in dict.fromkeys((workload.suite, workload.item) for workload in run._workloads):
             blocks += _tables(run, [w for w in run._workloads if (w.suite, w.item) == kind])
-        blocks.append(_MARKS)
+        blocks += [_MARKS, _legend(run)]
     return "\n\n".join(blocks)
 
 
@@ -73,13 +56,19 @@ def comparison_text(comparison: Comparison) -> str:
     return "\n".join(lines)
 
 
-def _tables(run: Results, workloads: Sequence[WorkloadRecord]) -> Iterator[str]:
+def _legend(run: Results) -> str:
+    """What each entrant that was timed is."""
+    names = dict.fromkeys(t.name for t in sorted(run.timings, key=lambda timing: timing.baseline))
+    return table(["entrant", "what it is"], [[name, description(run, name)] for name in names])
+
+
+def _tables(run: Results, workloads: Sequence[Workload]) -> Iterator[str]:
     """Speeds side by side, and then the quality on each workload that has one."""
     fields = {w.name: field for w in workloads if (field := standings(run, w))}
     cells = [{t.name: _cell(t, field) for t in field} for field in fields.values()]
     baseline = {timing.name: timing.baseline for field in fields.values() for timing in field}
     rows = [
-        [name + " (baseline)" * baseline[name], *(column.get(name, "") for column in cells)]
+        [f"{name} (baseline)" if baseline[name] else name, *(each.get(name, "") for each in cells)]
         for name in sorted(baseline, key=baseline.__getitem__)
     ]
     if rows:
@@ -95,5 +84,6 @@ def _tables(run: Results, workloads: Sequence[WorkloadRecord]) -> Iterator[str]:
 
 def _cell(timing: Timing, field: Sequence[Timing]) -> str:
     tied = not timing.baseline and len(ties(timing, field)) > 1
-    marks = "b" * timing.batch + "s" * (not timing.complete) + "=" * tied
+    applies = {"b": timing.batch, "s": not timing.complete, "=": tied}
+    marks = "".join(mark for mark in applies if applies[mark])
     return f"({marks}) {speed(timing)}" if marks else speed(timing)

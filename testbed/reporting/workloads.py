@@ -4,28 +4,29 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import TypeAlias
 
+from testbed.core.suite import Workload
+from testbed.core.text import duration
 from testbed.reporting import charts
 from testbed.reporting.document import Chart, Labelled, Section, Table, per_run, tagged
 from testbed.reporting.standings import (
     by_quality,
     figure_cells,
     figure_titles,
-    manner,
+    how_measured,
     place,
     speed,
     speed_interval,
     standings,
 )
-from testbed.results import Timing, WorkloadRecord
-from testbed.text import duration
+from testbed.results.records import Timing
 
 Fields: TypeAlias = Mapping[str, Sequence[Timing]]  # the standings in each run, by its label
 
 
 def workload_sections(labelled: Labelled) -> Iterator[Section]:
-    groups: dict[tuple[str, str, str], dict[str, WorkloadRecord]] = {}
+    groups: dict[tuple[str, str, str], dict[str, Workload]] = {}
     for workload in (workload for _, run in labelled for workload in run._workloads):
-        key = (workload.suite, workload.scale_name, "" if workload.scale_name else workload.name)
+        key = (workload.suite, _scale_name(workload), "" if workload.scale else workload.name)
         groups.setdefault(key, {})[workload.name] = workload
     for group in groups.values():
         fields = {w: {label: standings(run, w) for label, run in labelled} for w in group.values()}
@@ -38,7 +39,7 @@ def workload_sections(labelled: Labelled) -> Iterator[Section]:
             yield _quality(workload, field)
 
 
-def _speed(workload: WorkloadRecord, fields: Fields) -> Section:
+def _speed(workload: Workload, fields: Fields) -> Section:
     unit = f"{workload.item.capitalize()}s a second"
     found = {(label, timing.name): timing for label, field in fields.items() for timing in field}
     names = list(dict.fromkeys(t.name for t in sorted(found.values(), key=lambda t: t.baseline)))
@@ -47,7 +48,14 @@ def _speed(workload: WorkloadRecord, fields: Fields) -> Section:
         (field,) = fields.values()
         head = ["Place", "Entrant", unit, "95% interval", f"Per {workload.item}", "Measured"]
         rows = [
-            [place(t, field), t.name, speed(t), speed_interval(t), duration(t.seconds), manner(t)]
+            [
+                place(t, field),
+                t.name,
+                speed(t),
+                speed_interval(t),
+                duration(t.seconds),
+                how_measured(t),
+            ]
             for t in field
         ]
         table = Table(head, rows, numeric=[2, 3, 4])
@@ -69,10 +77,10 @@ def _speed(workload: WorkloadRecord, fields: Fields) -> Section:
 
 
 def _cell(timing: Timing | None) -> str:
-    return f"{speed(timing)} ({speed_interval(timing)}), {manner(timing)}" if timing else ""
+    return f"{speed(timing)} ({speed_interval(timing)}), {how_measured(timing)}" if timing else ""
 
 
-def _quality(workload: WorkloadRecord, fields: Fields) -> Section:
+def _quality(workload: Workload, fields: Fields) -> Section:
     judged = [(label, timing) for label, field in fields.items() for timing in by_quality(field)]
     titles = figure_titles([timing for _, timing in judged])
     rows = [[label, t.name, *figure_cells(t, titles), duration(t.seconds)] for label, t in judged]
@@ -87,30 +95,39 @@ def _quality(workload: WorkloadRecord, fields: Fields) -> Section:
     )
 
 
-def _series(fields: Mapping[WorkloadRecord, Fields]) -> Section:
-    workloads = sorted(fields, key=lambda workload: workload.scale)
-    first = workloads[0]
+def _series(fields: Mapping[Workload, Fields]) -> Section:
+    workloads = sorted(fields, key=_scale)
+    first, scale_name = workloads[0], _scale_name(workloads[0])
     lines: dict[str, dict[int, Timing]] = {}
     for workload in workloads:
         for label, field in fields[workload].items():
             for timing in field:
-                lines.setdefault(tagged(timing.name, label), {})[workload.scale] = timing
+                lines.setdefault(tagged(timing.name, label), {})[_scale(workload)] = timing
     rows = [
-        [str(w.scale), *(_time(line.get(w.scale)) for line in lines.values())] for w in workloads
+        [str(_scale(w)), *(_time(line.get(_scale(w))) for line in lines.values())]
+        for w in workloads
     ]
-    title = f"time per {first.item} against {first.scale_name}"
-    file = _file(first.suite, f"by-{first.scale_name}")
-    chart = Chart(file, title, charts.series(title, first.scale_name, lines)) if lines else None
+    title = f"time per {first.item} against {scale_name}"
+    file = _file(first.suite, f"by-{scale_name}")
+    chart = Chart(file, title, charts.series(title, scale_name, lines)) if lines else None
     paragraph = f"{first.summary} The workloads are {', '.join(w.name for w in workloads)}."
-    table = Table([first.scale_name.capitalize(), *lines], rows, numeric=range(len(lines) + 1))
-    return Section(f"Speed: {first.suite}, by {first.scale_name}", [paragraph], chart, table)
+    table = Table([scale_name.capitalize(), *lines], rows, numeric=range(len(lines) + 1))
+    return Section(f"Speed: {first.suite}, by {scale_name}", [paragraph], chart, table)
+
+
+def _scale_name(workload: Workload) -> str:
+    return workload.scale[0] if workload.scale else ""
+
+
+def _scale(workload: Workload) -> int:
+    return workload.scale[1] if workload.scale else 0
 
 
 def _time(timing: Timing | None) -> str:
     if not timing:
         return ""
     shortest, longest = map(duration, timing.interval)
-    sample = f", sample of {timing.items:,}" * (not timing.complete)
+    sample = "" if timing.complete else f", sample of {timing.items:,}"
     return f"{duration(timing.seconds)} ({shortest} to {longest}){sample}"
 
 

@@ -1,31 +1,33 @@
-"""What runs inside a timing worker: sizing a workload, timing it with pyperf, and start-up."""
+"""What runs inside a timing worker: sizing a workload, and timing it with pyperf."""
 
-import atexit
 import io
 import math
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack, redirect_stdout
+from contextlib import redirect_stdout
 from dataclasses import dataclass
-from typing import Any
+from functools import cache
+from typing import Any, NamedTuple
 
-import psutil
-
-from testbed.host import suites
-from testbed.isolation import pulse
-from testbed.sources import Source
-from testbed.suite import Job, Quality, Session, Workload
+from testbed.core import heartbeat
+from testbed.core.suite import Quality, Task, Workload
+from testbed.loading.sources import Source
+from testbed.loading.started import started, stop_plugins
 
 _PROBE_SHARE = 0.02  # of the time that a complete pass may take: enough to judge the pace by
-_WARMS_ITSELF_SECONDS = 0.05  # beside a pass this long, refilling the caches is nothing
-_TURNS_WITHIN_SECONDS = 0.6  # a slow pass gets fewer turns in a round
+_LARGEST_PROBE = 2**18
+_NO_WARM_UP_SECONDS = 0.05  # in a pass this long, refilling the caches hardly counts
 
 
 @dataclass(frozen=True)
 class Schedule:
     rounds: int
-    turns: int  # in each round
-    turn_seconds: float  # about how long a turn is timed for, if one pass is shorter
+    #: How many turns an entrant has on each workload in a round.
+    turns: int
+    #: About how long a turn is timed for, if one pass is shorter than that.
+    turn_seconds: float
+    #: Slow passes get only as many turns as fit into this, but always one.
+    round_seconds: float = 0.6
 
 
 @dataclass(frozen=True)
@@ -34,132 +36,135 @@ class Plan:
 
     workload: Workload
     items: int
+    #: The number of passes in a turn.
     loops: int
     warmups: int
     turns: int
 
 
-def make_plans(
-    source: Source, workloads: Sequence[Workload], material: object, schedule: Schedule
-) -> list[Plan]:
-    with source.load()[1].session() as session:
-        plans = [_plan(session, workload, material, schedule) for workload in workloads]
-    return [plan for plan in plans if plan]
+class Preparation(NamedTuple):
+    plans: list[Plan]
+    qualities: dict[str, Quality]  # by workload
+    has_start_up: bool
 
 
-def qualities(
-    source: Source, workloads: Sequence[Workload], material: object
-) -> dict[str, Quality]:
-    _, subject = source.load()
-    found = {workload.name: subject.quality(workload.name, material) for workload in workloads}
-    return {name: quality for name, quality in found.items() if quality}
+class Pass:
+    """One pass over the first `items` of a workload. Its cases are made beforehand."""
+
+    def __init__(self, task: Task, workload: Workload, items: int) -> None:
+        self.task, self._name = task, workload.name
+        heartbeat.doing(f"preparing the workload {workload.name}")
+        if task.bulk:
+            self._cases = [task.case(range(items))]
+            self.items = len(self._cases[0])
+        else:
+            self._cases = [task.case(number) for number in range(items)]
+            self.items = items
+            task.attempt(task.case(0))  # a solver may load its tables, or its C, on first use
+        self._verified: list[Any] = [object()] * len(self._cases)
+
+    def cpu_seconds(self, loops: int = 1) -> float:
+        """Time so many passes, and then verify every answer.
+
+        It is CPU time, so that the entrant is not charged while another program has the core.
+        """
+        heartbeat.doing(f"running the workload {self._name}")
+        attempt, cases, heart = self.task.attempt, self._cases, heartbeat.current()
+        passes: list[list[Any]] = [[None] * len(cases) for _ in range(loops)]
+        start = time.process_time()
+        for answers in passes:
+            for number, case in enumerate(cases):
+                heart.beats += 1
+                answers[number] = attempt(case)
+        seconds = time.process_time() - start
+
+        for answers in passes:
+            for number, answer in enumerate(answers):
+                if answer != self._verified[number]:
+                    heart.beats += 1
+                    self.task.verify(cases[number], answer)
+                    self._verified[number] = answer
+        return max(seconds, 1e-9)  # pyperf refuses zero
 
 
-class _Round:
-    """This worker's entrant, started and waiting for its turns.
-
-    The host stands in for pyperf's manager process, so that it can interleave entrants and outlive
-    them. This process is then an ordinary pyperf worker, in which each turn is a benchmark.
-    """
-
-    def __init__(self) -> None:
-        self.held = ExitStack()
-        self.jobs: dict[Plan, Job] = {}
-        self.runner: Any = None
-
-
-_round = _Round()
+def prepare(
+    source: Source, workloads: Sequence[Workload], seed: int, schedule: Schedule
+) -> Preparation:
+    """Everything that is learnt of an entrant once, before the rounds."""
+    suite, plugin, _ = started(source)
+    tasks = ((workload, suite.task(plugin, workload.name, seed)) for workload in workloads)
+    plans = [_plan(task, workload, schedule) for workload, task in tasks if task]
+    qualities = {w.name: found for w in workloads if (found := suite.quality(plugin, w.name, seed))}
+    has_start_up = suite.start_up_probe(plugin, seed) is not None
+    stop_plugins()
+    return Preparation(plans, qualities, has_start_up)
 
 
-def begin_round(source: Source, plans: Sequence[Plan], material: object) -> None:
-    import pyperf
+_passes: dict[str, Pass] = {}  # this worker's, by workload
 
-    _round.runner = pyperf.Runner()
-    _round.runner.parse_args(["--worker", "--quiet", "--loops=1", "--warmups=0", "--values=1"])
-    atexit.register(_round.held.close)  # cleanup must run even if the round is never ended
-    session = _round.held.enter_context(source.load()[1].session())
-    jobs = {plan: session.job(plan.workload.name, material, plan.items) for plan in plans}
-    _round.jobs = {plan: job for plan, job in jobs.items() if job}
+
+def begin_round(source: Source, plans: Sequence[Plan], seed: int) -> None:
+    _pyperf_runner()
+    suite, plugin, _ = started(source)
+    for plan in plans:
+        if task := suite.task(plugin, plan.workload.name, seed):
+            _passes[plan.workload.name] = Pass(task, plan.workload, plan.items)
 
 
 def take_turn(plan: Plan, turn: int, cpu: int | None) -> Any:
     """A pyperf Run of one value."""
-    job, options = _round.jobs[plan], _round.runner.args
-    options.loops, options.warmups = plan.loops, plan.warmups
-    options.affinity = None if cpu is None else str(cpu)
+    runner, timed = _pyperf_runner(), _passes[plan.workload.name]
+    runner.args.loops, runner.args.warmups = plan.loops, plan.warmups
+    runner.args.affinity = None if cpu is None else str(cpu)
     with redirect_stdout(io.StringIO()):  # pyperf prints each result
-        benchmark = _round.runner.bench_time_func(
+        benchmark = runner.bench_time_func(
             f"{plan.workload.name} {turn}",
-            _cpu_seconds,
-            job,
-            plan.workload,
-            inner_loops=job.items,
-            metadata={"batch": int(job.batch)},
+            timed.cpu_seconds,
+            inner_loops=timed.items,
+            metadata={"batch": int(timed.task.batch)},
         )
     return benchmark.get_runs()[0]
 
 
-def end_round() -> None:
-    _round.held.close()
+@cache
+def _pyperf_runner() -> Any:
+    """This process is an ordinary pyperf worker, in which each turn is a benchmark.
+
+    The host stands in for pyperf's manager process, so that it can interleave the entrants and
+    outlive their crashes.
+    """
+    import pyperf
+
+    runner = pyperf.Runner()
+    runner.parse_args(["--worker", "--quiet", "--loops=1", "--warmups=0", "--values=1"])
+    return runner
 
 
-def start_up(source: Source, material: object) -> tuple[float, int]:
-    """The seconds to import and init the entrant, and the bytes that it then keeps resident."""
-    suites()
-    process = psutil.Process()
+def _plan(task: Task, workload: Workload, schedule: Schedule) -> Plan:
+    @cache
+    def trial(items: int) -> tuple[float, int]:
+        """The seconds that a pass takes, and the number of items that it really has."""
+        timed = Pass(task, workload, items)
+        first = timed.cpu_seconds()
+        return min(
+            first, timed.cpu_seconds()
+        ) if first < _NO_WARM_UP_SECONDS else first, timed.items
 
-    def reading() -> tuple[float, int]:
-        return time.perf_counter(), process.memory_info().rss
-
-    before_import, (_, subject), after_import = reading(), source.load(), reading()
-    subject.prepare()
-    before_init = reading()
-    with subject.session() as session:
-        after_init = reading()
-        pulse.current().doing("being measured for memory")
-        session.exercise(material)
-        in_use = reading()
-    seconds = after_import[0] - before_import[0] + after_init[0] - before_init[0]
-    return seconds, max(0, after_import[1] - before_import[1] + in_use[1] - before_init[1])
-
-
-def _cpu_seconds(loops: int, job: Job, workload: Workload) -> float:
-    """CPU time, so that a busy neighbour's turns on the core are not charged to the entrant."""
-    pulse.current().doing(f"running the workload {workload.name}")
-    started = time.process_time()
-    for _ in range(loops):
-        job.run()
-    seconds = time.process_time() - started
-    job.verify()
-    return max(seconds, 1e-9)  # pyperf refuses zero
-
-
-def _plan(session: Session, workload: Workload, material: object, timing: Schedule) -> Plan | None:
-    def one_pass(items: int) -> tuple[float, int]:
-        job = session.job(workload.name, material, min(items, workload.size))
-        if job is None:
-            return 0, 0
-        first = _cpu_seconds(1, job, workload)
-        again = _cpu_seconds(1, job, workload) if first < _WARMS_ITSELF_SECONDS else first
-        return min(first, again), job.items
-
-    probe = max(1, workload.smallest // 4)
-    seconds, items = one_pass(probe)
-    if not items:
-        return None
-    while seconds < _PROBE_SHARE * session.complete_within and probe < min(workload.size, 2**18):
-        seconds, items = one_pass(probe := probe * 8)
+    probe, largest = max(1, workload.smallest // 4), min(workload.size, _LARGEST_PROBE)
+    seconds, items = trial(min(probe, workload.size))
+    while seconds < _PROBE_SHARE * task.complete_within and probe < largest:
+        probe *= 8
+        seconds, items = trial(min(probe, workload.size))
     per_item = seconds / items
 
-    if per_item * workload.size <= session.complete_within:
-        items = workload.size
-    else:
-        items = max(workload.smallest, math.ceil(timing.turn_seconds / per_item))
-    seconds, _ = one_pass(items)
+    items = workload.size
+    if per_item * items > task.complete_within:
+        items = min(items, max(workload.smallest, math.ceil(schedule.turn_seconds / per_item)))
+    seconds, _ = trial(items)
     return Plan(
         workload,
-        min(items, workload.size),
-        loops=max(1, round(timing.turn_seconds / seconds)),
-        warmups=int(seconds < _WARMS_ITSELF_SECONDS),
-        turns=max(1, min(timing.turns, int(_TURNS_WITHIN_SECONDS / seconds))),
+        items,
+        loops=max(1, round(schedule.turn_seconds / seconds)),
+        warmups=int(seconds < _NO_WARM_UP_SECONDS),
+        turns=max(1, min(schedule.turns, int(schedule.round_seconds / seconds))),
     )

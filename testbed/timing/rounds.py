@@ -1,45 +1,49 @@
 """Timing several entrants in rounds.
 
 A shared machine is slow in spells that last from a tenth of a second to several seconds. So within
-a round every entrant stays alive and they take short turns, one at a time: a spell then hits them
-all alike, and each has several chances to miss it. Between rounds the processes are replaced, so
-that a lucky layout of memory counts as noise.
+a round every entrant stays alive and they take short turns, one at a time: a slow spell then hits
+them all alike, and each has several chances to miss it. Between rounds the processes are replaced,
+so that a lucky layout of memory counts as noise.
 """
 
 import os
 import random
-import tempfile
-import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
-from testbed.entrants import Entrant
-from testbed.files import TABLES_VARIABLE
-from testbed.findings import Fault, Finding
-from testbed.isolation.parallel import in_parallel
-from testbed.isolation.supervisor import Worker
-from testbed.results import Footprint
-from testbed.settings import Effort, Settings
-from testbed.suite import Quality, Suite, Workload
+from testbed.core import log
+from testbed.core.findings import Fault, Finding
+from testbed.core.progress import progress
+from testbed.core.settings import Effort, Settings
+from testbed.core.suite import Quality, Suite, Workload
+from testbed.loading.entrants import Entrant
+from testbed.loading.started import stop_plugins
+from testbed.results.records import Footprint
 from testbed.timing import measuring
+from testbed.timing.baselines import baselines_for
 from testbed.timing.measuring import Plan, Schedule
+from testbed.timing.start_up import measure_footprint
+from testbed.workers.parallel import in_parallel
+from testbed.workers.supervisor import Worker
 
 # Six rounds are the fewest that give a 95% interval, and nine the fewest that forgive an outlier.
 SCHEDULES: dict[Effort, Schedule] = {
-    "quick": Schedule(rounds=6, turns=4, turn_seconds=0.003),
+    "quick": Schedule(rounds=6, turns=4, turn_seconds=0.003, round_seconds=0.05),
     "normal": Schedule(rounds=9, turns=5, turn_seconds=0.005),
     "rigorous": Schedule(rounds=21, turns=8, turn_seconds=0.02),
 }
 
 
 @dataclass
-class Measured:
-    """What has been learnt of one entrant. A fault ends its timing and voids it."""
+class Measurements:
+    """What has been measured of one entrant. A fault ends its timing, and voids all of it."""
 
     entrant: Entrant
+    is_baseline: bool = False
     plans: Sequence[Plan] = ()
+    has_start_up: bool = False
     qualities: dict[str, Quality] = field(default_factory=dict)  # by benchmark
     footprint: Footprint | None = None
     #: For each benchmark, for each round, a pyperf Run for each turn.
@@ -57,78 +61,74 @@ class Measured:
         return f"{self.entrant.name}/{workload}"
 
 
-def time_entrants(
-    suite: Suite,
-    entrants: Sequence[Entrant],
-    workloads: Sequence[Workload],
-    settings: Settings,
-    advance: Callable[[float], None],
-) -> list[Measured]:
+def time_suite(
+    suite: Suite, entrants: Sequence[Entrant], workloads: Sequence[Workload], settings: Settings
+) -> list[Measurements]:
+    """Time the entrants, and the baselines that go with them."""
     schedule, rng = SCHEDULES[settings.effort], random.Random(settings.seed)
-    material = suite.materials([workload.name for workload in workloads], settings.seed)
-    measured = [Measured(entrant) for entrant in entrants]
-    steps = 2 + schedule.rounds  # getting ready takes about as long as two rounds
-    cancelled = threading.Event()
+    measured = [Measurements(entrant) for entrant in entrants]
+    measured += [Measurements(each, True) for each in baselines_for(suite, entrants, settings)]
+    steps = 2 + schedule.rounds  # preparing takes about as long as two rounds
 
-    def get_ready(each: Measured) -> None:
-        name, source = each.entrant.name, each.entrant._source
-        with each.voided_by_a_fault(), Worker(name, settings, cancelled=cancelled) as worker:
-            each.plans = worker.call(measuring.make_plans, source, workloads, material, schedule)
-            found = worker.call(measuring.qualities, source, workloads, material)
-            each.qualities = {each.benchmark(workload): found[workload] for workload in found}
+    def prepare(each: Measurements) -> None:
+        with each.voided_by_a_fault(), Worker(each.entrant.name, settings) as worker:
+            each.plans, qualities, each.has_start_up = worker.call(
+                measuring.prepare, each.entrant._source, workloads, settings.seed, schedule
+            )
+            each.qualities = {each.benchmark(name): qualities[name] for name in qualities}
 
-    in_parallel(get_ready, measured, settings, cancelled)  # no time taken here is reported
-    advance(1 / steps)
-    for each in measured:
-        if suite.has_start_up and not each.fault:
-            with each.voided_by_a_fault():
-                each.footprint = _footprint(each.entrant, material, settings)
+    with progress(f"timing {suite.name}") as advance:
+        log.info("Timing %s: preparing the workloads", suite.name)
+        in_parallel(prepare, measured, settings)  # no time that is taken here is reported
+        advance(1 / steps)
+        for each in measured:
+            if each.has_start_up and not each.is_baseline:
+                log.info("Timing %s: the start-up of %s", suite.name, each.entrant.name)
+                with each.voided_by_a_fault():
+                    each.footprint = measure_footprint(each.entrant, settings)
 
-    for number in range(schedule.rounds):
-        advance((2 + number) / steps)
-        running = [each for each in measured if each.plans and not each.fault]
-        _time_round(rng.sample(running, len(running)), workloads, material, settings, rng)
+        for number in range(schedule.rounds):
+            log.info("Timing %s: round %d of %d", suite.name, number + 1, schedule.rounds)
+            advance((2 + number) / steps)
+            running = [each for each in measured if each.plans and not each.fault]
+            _time_round(rng.sample(running, len(running)), workloads, settings, rng)
     return measured
 
 
 def _time_round(
-    entrants: Sequence[Measured],
+    entrants: Sequence[Measurements],
     workloads: Sequence[Workload],
-    material: object,
     settings: Settings,
     rng: random.Random,
 ) -> None:
-    def begin(seat: tuple[Measured, Worker]) -> None:
-        each, worker = seat
+    def begin(pair: tuple[Measurements, Worker]) -> None:
+        each, worker = pair
         with each.voided_by_a_fault():
-            worker.call(measuring.begin_round, each.entrant._source, each.plans, material)
+            worker.call(measuring.begin_round, each.entrant._source, each.plans, settings.seed)
             for plan in each.plans:
                 each.turns.setdefault(each.benchmark(plan.workload.name), []).append([])
 
-    def seated() -> list[tuple[Measured, Worker]]:
-        return [(each, worker) for each, worker in seats if not each.fault]
+    def still_running() -> list[tuple[Measurements, Worker]]:
+        return [(each, worker) for each, worker in pairs if not each.fault]
 
     with ExitStack() as stack:
-        cancelled = threading.Event()
-        seats = [
-            (each, stack.enter_context(Worker(each.entrant.name, settings, cancelled=cancelled)))
-            for each in entrants
-        ]
-        in_parallel(begin, seats, settings, cancelled)  # nothing is being timed yet
+        pairs = [(e, stack.enter_context(Worker(e.entrant.name, settings))) for e in entrants]
+        in_parallel(begin, pairs, settings)  # nothing is being timed yet
 
         for turn in range(SCHEDULES[settings.effort].turns):
             for workload in workloads:
-                rng.shuffle(seats)
-                for each, worker in seated():
+                rng.shuffle(pairs)
+                for each, worker in still_running():
                     plan = next((plan for plan in each.plans if plan.workload == workload), None)
                     if plan and turn < plan.turns:
                         with each.voided_by_a_fault():
                             run = worker.call(measuring.take_turn, plan, turn, _core_for(turn))
                             each.turns[each.benchmark(workload.name)][-1].append(run)
 
-        for each, worker in seated():
+        for each, worker in still_running():
             with each.voided_by_a_fault():
-                worker.call(measuring.end_round)
+                worker.call(stop_plugins)
+                worker.dismiss()
 
 
 def _core_for(turn: int) -> int | None:
@@ -137,14 +137,3 @@ def _core_for(turn: int) -> int | None:
         return None
     cores = sorted(os.sched_getaffinity(0))[:2]
     return cores[turn % len(cores)]
-
-
-def _footprint(entrant: Entrant, material: object, settings: Settings) -> Footprint:
-    """Start the entrant with an empty folder for its tables, and again with what it left there."""
-    with tempfile.TemporaryDirectory() as tables:
-        starts = []
-        for _ in ("cold", "cached"):
-            with Worker(entrant.name, settings, environment={TABLES_VARIABLE: tables}) as worker:
-                starts.append(worker.call(measuring.start_up, entrant._source, material))
-    (cold, _), (cached, memory) = starts
-    return Footprint(entrant.name, cold, cached, memory)

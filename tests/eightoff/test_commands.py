@@ -20,7 +20,7 @@ from testbed_eightoff.solvers import search
 
 @testbed.hookimpl
 def eightoff_info():
-    return testbed.SolverInfo("mine")
+    return testbed.PluginInfo("mine")
 
 @testbed.hookimpl
 def eightoff_solve(position, limits):

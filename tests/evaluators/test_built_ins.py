@@ -7,7 +7,8 @@ import pytest
 import testbed
 from support import TRICKY, check_one, cli, refused
 from testbed.native.compiler import find_compiler
-from testbed.poker import judge, rules
+from testbed.poker import judge
+from testbed.poker.rules.variants import HOLDEM
 
 PYTHON, C = ["REF", "PRM", "TAB"], ["BIT", "HSH", "DAG", "VEC"]
 PEERS = {"TRS": "treys", "PHE": "phevaluator", "EV7": "eval7", "PKB": "pkrbot", "PKK": "pokerkit"}
@@ -23,7 +24,7 @@ def test_tricky_hands(name):
         assert (hand.rank.name.lower(), hand.hand_class) == (row["category"], int(row["class"]))
         if name not in PEERS or name == "PKK":
             assert len(set(hand.best) & set(hand.cards)) == 5
-            assert rules.class_of(hand.best) == int(row["class"])
+            assert HOLDEM.class_of(hand.best) == int(row["class"])
 
 
 @pytest.mark.parametrize("name", PYTHON)
@@ -31,14 +32,14 @@ def test_python_evaluators_pass_the_quick_check(name):
     result = check_one(name)
     assert result.findings == ()
     assert "4,824 classes" in result.coverage
-    assert "does not decode" not in result.coverage
+    assert "note" not in result.details  # which would say that it does not decode
 
 
 @pytest.mark.parametrize("name", C)
-def test_c_evaluators_pass_on_every_hand(name):
-    result = check_one(name, depth="exhaustive")
+def test_c_evaluators_pass_on_every_hand_by_default(name):
+    result = check_one(name, depth="auto")
     assert (result.findings, result.cases) == ((), 133_784_560)
-    assert "does not decode" not in result.coverage
+    assert "note" not in result.details  # which would say that it does not decode
 
 
 def test_every_built_in_has_all_eight_hooks():

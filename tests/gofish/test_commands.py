@@ -19,7 +19,7 @@ from testbed_gofish.{base} import *
 
 @hookimpl
 def gofish_info():
-    return testbed.SolverInfo("mine")
+    return testbed.PluginInfo("mine")
 
 @hookimpl
 def gofish_{hook}:

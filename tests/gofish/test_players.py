@@ -4,7 +4,7 @@ from random import Random
 import pytest
 
 from support import cli_json
-from testbed.games import Solver
+from testbed.games import LoadedPlugin
 from testbed_gofish import Table, rules
 from testbed_gofish.engines import worlds
 from testbed_gofish.refereeing import RANDOM, play
@@ -14,7 +14,7 @@ from testbed_gofish.tournaments import seating
 
 def player(name):
     module = import_module(f"testbed_gofish.players.{name}")
-    return Solver(name, {"ask": module.gofish_ask, "answer": module.gofish_answer})
+    return LoadedPlugin(name, {"ask": module.gofish_ask, "answer": module.gofish_answer})
 
 
 def outcomes(table):

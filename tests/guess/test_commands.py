@@ -13,7 +13,7 @@ import os, random, testbed
 
 @testbed.hookimpl
 def guess_info():
-    return testbed.SolverInfo("mine")
+    return testbed.PluginInfo("mine")
 
 @testbed.hookimpl
 def guess_most_cards():

@@ -7,7 +7,7 @@ from math import log
 import pytest
 
 from support import ROOT, cli_json
-from testbed.games import Solver
+from testbed.games import LoadedPlugin
 from testbed_guess import Hands, Round, book_making, engine, feedback, strategy
 from testbed_guess.refereeing import next_guess, play, remaining, walk
 from testbed_guess.rules import as_hand
@@ -16,7 +16,9 @@ BOOK = json.loads((ROOT / "plugins/testbed_guess/book.json").read_text())
 
 
 def solver(name):
-    return Solver(name, {"choose": import_module(f"testbed_guess.solvers.{name}").guess_choose})
+    return LoadedPlugin(
+        name, {"choose": import_module(f"testbed_guess.solvers.{name}").guess_choose}
+    )
 
 
 def after(answer, *guesses):
@@ -49,7 +51,7 @@ def first_by_rank(cards, rounds, remaining):
 
 @pytest.mark.parametrize(("cards", "total"), [(1, 374), (2, 11880)])
 def test_the_first_hand_in_order_of_rank_takes_the_known_totals(cards, total):
-    walked = walk(Solver("by rank", {"choose": first_by_rank}), (), Hands.every(cards))
+    walked = walk(LoadedPlugin("by rank", {"choose": first_by_rank}), (), Hands.every(cards))
     assert sum(taken for _, taken in walked) == total
 
 

@@ -5,7 +5,7 @@ import cffi
 import pytest
 
 from support import write
-from testbed.errors import Unavailable
+from testbed.core.errors import Unavailable
 from testbed.native.compiler import find_compiler
 from testbed.native.library import Unit, build_library
 

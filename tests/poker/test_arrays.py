@@ -2,11 +2,13 @@ import numpy as np
 import pytest
 
 from testbed import InputError
-from testbed.poker import arrays, evaluate, oracle
-from testbed.poker.dealing import deal
-from testbed.poker.quick_hands import quick_hands
+from testbed.poker import arrays, evaluate
+from testbed.poker.checks.quick_hands import quick_hands
+from testbed.poker.rules.dealing import deal
+from testbed.poker.rules.oracle import combinations_of, oracle_for
+from testbed.poker.rules.variants import HOLDEM
 
-HANDS = deal(np.random.default_rng(5), 40_000, 7)
+HANDS = deal(HOLDEM, np.random.default_rng(5), 40_000)
 
 
 @pytest.fixture(params=["C", "NumPy"], autouse=True)
@@ -25,12 +27,12 @@ def test_known_hands():
 
 @pytest.mark.parametrize("size", [5, 6, 7])
 def test_every_class(size):
-    hands = oracle.descending_combinations(52, 5) if size == 5 else quick_hands(1)[:, :size]
-    assert (evaluate(hands) == oracle.classes(hands)).all()
+    hands = combinations_of(range(52), 5) if size == 5 else quick_hands(HOLDEM, 1)[0][:, :size]
+    assert (evaluate(hands) == oracle_for(HOLDEM).classes(hands)).all()
 
 
 def test_any_dtype_and_layout():
-    expected = oracle.classes(HANDS)
+    expected = oracle_for(HOLDEM).classes(HANDS)
     unaligned = np.frombuffer(b"\0" + HANDS.astype("i8").tobytes(), "i8", offset=1).reshape(-1, 7)
     layouts = [HANDS.astype(kind) for kind in ("i1", "u2", ">i2", "i4", ">u4", "i8", "u8")]
     layouts += [unaligned, np.asfortranarray(HANDS), HANDS[:, ::-1], np.repeat(HANDS, 2, 0)[::2]]

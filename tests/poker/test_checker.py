@@ -1,6 +1,7 @@
 """The checker against deliberately broken evaluators: each must be caught, for its own reason."""
 
 import json
+from functools import cache
 
 import pytest
 
@@ -11,22 +12,23 @@ from support import (
     TRICKY,
     c_evaluator,
     c_mask,
+    check_here,
     check_one,
     cli,
     kinds,
     only_finding,
     python_evaluator,
 )
-from testbed.poker import checking, judge
-from testbed.poker.checking import Check
-from testbed.poker.hooks import Hooks
-from testbed.poker.python_driver import PythonDriver
+from testbed.poker import judge
+from testbed.poker.checks import quick
+from testbed.poker.suite import Poker
 
 LONE_HAND = "Kd Jc 9h 8s 6d 4c 3c"
 
 
+@cache
 def findings_on(flaw):
-    return Check(PythonDriver(Hooks(Flawed(flaw))), QUICK, singly=False).verdict().findings
+    return Poker().check(Poker().load_plugin(Flawed(flaw), QUICK.options), QUICK).findings
 
 
 def test_every_kind_of_tricky_hand_has_a_broken_evaluator():
@@ -106,7 +108,8 @@ PYTHON_FAULTS = {
 @pytest.mark.parametrize("name", PYTHON_FAULTS)
 def test_python_faults(name):
     kind, hook, result = PYTHON_FAULTS[name]
-    finding = only_finding(python_evaluator(f"@hookimpl\ndef {hook}:\n    return {result}\n"))
+    plugin = python_evaluator(f"@hookimpl\ndef {hook}:\n    return {result}\n")
+    (finding,) = check_here(plugin).findings
     assert finding.kind == kind
     assert finding.hands
 
@@ -206,7 +209,7 @@ C_FAULTS = {
 @pytest.mark.parametrize("name", C_FAULTS)
 def test_c_faults(name):
     kind, changes = C_FAULTS[name]
-    assert kinds(check_one(c_evaluator(**changes)))[:1] == [kind]
+    assert kinds(check_here(c_evaluator(**changes)))[:1] == [kind]
 
 
 @pytest.mark.parametrize(
@@ -219,7 +222,7 @@ def test_c_faults(name):
 )
 def test_a_fault_on_one_hand_takes_the_exhaustive_check(kind, changes):
     plugin = c_evaluator(**changes)
-    assert check_one(plugin).passed
+    assert check_here(plugin).passed
     finding = only_finding(plugin, depth="exhaustive")
     assert (finding.kind, finding.count) == (kind, 1)
     assert set(finding.hands[0]) == set(testbed.parse_cards(LONE_HAND))
@@ -247,15 +250,14 @@ def test_values_may_be_any_integers():
     """)
     result = check_one(plugin)
     assert result.findings == ()
-    assert "does not decode" in result.coverage
+    assert result.details["note"] == "no decode hook (optional)"
 
 
 @pytest.mark.parametrize(("allowed", "exhaustive"), [(0, False), (float("inf"), True)])
 def test_the_default_depth_follows_the_estimated_time(allowed, exhaustive, monkeypatch):
-    monkeypatch.setattr(checking, "_EXHAUSTIVE_WITHIN_SECONDS", allowed)
-    driver = testbed.list_plugins("BIT")[0]._source.load()[1].driver()
-    verdict = Check(driver, testbed.Settings(), singly=False).verdict()
-    assert (verdict.sequel is not None) == exhaustive
+    monkeypatch.setattr(quick, "_EXHAUSTIVE_WITHIN_SECONDS", allowed)
+    suite, plugin, _ = testbed.list_plugins("BIT")[0]._source.load()
+    assert (suite.check(plugin, testbed.Settings()).exhaustive is not None) == exhaustive
 
 
 def test_entrants_are_compared_with_each_other():

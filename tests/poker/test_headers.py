@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import testbed
-from support import c_evaluator, check_one, cli, needs_cpp, refused, write
+from support import c_evaluator, check_here, check_one, cli, needs_cpp, refused, write
 from testbed.native.compiler import find_compiler
 from testbed.poker import Header
 
@@ -66,14 +66,14 @@ def old_header(ending="", declared=DECLARED, path="old/OLD_eval.h"):
 
 
 def with_engine(plugin):
-    return check_one(plugin, options=testbed.PluginOptions(sources=["old/engine.c"]))
+    return check_here(plugin, sources=["old/engine.c"])
 
 
 @pytest.mark.parametrize("ending", [DECODES % "int", DECODES % "pet_card", RANK_ONLY, ""])
 def test_an_original_style_header(ending):
     result = with_engine(old_header(ending))
     assert result.findings == ()
-    assert ("does not decode" in result.coverage) == ("CARDS 1" not in ending)
+    assert ("note" in result.details) == ("CARDS 1" not in ending)  # that it names no cards
 
 
 def test_functions_that_the_header_never_declares():
@@ -119,7 +119,9 @@ def test_options_reach_a_bare_folder_and_a_header_wrapped_in_python():
     wrapper = write(
         "wrap.py", "from testbed.poker import Header\nplugin = Header('old/OLD_eval.h')"
     )
-    assert with_engine("old").findings == with_engine(wrapper).findings == ()
+    options = testbed.PluginOptions(sources=["old/engine.c"])
+    for plugin in ("old", wrapper):
+        assert check_one(plugin, options=options).findings == ()
 
 
 def test_values_that_are_addresses_or_use_all_64_bits():
@@ -217,6 +219,7 @@ def test_paths_that_hold_no_one_plugin():
 
 
 KEYS = "header name summary language workdir sources include flags libraries lower_wins other"
+KEYS += " data_files"
 WORDS = st.sampled_from(["XYZ_eval.h", "XYZ", ".", "c++", "m", "x" * 5000]) | st.text(max_size=8)
 VALUES = st.one_of(WORDS, st.booleans(), st.integers(), st.lists(WORDS | st.integers(), max_size=2))
 MANIFESTS = st.dictionaries(st.sampled_from(KEYS.split()), VALUES, max_size=3).map(

@@ -11,7 +11,7 @@ import pyperf
 import pytest
 
 import testbed
-from support import COMMAND, c_evaluator, c_mask, cli, kinds, python_evaluator
+from support import COMMAND, c_evaluator, c_mask, cli, kinds, python_evaluator, real_cli
 from testbed.timing import rounds
 
 pytestmark = pytest.mark.usefixtures("brief_rounds")
@@ -161,4 +161,4 @@ def test_progress_shows_on_a_terminal_only():
                 shown += data
     os.close(ours)
     assert b"checking BIT" in shown
-    assert cli("check", "BIT", "--quick").stderr == ""
+    assert real_cli("check", "BIT", "--quick").stderr == ""

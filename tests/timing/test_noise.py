@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from testbed.timing.noise import Estimate, beats
+from testbed.results.noise import Estimate, beats
 
 
 @pytest.mark.parametrize(("count", "low", "high"), [(6, 1, 6), (8, 1, 8), (9, 2, 8), (21, 6, 16)])

@@ -21,10 +21,11 @@ class Peer:
             version, missing = "", f"not installed; run: pip install {self.package}"
         return testbed.EvaluatorInfo(
             self.name,
-            hand_size=0,
-            summary=f"{self.package}{version}, from PyPI",
+            hand_size=0,  # a hand starts as an empty list
+            summary=f"The PyPI package {self.package}{version}",
             lower_wins=self.lower_wins,
             unavailable=missing,
+            revision="1",
         )
 
     @testbed.hookimpl

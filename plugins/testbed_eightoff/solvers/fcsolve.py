@@ -25,8 +25,8 @@ _DECLARATIONS = """
     void free(void *);
 """
 _SOLVED, _UNSOLVABLE, _SUSPENDED = 0, 1, 5  # of fc_solve_solve_process_ret_t
-_BYTES_A_POSITION = 500  # that it visits; it stores a few for each
-_BETWEEN_CLOCKS = 100_000
+_BYTES_PER_POSITION = 500  # that it visits; it stores a few for each
+_POSITIONS_PER_CLOCK_READING = 100_000
 _NAMES = {None: "-"} | {card: games.card_name(card).upper() for card in games.DECK}
 # By the type of an fcs_move_t: the places that its source and its destination count through.
 _PLACES = [
@@ -36,28 +36,29 @@ _PLACES = [
 
 
 @testbed.hookimpl
-def eightoff_info() -> testbed.SolverInfo:
+def eightoff_info() -> testbed.PluginInfo:
     missing = "install fc-solve (on Debian: apt install freecell-solver-bin)"
-    return testbed.SolverInfo(
+    return testbed.PluginInfo(
         "fcsolve",
-        summary=f"fc-solve {_SETTING}",
+        summary=f"Freecell Solver, run as fc-solve {_SETTING}",
         language="C",
         unavailable="" if _path() else missing,
+        revision="1",
     )
 
 
 @testbed.hookimpl
 def eightoff_solve(position: Position, limits: Limits) -> Outcome:
     ffi, library, solver = _instance()
-    most = min(limits.positions or sys.maxsize, (limits.memory_mb << 20) // _BYTES_A_POSITION)
+    most = min(limits.positions or sys.maxsize, (limits.memory_mb << 20) // _BYTES_PER_POSITION)
     deadline = time.monotonic() + (limits.seconds or float("inf"))
     library.freecell_solver_user_recycle(solver)
-    allowed = min(most, _BETWEEN_CLOCKS)
+    allowed = min(most, _POSITIONS_PER_CLOCK_READING)
     library.freecell_solver_user_limit_iterations_long(solver, allowed)
     status = library.freecell_solver_user_solve_board(solver, _text(position))
     while status == _SUSPENDED and allowed < most and time.monotonic() < deadline:
         games.alive()
-        allowed = min(most, allowed + _BETWEEN_CLOCKS)
+        allowed = min(most, allowed + _POSITIONS_PER_CLOCK_READING)
         library.freecell_solver_user_limit_iterations_long(solver, allowed)
         status = library.freecell_solver_user_resume_solution(solver)
     if status != _SOLVED:
@@ -89,7 +90,8 @@ def _text(position: Position) -> bytes:
 def _move(packed: int) -> Move:
     kind, source, destination, cards = packed.to_bytes(4, sys.byteorder)
     sources, destinations = _PLACES[kind]
-    return sources[source] + destinations[destination] + f"v{cards:x}" * (kind == 0)
+    move = sources[source] + destinations[destination]
+    return f"{move}v{cards:x}" if sources == destinations == COLUMNS else move
 
 
 @cache

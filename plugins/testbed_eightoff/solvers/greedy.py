@@ -13,8 +13,10 @@ from testbed_eightoff import CELLS, COLUMNS, KING, PARENT, RANK, Limits, Move, O
 
 
 @testbed.hookimpl
-def eightoff_info() -> testbed.SolverInfo:
-    return testbed.SolverInfo("greedy", summary="Eight rules of thumb, with no look-ahead")
+def eightoff_info() -> testbed.PluginInfo:
+    return testbed.PluginInfo(
+        "greedy", summary="Eight rules of thumb, with no look-ahead", revision="1"
+    )
 
 
 @testbed.hookimpl

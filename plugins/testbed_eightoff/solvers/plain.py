@@ -13,17 +13,21 @@ from testbed.games import alive
 from testbed_eightoff import RANK, Limits, Move, Outcome, Position
 
 _DEFAULT_POSITIONS = 5000
-_BYTES_A_POSITION = 2000
+_BYTES_PER_POSITION = 2000
 
 
 @testbed.hookimpl
-def eightoff_info() -> testbed.SolverInfo:
-    return testbed.SolverInfo("plain", summary="Tries every legal move; for small positions")
+def eightoff_info() -> testbed.PluginInfo:
+    return testbed.PluginInfo(
+        "plain", summary="Tries every legal move; for small positions", revision="1"
+    )
 
 
 @testbed.hookimpl
 def eightoff_solve(position: Position, limits: Limits) -> Outcome:
-    most = min(limits.positions or _DEFAULT_POSITIONS, limits.memory_mb * 2**20 / _BYTES_A_POSITION)
+    most = min(
+        limits.positions or _DEFAULT_POSITIONS, limits.memory_mb * 2**20 / _BYTES_PER_POSITION
+    )
     deadline = time.monotonic() + (limits.seconds or float("inf"))
     newest_first = count(0, -1)
     queue: list[tuple[int, int, Position, tuple[Move, ...]]] = [(0, 1, position, ())]
@@ -43,11 +47,13 @@ def eightoff_solve(position: Position, limits: Limits) -> Outcome:
             there = here.after(move)
             if (shape := there.shape) not in seen:
                 seen.add(shape)
-                heapq.heappush(queue, (_trouble(there), next(newest_first), there, (*moves, move)))
+                heapq.heappush(
+                    queue, (_difficulty(there), next(newest_first), there, (*moves, move))
+                )
     return Outcome("unsolvable", best_moves)
 
 
-def _trouble(position: Position) -> int:
+def _difficulty(position: Position) -> int:
     out_of_order = sum(
         RANK[upper] > RANK[lower] for cards in position.columns for lower, upper in pairwise(cards)
     )

@@ -12,9 +12,11 @@ _CELL = {None: b""} | {card: bytes([card]) for card in games.DECK}
 
 
 @testbed.hookimpl
-def eightoff_info() -> testbed.SolverInfo:
+def eightoff_info() -> testbed.PluginInfo:
     summary = "Complete best-first search on bit sets"
-    return testbed.SolverInfo("search", summary=summary, language="C", needs_compiler=True)
+    return testbed.PluginInfo(
+        "search", summary=summary, language="C", needs_compiler=True, revision="1"
+    )
 
 
 @testbed.hookimpl

@@ -1,4 +1,4 @@
-"""The exact engine for large tables: keep one world, and ask how far it can be bent.
+"""The exact engine for large tables: keep one world, and ask how far each count can move.
 
 Each fact limits one player's count of one suit, while hands and suits have fixed totals. That is a
 transport problem with bounds. Any two of its solutions differ by cycles, in which each player swaps
@@ -30,8 +30,10 @@ class Knowledge:
 
 
 @testbed.hookimpl
-def gofish_info() -> testbed.SolverInfo:
-    return testbed.SolverInfo("flow", summary="Engine: a transport problem with bounds")
+def gofish_info() -> testbed.PluginInfo:
+    return testbed.PluginInfo(
+        "flow", summary="Engine: a transport problem with bounds", revision="1"
+    )
 
 
 @testbed.hookimpl
@@ -57,22 +59,22 @@ def gofish_observe(knowledge: Knowledge, fact: Fact) -> Knowledge | None:
 
 @testbed.hookimpl
 def gofish_bounds(knowledge: Knowledge) -> Bounds:
-    bent = _copy(knowledge)
-    seats = range(len(bent.world))
+    probe = _copy(knowledge)
+    seats = range(len(probe.world))
     # What other counts leave room for spares most of the searches that would fail.
-    spare_cards = [sum(bent.world[player]) - sum(bent.least[player]) for player in seats]
-    spare_of_suit = [FOUR - sum(counts) for counts in zip(*bent.least, strict=True)]
+    spare_cards = [sum(probe.world[player]) - sum(probe.least[player]) for player in seats]
+    spare_of_suit = [FOUR - sum(counts) for counts in zip(*probe.least, strict=True)]
     for player, suit in product(seats, seats):
-        least, most, counts = bent.least[player], bent.most[player], bent.world[player]
+        least, most, counts = probe.least[player], probe.most[player], probe.world[player]
         most[suit] = min(most[suit], least[suit] + min(spare_cards[player], spare_of_suit[suit]))
         lowest = counts[suit]
-        while counts[suit] < most[suit] and _bend(bent, player, suit, 1):
+        while counts[suit] < most[suit] and _shift(probe, player, suit, 1):
             pass
         most[suit] = counts[suit]
-        while lowest > least[suit] and _bend(bent, player, suit, -1):
+        while lowest > least[suit] and _shift(probe, player, suit, -1):
             lowest = min(lowest, counts[suit])
         least[suit] = lowest
-    return tuple(tuple(zip(bent.least[p], bent.most[p], strict=True)) for p in seats)
+    return tuple(tuple(zip(probe.least[p], probe.most[p], strict=True)) for p in seats)
 
 
 @testbed.hookimpl
@@ -93,7 +95,7 @@ def limited(
         return None
     after = _copy(knowledge)
     while not least <= (count := after.world[player][suit]) <= most:
-        if not _bend(after, player, suit, 1 if count < least else -1):
+        if not _shift(after, player, suit, 1 if count < least else -1):
             return None
     after.least[player][suit], after.most[player][suit] = least, most
     return after
@@ -112,13 +114,14 @@ def count_worlds(knowledge: Knowledge) -> int:
 
 def _hands(least: Sequence[int], most: Sequence[int], cards: int) -> Iterator[tuple[int, ...]]:
     if not least:
-        yield from [()] * (cards == 0)
+        if cards == 0:
+            yield ()
         return
     for count in range(least[0], min(most[0], cards) + 1):
         yield from ((count, *rest) for rest in _hands(least[1:], most[1:], cards - count))
 
 
-def _bend(knowledge: Knowledge, player: int, suit: int, step: int) -> bool:
+def _shift(knowledge: Knowledge, player: int, suit: int, step: int) -> bool:
     """Add `step`, 1 or -1, to one count of the world, if some cycle of swaps can make up for it."""
     world, seats = knowledge.world, range(len(knowledge.world))
     # A count can move against the step unless it is at `near`, and with it unless it is at `far`.

@@ -12,8 +12,8 @@ World: TypeAlias = tuple[tuple[int, ...], ...]  # world[player][suit] is how man
 
 
 @testbed.hookimpl
-def gofish_info() -> testbed.SolverInfo:
-    return testbed.SolverInfo("worlds", summary="Engine: lists the possible worlds")
+def gofish_info() -> testbed.PluginInfo:
+    return testbed.PluginInfo("worlds", summary="Engine: lists the possible worlds", revision="1")
 
 
 @testbed.hookimpl

@@ -11,13 +11,15 @@ from testbed_gofish import Ask, Table
 
 Move = TypeVar("Move")
 
-# Looking at all of the next player's asks is dear at a large table, where there are a hundred.
+# Looking at all of the next player's asks is slow at a large table, where there are a hundred.
 _ASKS_TO_FORESEE = 250
 
 
 @testbed.hookimpl
-def gofish_info() -> testbed.SolverInfo:
-    return testbed.SolverInfo("lookahead", summary="Player: looks at this turn and the next")
+def gofish_info() -> testbed.PluginInfo:
+    return testbed.PluginInfo(
+        "lookahead", summary="Player: looks at this turn and the next", revision="1"
+    )
 
 
 @testbed.hookimpl

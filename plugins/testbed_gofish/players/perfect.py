@@ -14,9 +14,11 @@ _solved = cache(Solution)
 
 
 @testbed.hookimpl
-def gofish_info() -> testbed.SolverInfo:
+def gofish_info() -> testbed.PluginInfo:
     summary = "Player: from the solved game"
-    return testbed.SolverInfo("perfect", summary=summary, language="C", needs_compiler=True)
+    return testbed.PluginInfo(
+        "perfect", summary=summary, language="C", needs_compiler=True, revision="1"
+    )
 
 
 @testbed.hookimpl

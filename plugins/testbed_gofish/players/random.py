@@ -7,8 +7,8 @@ from testbed_gofish import Ask, Table
 
 
 @testbed.hookimpl
-def gofish_info() -> testbed.SolverInfo:
-    return testbed.SolverInfo("random", summary="Player: any legal move")
+def gofish_info() -> testbed.PluginInfo:
+    return testbed.PluginInfo("random", summary="Player: any legal move", revision="1")
 
 
 @testbed.hookimpl

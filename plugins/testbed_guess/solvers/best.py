@@ -8,9 +8,11 @@ from testbed_guess.rules import Hand
 
 
 @testbed.hookimpl
-def guess_info() -> testbed.SolverInfo:
+def guess_info() -> testbed.PluginInfo:
     summary = "Look-ahead with bounds and suit symmetry"
-    return testbed.SolverInfo("best", summary=summary, language="C", needs_compiler=True)
+    return testbed.PluginInfo(
+        "best", summary=summary, language="C", needs_compiler=True, revision="1"
+    )
 
 
 @testbed.hookimpl

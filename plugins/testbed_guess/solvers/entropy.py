@@ -8,9 +8,11 @@ from testbed_guess.rules import Hand
 
 
 @testbed.hookimpl
-def guess_info() -> testbed.SolverInfo:
+def guess_info() -> testbed.PluginInfo:
     summary = "The guess whose feedback has the most entropy"
-    return testbed.SolverInfo("entropy", summary=summary, language="C", needs_compiler=True)
+    return testbed.PluginInfo(
+        "entropy", summary=summary, language="C", needs_compiler=True, revision="1"
+    )
 
 
 @testbed.hookimpl

@@ -8,8 +8,8 @@ from testbed_guess.rules import Hand
 
 
 @testbed.hookimpl
-def guess_info() -> testbed.SolverInfo:
-    return testbed.SolverInfo("first", summary="The first hand that fits")
+def guess_info() -> testbed.PluginInfo:
+    return testbed.PluginInfo("first", summary="The first hand that fits", revision="1")
 
 
 @testbed.hookimpl

@@ -1,0 +1,180 @@
+/* The loops of the check. They use an evaluator in every way that the timed loops do, but keep the
+ * value of each hand, and watch for writes outside the memory that the evaluator is given.
+ *
+ * A loop takes `count` rows of PET_CARDS cards and fills `out`. It returns `count`, or the row at
+ * which the evaluator wrote out of bounds. Before each hand it copies the cards to `current_case`,
+ * which outlives this process, so that the host can name the hand that caused a crash. */
+#ifndef PET_CHECK_LOOPS_H
+#define PET_CHECK_LOOPS_H
+
+#include "common.h"
+
+/* A canary is a run of known bytes on each side of what the evaluator may write. This is its
+ * length. A sanitized build sets 0, since the sanitizer does the same job and sees reads too. */
+#ifndef PET_CANARY
+#define PET_CANARY 4096
+#endif
+
+/* As much of a canary as there is time to inspect for every hand of an exhaustive check. */
+enum { PET_NEAR = PET_CANARY / 32 };
+
+/* A canary of zeros lets a hand that is merely too small work until it is caught. The patterned
+ * one catches writes of zero. */
+enum { PET_ZEROS = 0, PET_PATTERN = 0xA5 };
+
+/* `size` bytes between two canaries, all set to `fill`. */
+static void *pet_allocate_guarded(size_t size, int fill) {
+    uint8_t *memory = (uint8_t *)pet_allocate(size + 2 * PET_CANARY);
+    memset(memory, fill, size + 2 * PET_CANARY);
+    return memory + PET_CANARY;
+}
+
+static void pet_free_guarded(void *inside) { free((uint8_t *)inside - PET_CANARY); }
+
+/* Makes the compiler finish its writes and read memory again, whatever it assumes about bounds. */
+PET_INLINE void pet_barrier(const void *memory) { __asm__ volatile("" : : "r"(memory) : "memory"); }
+
+typedef uint64_t pet_chunk __attribute__((vector_size(32), aligned(1), may_alias));
+
+/* Whether any of the `reach` nearest bytes of either canary has changed. */
+PET_INLINE int pet_canary_changed(const void *inside, size_t size, int fill, int reach) {
+    const pet_chunk *before = (const pet_chunk *)((const uint8_t *)inside - reach);
+    const pet_chunk *after = (const pet_chunk *)((const uint8_t *)inside + size);
+    uint64_t known = 0x0101010101010101u * (uint64_t)fill;
+    pet_chunk changed = {0};
+    pet_barrier(inside);
+    for (int i = 0; i < reach / (int)sizeof changed; i++)
+        changed |= (before[i] ^ known) | (after[i] ^ known);
+    return (changed[0] | changed[1] | changed[2] | changed[3]) != 0;
+}
+
+PET_INLINE void pet_record_case(uint8_t *current_case, const uint8_t *cards) {
+    memcpy(current_case, cards, PET_CARDS);
+    pet_barrier(current_case);
+}
+
+/* addcard for each card, and then evaluate. */
+PET_EXPORT size_t pet_check_single(const uint8_t *cards, size_t count, int64_t *out,
+                                   uint8_t *current_case) {
+    pet_hand *hand = (pet_hand *)pet_allocate_guarded(sizeof *hand, PET_ZEROS);
+    size_t row = 0;
+    for (; row < count; row++, cards += PET_CARDS) {
+        pet_record_case(current_case, cards);
+        pet_build(hand, cards, PET_CARDS);
+        if (pet_canary_changed(hand, sizeof *hand, PET_ZEROS, PET_NEAR))
+            break;
+        out[row] = (int64_t)pet_value_of(hand);
+        if (pet_canary_changed(hand, sizeof *hand, PET_ZEROS, PET_NEAR))
+            break;
+    }
+    pet_free_guarded(hand);
+    return row;
+}
+
+/* The tail is added to two copies of the head in turn, and the last copy is evaluated twice. */
+PET_EXPORT size_t pet_check_copies(const uint8_t *cards, size_t count, int64_t *out,
+                                   uint8_t *current_case) {
+    pet_hand *head = (pet_hand *)pet_allocate_guarded(sizeof *head, PET_PATTERN);
+    pet_hand *hand = (pet_hand *)pet_allocate_guarded(sizeof *hand, PET_PATTERN);
+    size_t row = 0;
+    for (; row < count; row++, cards += PET_CARDS) {
+        pet_record_case(current_case, cards);
+        pet_build(head, cards, PET_HEAD);
+        for (int copy = 0; copy < 2; copy++) {
+            *hand = *head;
+            pet_add_all(hand, cards + PET_HEAD, PET_TAIL);
+        }
+        (void)pet_value_of(hand);
+        out[row] = (int64_t)pet_value_of(hand);
+        if (pet_canary_changed(head, sizeof *head, PET_PATTERN, PET_CANARY) ||
+            pet_canary_changed(hand, sizeof *hand, PET_PATTERN, PET_CANARY))
+            break;
+    }
+    pet_free_guarded(head);
+    pet_free_guarded(hand);
+    return row;
+}
+
+/* Here a row of `out` is six numbers: the rank that decode returns, and then its five cards. */
+PET_EXPORT size_t pet_check_decode(const uint8_t *cards, size_t count, int64_t *out,
+                                   uint8_t *current_case) {
+    pet_hand *hand = (pet_hand *)pet_allocate_guarded(sizeof *hand, PET_ZEROS);
+    int *five = (int *)pet_allocate_guarded(5 * sizeof *five, PET_PATTERN);
+    size_t row = 0;
+    for (; row < count; row++, cards += PET_CARDS, out += 6) {
+        pet_record_case(current_case, cards);
+        pet_build(hand, cards, PET_CARDS);
+        memset(five, -1, 5 * sizeof *five);
+        out[0] = pet_five_of(hand, pet_value_of(hand), five);
+        if (pet_canary_changed(hand, sizeof *hand, PET_ZEROS, PET_CANARY) ||
+            pet_canary_changed(five, 5 * sizeof *five, PET_PATTERN, PET_CANARY))
+            break;
+        for (int i = 0; i < 5; i++)
+            out[1 + i] = five[i];
+    }
+    pet_free_guarded(hand);
+    pet_free_guarded(five);
+    return row;
+}
+
+/* Each of the next three passes one batch to one batch hook. */
+typedef void pet_batch_call(const uint8_t *cards, size_t count, EquivClass *values);
+
+static void pet_call_batch(const uint8_t *cards, size_t count, EquivClass *values) {
+    uint8_t *exact = (uint8_t *)memcpy(pet_allocate(PET_CARDS * count), cards, PET_CARDS * count);
+    pet_batch(exact, count, values);
+    free(exact);
+}
+
+static void pet_call_built(const uint8_t *cards, size_t count, EquivClass *values) {
+    pet_hand *hands = (pet_hand *)pet_allocate(count * sizeof *hands);
+    pet_build_all(hands, cards, count);
+    pet_built(hands, count, values);
+    free(hands);
+}
+
+/* One call for each run of rows that begin with the same head. */
+static void pet_call_joined(const uint8_t *cards, size_t count, EquivClass *values) {
+    pet_hand head, *tails = (pet_hand *)pet_allocate(count * sizeof *tails);
+    for (size_t first = 0, row = 0; first < count; first = row) {
+        uint8_t shared[PET_HEAD];
+        memcpy(shared, cards + PET_CARDS * first, PET_HEAD);
+        pet_build(&head, shared, PET_HEAD);
+        for (; row < count && memcmp(cards + PET_CARDS * row, shared, PET_HEAD) == 0; row++) {
+            pet_hand tail;
+            pet_build(&tail, cards + PET_CARDS * row + PET_HEAD, PET_TAIL);
+            tails[row] = tail;
+        }
+        pet_joined(&head, tails + first, row - first, values + first);
+    }
+    free(tails);
+}
+
+/* The current case is the first row of each batch. */
+static size_t pet_check_batches(pet_batch_call *call, const uint8_t *cards, size_t count,
+                                int64_t *out, uint8_t *current_case, size_t batch_size) {
+    for (size_t first = 0; first < count; first += batch_size) {
+        size_t rows = count - first < batch_size ? count - first : batch_size;
+        EquivClass *values = (EquivClass *)pet_allocate_guarded(rows * sizeof *values, PET_PATTERN);
+        pet_record_case(current_case, cards + PET_CARDS * first);
+        call(cards + PET_CARDS * first, rows, values);
+        int changed = pet_canary_changed(values, rows * sizeof *values, PET_PATTERN, PET_CANARY);
+        for (size_t row = 0; row < rows; row++)
+            out[first + row] = (int64_t)values[row];
+        pet_free_guarded(values);
+        if (changed)
+            return first;
+    }
+    return count;
+}
+
+#define PET_BATCH_CHECK(hook, call)                                                                \
+    PET_EXPORT size_t pet_check_##hook(const uint8_t *cards, size_t count, int64_t *out,           \
+                                       uint8_t *current_case, size_t batch_size) {                 \
+        return pet_check_batches(call, cards, count, out, current_case, batch_size);               \
+    }
+PET_BATCH_CHECK(evaluate_batch, pet_call_batch)
+PET_BATCH_CHECK(evaluate_built, pet_call_built)
+PET_BATCH_CHECK(evaluate_joined, pet_call_joined)
+
+#endif

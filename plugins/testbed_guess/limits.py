@@ -1,0 +1,14 @@
+"""The largest games that solvers are asked to play."""
+
+from testbed import InputError
+
+#: Seven cards make 133,784,560 hands: a gigabyte to hold, and many seconds a move.
+MOST_CARDS = 6
+#: A game that lasts longer counts as one that never ends.
+MOST_ROUNDS = 100
+
+
+def require_playable(cards: int) -> int:
+    if not 1 <= cards <= MOST_CARDS:
+        raise InputError(f"solvers play 1 to {MOST_CARDS} cards, not {cards}")
+    return cards

@@ -1,0 +1,90 @@
+"""Checking entrants: the quick check, then the exhaustive one, and then against each other."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from testbed.checking.agreement import cross_check
+from testbed.checking.exhaustive import after_exhaustive_check
+from testbed.core import heartbeat, log
+from testbed.core.errors import InputError, Unavailable
+from testbed.core.findings import CheckResult, Fault, Finding
+from testbed.core.progress import Advance, progress_bars
+from testbed.core.run_cache import one_run
+from testbed.core.settings import PathLike, Settings
+from testbed.loading.entrants import Entrant, select
+from testbed.loading.sources import Source
+from testbed.workers.parallel import in_parallel
+from testbed.workers.supervisor import Worker
+
+
+def check(*plugins: PathLike, settings: Settings | None = None) -> list[CheckResult]:
+    """Check the entrants that these names, suites and paths stand for; with none, all of them."""
+    settings = settings or Settings()
+    with one_run():
+        return check_entrants(select(plugins, settings), settings)
+
+
+def check_entrants(entrants: Sequence[Entrant], settings: Settings) -> list[CheckResult]:
+    is_long_job = settings.depth == "exhaustive" and not settings.sanitize
+    if (settings.scheduler or settings.checkpoint) and not is_long_job:
+        raise InputError("--scheduler and --checkpoint go with --exhaustive, without --sanitize")
+    if settings.checkpoint and len(entrants) != 1:
+        raise InputError("a checkpoint holds the check of one plugin; name just one")
+    if settings.sanitize and any(entrant.language == "Python" for entrant in entrants):
+        log.warning("--sanitize does nothing for Python plugins.")
+
+    def settings_for(entrant: Entrant) -> Settings:
+        return replace(settings, sanitize=settings.sanitize and entrant.language != "Python")
+
+    def quick_check(entrant: Entrant) -> CheckResult:
+        log.info("Checking %s", entrant.name)
+        with new_bar(f"checking {entrant.name}") as advance:
+            outcome = entrant._fault or _attempt(entrant, settings_for(entrant), advance)
+        return CheckResult(findings=[outcome]) if isinstance(outcome, Finding) else outcome
+
+    with progress_bars() as new_bar:
+        quick_results = in_parallel(quick_check, entrants, settings)
+    results = []
+    for entrant, quick in zip(entrants, quick_results, strict=True):
+        result = after_exhaustive_check(entrant, quick, settings_for(entrant))
+        results.append(_labelled(result, entrant, settings_for(entrant)))
+    return cross_check(results)
+
+
+def _attempt(
+    entrant: Entrant, settings: Settings, advance: Advance, *, single_cases: bool = False
+) -> CheckResult | Finding:
+    """The result of the quick check, or the finding that kept it from finishing."""
+    with Worker(entrant.name, settings, sanitize=settings.sanitize, on_progress=advance) as worker:
+        try:
+            result = worker.call(_check_in_worker, entrant._source, settings, single_cases)
+            if result.passed:
+                worker.finish()
+            return result
+        except Unavailable as reason:
+            return Finding("unavailable", f"{entrant.name} cannot run here: {reason}")
+        except Fault as fault:
+            finding, in_batch = fault.finding, worker.in_batch
+    if in_batch and not single_cases:  # try batches of one, to learn which case is to blame
+        again = _attempt(entrant, settings, advance, single_cases=True)
+        return again if isinstance(again, Finding) else finding
+    return finding
+
+
+def _check_in_worker(source: Source, settings: Settings, single_cases: bool) -> CheckResult:
+    heartbeat.current().single_cases = single_cases
+    suite, plugin, _ = source.load()
+    result = suite.check(plugin, settings)
+    return CheckResult(**vars(result))  # not a subclass, which the host might fail to import
+
+
+def _labelled(result: CheckResult, entrant: Entrant, settings: Settings) -> CheckResult:
+    sanitized = "; under ASan and UBSan" if settings.sanitize and result.cases else ""
+    return replace(
+        result,
+        name=entrant.name,
+        suite=entrant.suite,
+        coverage=result.coverage + sanitized,
+        findings=tuple(result.findings),
+        details={"language": entrant.language, "summary": entrant.summary, **result.details},
+    )

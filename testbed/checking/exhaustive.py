@@ -1,0 +1,54 @@
+"""The exhaustive check of one entrant, as a long job."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+from testbed.core import log
+from testbed.core.findings import CheckResult, Fault, by_kind, finding_from_json
+from testbed.core.settings import Settings
+from testbed.jobs import run_job
+from testbed.jobs.job import Job
+from testbed.loading.entrants import Entrant
+from testbed.loading.sources import Source
+from testbed.loading.started import started
+from testbed.workers.parallel import modest_jobs
+
+
+def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Settings) -> CheckResult:
+    """The quick check's result, completed by the exhaustive check if it planned one and passed."""
+    plan, result = quick.exhaustive, replace(quick, exhaustive=None)
+    if not plan:
+        return result
+    if not quick.passed:
+        return replace(result, coverage=f"{quick.coverage}; the exhaustive check was not run")
+
+    log.info("Checking %s exhaustively", entrant.name)
+    if settings.depth != "exhaustive":
+        settings = replace(settings, jobs=modest_jobs(settings))
+    job = Job(
+        title=f"checking {entrant.name}",
+        identity={"name": "check"},
+        shards=plan.shards,
+        function=_check_shard,
+        arguments=(settings.seed,),
+        sources=[entrant._source],
+        culprit=entrant.name,
+        settings=settings,
+        is_check=True,
+        sanitize=settings.sanitize,
+    )
+    try:
+        findings = [finding_from_json(each) for each in run_job(job, _merge) or ()]
+    except Fault as fault:
+        return CheckResult(findings=[fault.finding])
+    return replace(result, cases=plan.cases, coverage=plan.coverage, findings=by_kind(findings))
+
+
+def _check_shard(sources: Sequence[Source], shard: int, seed: int) -> list[dict[str, Any]]:
+    suite, plugin, _ = started(sources[0])
+    return [finding.to_json() for finding in suite.check_shard(plugin, shard, seed)]
+
+
+def _merge(total: list[dict[str, Any]], more: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    return [finding.to_json() for finding in by_kind(map(finding_from_json, total + more))]

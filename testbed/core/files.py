@@ -1,0 +1,92 @@
+"""Reading users' files, writing ours, and where the per-user cache lies."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from pathlib import Path
+
+from testbed.core.errors import InputError
+
+CACHE_VARIABLE = "TESTBED_CACHE"
+TABLES_VARIABLE = "TESTBED_TABLES"  # set for every worker: where a plugin may keep its tables
+
+
+def read_text(path: Path, *, limit_mb: int) -> str:
+    """The text of a UTF-8 file, with or without a BOM. The path `-` is standard input."""
+    limit = limit_mb * 2**20
+    try:
+        with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
+            data = file.read(limit + 1)
+        if len(data) > limit:
+            raise InputError(f"{path} is larger than the limit of {limit_mb} MB")
+        return data.decode("utf-8-sig")
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{path}, line {line}: this is not UTF-8 text; save it as UTF-8") from None
+
+
+def file_name(path: Path) -> str:
+    """What a message should call the file."""
+    return "standard input" if str(path) == "-" else str(path)
+
+
+def lines_of(text: str) -> Iterator[tuple[int, str]]:
+    """The number and text of each line that is not blank, without `#` comments or outer spaces."""
+    for number, line in enumerate(text.splitlines(), start=1):
+        if content := line.partition("#")[0].strip():
+            yield number, content
+
+
+@contextmanager
+def located(place: str, line: int) -> Iterator[None]:
+    """Put the place and the line in front of any InputError that the block raises."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{place}, line {line}: {error}") from None
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a temporary path to write, which takes the place of `path` only if all goes well."""
+    temporary = path.with_name(f".{path.name}.{os.urandom(16).hex()}.tmp")
+    try:
+        yield temporary
+        temporary.replace(path)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+def write_text(path: Path, text: str) -> None:
+    make_folder(path.parent)
+    try:
+        with replacing(path) as temporary:
+            temporary.write_text(text, encoding="utf-8", newline="")
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from None
+
+
+def make_folder(folder: Path) -> Path:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise InputError(f"cannot make the folder {folder}: {error.strerror}") from None
+    return folder
+
+
+def require_writable(path: Path) -> None:
+    """Refuse a bad destination before long work, not after it."""
+    if path.is_dir():
+        raise InputError(f"cannot write {path}: it is a folder")
+    if not os.access(make_folder(path.parent), os.W_OK):
+        raise InputError(f"cannot write {path}: its folder is read-only")
+
+
+def cache_folder() -> Path:
+    import platformdirs
+
+    chosen = os.environ.get(CACHE_VARIABLE)
+    return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("card-testbed")

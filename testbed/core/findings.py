@@ -1,0 +1,105 @@
+"""What a check has to say about an entrant."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Any
+
+from testbed.core.cards import Card, card_name, parse_cards
+
+
+@dataclass(frozen=True)
+class Finding:
+    """One kind of mistake: how often it was seen, and its simplest example in words and cards."""
+
+    kind: str
+    message: str
+    hands: tuple[tuple[Card, ...], ...] = ()
+    count: int = 1
+
+    def to_json(self) -> dict[str, Any]:
+        hands = [[card_name(card) for card in hand] for hand in self.hands]
+        return {"kind": self.kind, "message": self.message, "hands": hands, "count": self.count}
+
+
+def finding_from_json(data: dict[str, Any]) -> Finding:
+    hands = tuple(parse_cards(" ".join(hand)) for hand in data["hands"])
+    return Finding(str(data["kind"]), str(data["message"]), hands, int(data["count"]))
+
+
+def by_kind(findings: Iterable[Finding]) -> list[Finding]:
+    """The first of each kind, with the counts of all of that kind added up."""
+    kept: dict[str, Finding] = {}
+    for finding in findings:
+        first = kept.get(finding.kind)
+        kept[finding.kind] = replace(first, count=first.count + finding.count) if first else finding
+    return list(kept.values())
+
+
+class Fault(Exception):
+    """Raised to report a finding that ends the work on an entrant."""
+
+    def __init__(self, finding: Finding) -> None:
+        super().__init__(finding)
+        self.finding = finding
+
+    def __str__(self) -> str:
+        return self.finding.message
+
+
+@dataclass(frozen=True)
+class ExhaustivePlan:
+    """The exhaustive check: how many shards it has, and what is covered once they have all run."""
+
+    shards: int
+    cases: int
+    coverage: str
+
+
+@dataclass(frozen=True)
+class CheckResult:
+    """The outcome of checking one entrant.
+
+    A suite gives the number of `cases` that it examined, their `coverage` in words, and its
+    `findings`. It may also give:
+
+    - `details`: facts about the entrant for a report, such as its compiler.
+    - `answers`: the entrant's answer to each of some questions. The host compares the entrants
+      that were asked the same question.
+    - `proved`: the questions whose answers the suite has confirmed. Another entrant that answers
+      one of them differently fails.
+    - `exhaustive`: if the quick check finds nothing, the host runs the exhaustive check that this
+      describes.
+
+    The host fills in `name`, `suite`, `agrees_with` and `disagrees_with`.
+    """
+
+    cases: int = 0
+    coverage: str = "the check did not finish"
+    findings: Sequence[Finding] = ()
+    _: KW_ONLY
+    name: str = ""
+    suite: str = ""
+    agrees_with: tuple[str, ...] = ()
+    disagrees_with: tuple[str, ...] = ()
+    details: dict[str, str] = field(default_factory=dict)
+    # A results file does not keep these three.
+    answers: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
+    proved: Collection[str] = field(default=(), repr=False, compare=False)
+    exhaustive: ExhaustivePlan | None = field(default=None, repr=False, compare=False)
+
+    @property
+    def passed(self) -> bool:
+        return not self.findings
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "name": self.name,
+            "suite": self.suite,
+            "passed": self.passed,
+            "cases": self.cases,
+            "coverage": self.coverage,
+            "findings": [finding.to_json() for finding in self.findings],
+            "agrees_with": list(self.agrees_with),
+            "disagrees_with": list(self.disagrees_with),
+            "details": self.details,
+        }

@@ -1,0 +1,69 @@
+"""Everything that a user can choose about a check or a benchmark."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias, get_args
+
+from testbed.core.errors import InputError
+
+Depth: TypeAlias = Literal["auto", "quick", "exhaustive"]
+Effort: TypeAlias = Literal["quick", "normal", "rigorous"]
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PluginOptions:
+    """What a plugin needs beyond its own file: the keys of a manifest."""
+
+    sources: Sequence[PathLike] = ()
+    include: Sequence[PathLike] = ()
+    flags: Sequence[str] = ()
+    libraries: Sequence[PathLike] = ()
+    workdir: PathLike | None = None
+    lower_wins: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("sources", "include", "flags", "libraries"):
+            _require_list(name, getattr(self, name))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to check and time. The fields are the options of the command line.
+
+    `depth` is how much to check (`--quick` or `--exhaustive`), and `effort` is how long to time.
+    An empty `workloads` means all of them. `jobs` is the number of worker processes: by default
+    one for each core, but at most four except in a long job. `timeout` is in seconds without
+    progress and `memory_limit` in MB, both for each worker. `scheduler` and `checkpoint` are for
+    long jobs. `options` apply to the plugins that are given by path.
+    """
+
+    depth: Depth = "auto"
+    effort: Effort = "normal"
+    workloads: Sequence[str] = ()
+    seed: int = 1
+    jobs: int | None = None
+    timeout: float = 20.0
+    memory_limit: int = 2048
+    sanitize: bool = False
+    scheduler: str | None = None
+    checkpoint: PathLike | None = None
+    options: PluginOptions = field(default_factory=PluginOptions)
+
+    def __post_init__(self) -> None:
+        for name, kind in (("depth", Depth), ("effort", Effort)):
+            if getattr(self, name) not in get_args(kind):
+                raise InputError(f"{name} must be one of {', '.join(get_args(kind))}")
+        _require_list("workloads", self.workloads)
+        if self.seed < 0:
+            raise InputError("seed must be 0 or more")
+        for name in ("jobs", "timeout", "memory_limit"):
+            value = getattr(self, name)
+            if value is not None and not value > 0:
+                raise InputError(f"{name.replace('_', ' ')} must be more than 0")
+
+
+def _require_list(name: str, value: object) -> None:
+    if isinstance(value, str | os.PathLike):
+        raise InputError(f"{name} must be a list, such as [{os.fspath(value)!r}]")

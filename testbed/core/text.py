@@ -1,0 +1,83 @@
+"""Numbers and tables as people read them, and plugins' text made safe to show."""
+
+import math
+import re
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from testbed.core.findings import Finding
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
+
+
+def printable(text: str) -> str:
+    """Replace the characters that control a terminal, or that reorder the text around them."""
+    return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(text: str) -> str:
+    return " ".join(printable(text).split())
+
+
+def three_digits(number: float) -> str:
+    """`0.0123`, `1.20`, `4,130`."""
+    if number <= 0:
+        return "0"
+    rounded = float(f"{number:.3g}")
+    return f"{rounded:,.{max(0, 2 - math.floor(math.log10(rounded)))}f}"
+
+
+def rate(per_second: float) -> str:
+    """Billions are also written in millions, so that the fast entrants compare at a glance."""
+    if per_second >= 999_500:
+        return f"{three_digits(per_second / 1e6)} M"
+    return (
+        f"{three_digits(per_second / 1e3)} k" if per_second >= 999.5 else three_digits(per_second)
+    )
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("s", 1.0), ("ms", 1e-3), ("µs", 1e-6)):
+        if seconds >= 0.9995 * size:
+            return f"{three_digits(seconds / size)} {unit}"
+    return f"{three_digits(seconds / 1e-9)} ns"
+
+
+def listing(names: Iterable[str]) -> str:
+    """`A, B and C`."""
+    *first, last = names
+    return f"{', '.join(first)} and {last}" if first else last
+
+
+def counted(number: int, one: str, several: str = "") -> str:
+    """`1 card`, `1,326 hands`, `2 guesses`."""
+    return f"{number:,} {one if number == 1 else several or f'{one}s'}"
+
+
+def table(head: Sequence[str], rows: Iterable[Sequence[str]], numeric: Collection[int] = ()) -> str:
+    """For a terminal. The `numeric` columns are aligned right."""
+    from tabulate import tabulate
+
+    cells = [[one_line(cell) for cell in row] for row in rows]
+    align = ["right" if column in numeric else "left" for column in range(len(head))]
+    titles = [one_line(title) for title in head]
+    return tabulate(cells, titles, disable_numparse=True, colalign=align if cells else None)
+
+
+def columns(rows: Iterable[Sequence[object]], align: str) -> str:
+    """Rows in columns, with no heading. `align` has a `<` or a `>` for each column."""
+    from tabulate import tabulate
+
+    sides = ["right" if sign == ">" else "left" for sign in align]
+    return tabulate(rows, tablefmt="plain", disable_numparse=True, colalign=sides)
+
+
+def histogram(title: str, unit: str, counts: Mapping[str, int]) -> str:
+    """A line and a bar for each count."""
+    most = max([1, *counts.values()])
+    rows = [(label, f"{n:,}", "#" * math.ceil(40 * n / most)) for label, n in counts.items()]
+    return columns([(title, unit, ""), *rows], ">><")
+
+
+def finding_line(finding: Finding) -> str:
+    count = f", {finding.count:,} times" if finding.count > 1 else ""
+    return printable(f"[{finding.kind}{count}] {finding.message}")

@@ -1,0 +1,182 @@
+"""How a suite's own commands use entrants, which run only in worker processes."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from traceback import walk_tb
+from typing import Any, Concatenate, ParamSpec, TypeVar
+
+from testbed.core.errors import InputError, Unavailable, did_you_mean
+from testbed.core.findings import Fault
+from testbed.core.plugin import LoadedPlugin
+from testbed.core.settings import PathLike, PluginOptions, Settings
+from testbed.jobs import run_job
+from testbed.jobs.job import Job
+from testbed.loading.entrants import (
+    import_finding,
+    installed_sources,
+    list_plugins,
+    why_unavailable,
+)
+from testbed.loading.paths import from_path, is_path
+from testbed.loading.sources import Source
+from testbed.loading.started import loaded, started, stop_plugins
+from testbed.loading.suites import suite_named
+from testbed.workers.supervisor import Worker
+
+Result = TypeVar("Result")
+Arguments = ParamSpec("Arguments")
+
+
+class Connection:
+    """A worker that has one entrant loaded and started. `connect` makes one."""
+
+    def __init__(self, worker: Worker, source: Source) -> None:
+        self._worker, self._source = worker, source
+
+    def call(
+        self,
+        function: Callable[Concatenate[LoadedPlugin, Arguments], Result],
+        *arguments: Arguments.args,
+        **keywords: Arguments.kwargs,
+    ) -> Result:
+        """Run an importable `function(solver, ...)` in the worker.
+
+        An InputError is raised again here, unless one of the solver's hooks raised it. Any other
+        failure, a crash included, is a Fault.
+        """
+        result: Result = self._worker.call(_call, self._source, function, arguments, keywords)
+        if isinstance(result, InputError):
+            raise result
+        return result
+
+
+@contextmanager
+def connect(game: str, solver: PathLike, settings: Settings | None = None) -> Iterator[Connection]:
+    """Load an entrant, by short name, full name or path, in a worker that lasts for the block."""
+    settings = settings or Settings()
+    source = _find(game, solver, settings)
+    with Worker(source.label, settings) as worker:
+        try:
+            worker.call(_require_entrant, source, game)
+        except Fault as fault:
+            raise Fault(import_finding(fault)) from None
+        yield Connection(worker, source)
+        if worker.is_idle:
+            worker.call(stop_plugins)
+
+
+def _added(total: Any, more: Any) -> Any:
+    if not isinstance(total, dict):
+        return total + more
+    return total | {key: _added(total[key], n) if key in total else n for key, n in more.items()}
+
+
+def map_shards(
+    game: str,
+    solvers: Sequence[PathLike],
+    function: Callable[..., Result],
+    *arguments: object,
+    shards: int,
+    merge: Callable[[Result, Result], Result] = _added,
+    settings: Settings | None = None,
+    name: str = "",
+    parameters: Mapping[str, object] | None = None,
+) -> Result:
+    """Run a long job on local cores or on `settings.scheduler`, resuming `settings.checkpoint`.
+
+    For each shard 0, 1, 2... a worker calls the importable `function(solvers, shard, *arguments)`,
+    which returns JSON data that depends on nothing else. `merge(total, result)` returns a new
+    total, and is called in the order of the shards. By default numbers are added, lists are
+    joined, and dicts are merged in the same way, key by key.
+
+    A checkpoint resumes only a job with the same seed, `name` and `parameters`, which are JSON
+    data. Give both, so that checkpoints outlast changes to your code. By default they are the
+    function's name and the `repr` of its arguments.
+    """
+    settings = settings or Settings()
+    sources = [_find(game, solver, settings) for solver in solvers]
+    labels = {source.label for source in sources}
+    job = Job(
+        title=f"{game} {name or function.__name__.strip('_').replace('_', ' ')}",
+        identity={
+            "suite": game,
+            "name": name or function.__qualname__,
+            "parameters": repr(arguments) if parameters is None else dict(parameters),
+        },
+        shards=shards,
+        function=_run_shard,
+        arguments=(game, function, arguments),
+        sources=sources,
+        culprit=labels.pop() if len(labels) == 1 else "one of the solvers",
+        settings=settings,
+    )
+    total: Result = run_job(job, merge)
+    return total
+
+
+spread = map_shards  # its name in an earlier release
+
+
+def _find(game: str, given: PathLike, settings: Settings) -> Source:
+    if is_path(given):
+        return from_path(given, settings.options)
+    suite = suite_named(game)
+    prefix = suite.entrant_prefix if suite else f"{game}."
+    name = prefix.lower() + str(given).lower().removeprefix(prefix.lower())
+    # An entry point usually has its plugin's name, which saves importing all the other plugins.
+    for source in installed_sources():
+        if source.label.lower() == name:
+            return source
+    entrants = list_plugins(game, settings=replace(settings, options=PluginOptions()))
+    for entrant in entrants:
+        if entrant.name.lower() == name:
+            return entrant._source
+    try:
+        return from_path(given, settings.options)
+    except InputError:
+        known = [entrant.name.removeprefix(prefix) for entrant in entrants]
+        hint = did_you_mean(str(given), known) or f" There are {', '.join(known)}."
+        raise InputError(f"{game} has no entrant called {str(given)!r}.{hint}") from None
+
+
+def _require_entrant(source: Source, game: str) -> None:
+    suite, plugin, _ = loaded(source)
+    if suite.name != game:
+        raise Unavailable(f"{plugin.name} is not a plugin of the suite {game}")
+    if reason := why_unavailable(plugin):
+        raise Unavailable(f"{plugin.name} is unavailable: {reason}")
+
+
+def _call(
+    source: Source,
+    function: Callable[..., Any],
+    arguments: Sequence[object],
+    keywords: dict[str, object],
+) -> Any:
+    plugin = started(source).plugin
+    try:
+        return function(plugin, *arguments, **keywords)
+    except InputError as error:
+        if _came_from_a_hook(error, plugin):  # then it is the plugin's mistake, and not the user's
+            raise
+        return error
+
+
+def _came_from_a_hook(error: BaseException, plugin: LoadedPlugin) -> bool:
+    hooks = {getattr(hook, "__code__", None) for hook in plugin.hooks.values()}
+    if any(frame.f_code in hooks for frame, _ in walk_tb(error.__traceback__)):
+        return True
+    return error.__context__ is not None and _came_from_a_hook(error.__context__, plugin)
+
+
+def _run_shard(
+    sources: Sequence[Source],
+    shard: int,
+    game: str,
+    function: Callable[..., Any],
+    arguments: Sequence[object],
+) -> Any:
+    for source in sources:
+        _require_entrant(source, game)
+    return function([started(source).plugin for source in sources], shard, *arguments)

@@ -1,1 +1,0 @@
-"""Running an entrant in a process of its own, so that its crash is a finding and no more."""

@@ -1,0 +1,68 @@
+"""Long jobs, split into shards and run on local worker processes or on a Dask cluster.
+
+Shards are merged in order, one at a time, and only a few are ever outstanding. So the total does
+not depend on the number of workers, memory does not grow with the job, and a checkpoint needs only
+the count of merged shards and their total.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager
+from typing import Any
+
+from testbed.core.progress import progress
+from testbed.core.run_cache import one_run
+from testbed.jobs.checkpoints import Checkpoint
+from testbed.jobs.job import Job, Submit
+from testbed.jobs.worker_pool import WorkerPool
+from testbed.workers.parallel import thread_pool
+
+_OUTSTANDING_PER_WORKER = 4
+
+
+def run_job(job: Job, merge: Callable[[Any, Any], Any]) -> Any:
+    """The total of all shards, where `merge(total, result)` adds one more.
+
+    Raises the Fault of the first shard that has one.
+    """
+    settings = job.settings
+    pending: deque[Future[Any]] = deque()
+    executor, checkpoint = _local_executor(job), Checkpoint()
+    if settings.scheduler or settings.checkpoint:
+        # Only these need to know what the plugins' files hold, and that takes time.
+        from testbed.jobs import cluster
+        from testbed.jobs.bundle import Bundle
+
+        bundle = Bundle(job.sources, settings)
+        if settings.checkpoint:
+            checkpoint = Checkpoint.open(job, bundle)
+        if settings.scheduler:
+            executor = cluster.executor(job, bundle, pending)
+
+    with one_run(), checkpoint, executor as (submit, workers), progress(job.title) as advance:
+        while checkpoint.done < job.shards:
+            first = checkpoint.done + len(pending)
+            last = min(job.shards, checkpoint.done + workers * _OUTSTANDING_PER_WORKER)
+            pending.extend(map(submit, range(first, last)))
+            if isinstance(result := pending[0].result(), Exception):
+                raise result
+            pending.popleft()
+            checkpoint.add(result, merge)
+            advance(checkpoint.done / job.shards)
+    return checkpoint.total
+
+
+@contextmanager
+def _local_executor(job: Job) -> Iterator[tuple[Submit, int]]:
+    """Yields the number of workers too. Each thread only supervises a worker process."""
+    size = job.settings.jobs or os.cpu_count() or 1
+    workers = WorkerPool(job)
+    try:
+        with thread_pool(size) as threads:
+            yield lambda shard: threads.submit(workers.run, shard), size
+        if job.is_check:
+            workers.finish()
+    finally:
+        workers.close()

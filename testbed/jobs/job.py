@@ -1,0 +1,34 @@
+"""The description of a long job."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from testbed.core.settings import Settings
+from testbed.loading.sources import Source
+
+#: Starts the shard with this number. The future holds its result, or the exception to raise.
+Submit: TypeAlias = Callable[[int], Future[Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Job:
+    """A worker does one shard by calling `function(sources, shard, *arguments)`.
+
+    The function is importable, and returns JSON data that depends only on what it is given.
+    """
+
+    title: str
+    #: JSON data that tells this job from any other. A checkpoint keeps it.
+    identity: dict[str, Any]
+    shards: int
+    function: Callable[..., Any]
+    arguments: tuple[object, ...]
+    sources: Sequence[Source]
+    #: Whom a finding names.
+    culprit: str
+    settings: Settings
+    #: A check forgives less: any crash is a finding, and so is a failure as the workers end.
+    is_check: bool = False
+    sanitize: bool = False

@@ -1,0 +1,179 @@
+"""From what the user typed (names, suites and paths) to the entrants that it means."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cache
+from typing import Any
+
+from testbed.core import PROJECT, log
+from testbed.core.errors import InputError, Unavailable, did_you_mean
+from testbed.core.findings import Fault, Finding
+from testbed.core.plugin import LoadedPlugin, PluginInfo
+from testbed.core.settings import PathLike, PluginOptions, Settings
+from testbed.loading.paths import exists, from_path, is_path
+from testbed.loading.sources import Installed, Source
+from testbed.loading.suites import (
+    each_suite,
+    installed,
+    reference_of,
+    suite_named,
+    suite_references,
+)
+from testbed.native.compiler import find_compiler
+from testbed.workers.supervisor import Worker
+
+
+@dataclass(frozen=True, kw_only=True)
+class Entrant(PluginInfo):
+    """What a plugin says about itself, under its full name, with its suite. `list` shows these."""
+
+    suite: str
+    _source: Source = field(repr=False)
+    # Set if the plugin is unavailable through its own fault, and not for lack of something here.
+    _fault: Finding | None = field(default=None, repr=False)
+
+    @property
+    def available(self) -> bool:
+        return not self.unavailable
+
+    @property
+    def reason(self) -> str:
+        """Why it is not available, if it is not."""
+        return self.unavailable
+
+    def to_json(self) -> dict[str, Any]:
+        names = ("name", "suite", "available", "language", "summary", "reason")
+        return {name: getattr(self, name) for name in names}
+
+
+def list_plugins(*plugins: PathLike, settings: Settings | None = None) -> list[Entrant]:
+    """The entrants that these names, suites and paths stand for; with none, all installed ones."""
+    return [entrant for entrant, _ in _resolve(plugins, settings or Settings())]
+
+
+def select(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
+    """The entrants to work on. An unavailable one is skipped, unless it was asked for by name."""
+    chosen = []
+    for entrant, by_name in _resolve(plugins, settings):
+        if entrant.available or entrant._fault:
+            chosen.append(entrant)
+        elif by_name:
+            raise InputError(f"{entrant.name} is unavailable: {entrant.reason}")
+        else:
+            log.warning("%s is skipped: %s", entrant.name, entrant.reason)
+    return chosen
+
+
+def installed_sources() -> list[Source]:
+    """One for each entry point, with the entry point's name as its label."""
+    return [
+        Installed(
+            entry.name,
+            f"the entry point {entry.name}" + (f" of {entry.dist.name}" if entry.dist else ""),
+            reference_of(entry),
+        )
+        for entry in installed(PROJECT)
+    ]
+
+
+def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
+    """Ask each plugin who it is. They share a worker, and one that fails there is asked alone."""
+    entrants: list[Entrant] = []
+    while len(entrants) < len(sources):
+        first = len(entrants)
+        with Worker(sources[first].label, settings) as worker:
+            try:
+                for source in sources[first:]:
+                    entrants.append(worker.call(_identify_in_worker, source))
+            except Fault as fault:
+                if len(entrants) == first:
+                    entrants.append(_broken(source, import_finding(fault)))
+    return entrants
+
+
+def import_finding(fault: Fault) -> Finding:
+    """The finding for a fault that was raised while a plugin was being loaded."""
+    is_exception = fault.finding.kind == "exception"
+    return replace(fault.finding, kind="import") if is_exception else fault.finding
+
+
+def why_unavailable(plugin: LoadedPlugin) -> str:
+    if plugin.info.needs_compiler and not plugin.info.unavailable:
+        try:
+            find_compiler("C")
+        except Unavailable as reason:
+            return str(reason)
+    return plugin.info.unavailable
+
+
+def _identify_in_worker(source: Source) -> Entrant:
+    suite, plugin, suite_reference = source.load()
+    info = {each.name: getattr(plugin.info, each.name) for each in fields(PluginInfo)}
+    info["name"], info["unavailable"] = plugin.name, why_unavailable(plugin)
+    info["data_files"] = tuple(plugin.info.data_files)
+    source = replace(source, suite_reference=suite_reference)
+    return Entrant(**info, suite=suite.name, _source=source)
+
+
+def _broken(source: Source, fault: Finding) -> Entrant:
+    return Entrant(
+        source.label, suite="", language="", unavailable=fault.message, _source=source, _fault=fault
+    )
+
+
+def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[tuple[Entrant, bool]]:
+    """Each entrant once, in the order asked for, with whether it was asked for by name or path."""
+    names = [str(plugin).lower() for plugin in plugins if not is_path(plugin)]
+    sources = installed_sources() if names or not plugins else []
+    # An entry point usually has its plugin's name, which saves importing all the other plugins.
+    likely = identify([source for source in sources if source.label.lower() in names], settings)
+
+    @cache
+    def everyone() -> list[Entrant]:
+        return identify(sources, settings)
+
+    def called(name: str, entrants: Sequence[Entrant]) -> list[tuple[Entrant, bool]]:
+        return [(each, True) for each in entrants if each.name.lower() == name.lower()]
+
+    def meant_by_name(name: str) -> list[tuple[Entrant, bool]]:
+        if name not in suite_references() and (found := called(name, likely)):
+            return found
+        if suite_named(name):
+            return [(each, False) for each in everyone() if each.suite == name]
+        if found := called(name, everyone()):
+            return found
+        if exists(name):
+            return meant_by_path(name)
+        known = [each.name for each in everyone()] + [suite.name for suite in each_suite()]
+        hint = did_you_mean(name, known)
+        raise InputError(f"no plugin, suite or path is called {name!r}.{hint}")
+
+    def meant_by_path(path: PathLike) -> list[tuple[Entrant, bool]]:
+        return [(each, True) for each in identify([from_path(path, settings.options)], settings)]
+
+    found = [] if plugins else [(each, False) for each in everyone()]
+    for plugin in plugins:
+        found += meant_by_path(plugin) if is_path(plugin) else meant_by_name(str(plugin))
+    all_installed = all(isinstance(each._source, Installed) for each, _ in found)
+    if all_installed and settings.options != PluginOptions():
+        raise InputError("options such as --source and --lower-wins need a plugin given by path")
+    return list(_one_of_each_name(found))
+
+
+def _one_of_each_name(found: Sequence[tuple[Entrant, bool]]) -> Iterator[tuple[Entrant, bool]]:
+    """The first keeps a name. A different plugin with the same one fails, under a numbered name."""
+    holders: dict[str, list[Source]] = {}
+    for entrant, by_name in found:
+        sources = holders.setdefault(entrant.name.lower(), [])
+        if entrant._source in sources:
+            continue
+        sources.append(entrant._source)
+        if len(sources) > 1:
+            message = (
+                f"Two plugins are called {entrant.name}: {sources[0].origin} and "
+                f"{entrant._source.origin}. The second was left out; rename one of them."
+            )
+            fault = entrant._fault or Finding("duplicate_name", message)
+            name = f"{entrant.name}#{len(sources)}"
+            entrant = replace(entrant, name=name, unavailable=fault.message, _fault=fault)
+        yield entrant, by_name

@@ -1,0 +1,52 @@
+"""From a file or a folder that the user named to the plugin in it."""
+
+import os
+from pathlib import Path
+
+from testbed.core.errors import InputError
+from testbed.core.settings import PathLike, PluginOptions
+from testbed.loading.sources import OtherFile, PythonFile, Source
+from testbed.loading.suites import each_suite, suite_named
+
+
+def is_path(plugin: PathLike) -> bool:
+    """A bare word is taken as a name first. So a folder called HSH is written `./HSH`."""
+    if not isinstance(plugin, str) or os.sep in plugin or plugin in (".", ".."):
+        return True
+    if "." in plugin:  # a file, or a solver's name
+        return exists(plugin) or not suite_named(plugin.partition(".")[0])
+    return False
+
+
+def exists(path: PathLike) -> bool:
+    return os.access(path, os.F_OK)  # Path.exists raises for a name that is too long
+
+
+def from_path(plugin: PathLike, options: PluginOptions) -> Source:
+    given = Path(plugin)
+    if not exists(given):
+        raise InputError(f"there is no file or folder {given}")
+    path = (_plugin_in(given) if given.is_dir() else given).resolve()
+    if path.suffix.lower() == ".py":
+        return PythonFile(path.name, str(path), path, options=options)
+    for suite in each_suite():
+        if (opened := suite.open_plugin_file(path, options)) is not None:
+            return OtherFile(path.name, str(path), opened)
+    raise InputError(f"{given} is not a plugin: give a .py file, a header, a manifest or a folder")
+
+
+def _plugin_in(folder: Path) -> Path:
+    files = sorted(path for path in folder.iterdir() if path.is_file())
+    candidates = [
+        path
+        for path in files
+        if (path.suffix.lower() == ".py" and b"hookimpl" in path.read_bytes())
+        or any(suite.is_plugin_file(path) for suite in each_suite())
+    ]
+    # A manifest and the header that it describes are one plugin.
+    candidates = [path for path in candidates if path.suffix.lower() == ".toml"] or candidates
+    if len(candidates) != 1:
+        names = ", ".join(path.name for path in candidates)
+        held = f"several plugins ({names}); name one" if candidates else "no plugin"
+        raise InputError(f"the folder {folder} holds {held}")
+    return candidates[0]

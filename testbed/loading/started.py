@@ -1,0 +1,38 @@
+"""In a worker: the plugins that stay loaded and started between the host's calls."""
+
+import atexit
+from contextlib import ExitStack, suppress
+
+from testbed.loading.sources import Loaded, Source
+
+_loaded: dict[str, Loaded] = {}
+_started: set[str] = set()
+_cleanups = ExitStack()
+
+
+def loaded(source: Source) -> Loaded:
+    """The plugin, which is loaded the first time that this worker is asked for it."""
+    if source.origin not in _loaded:
+        _loaded[source.origin] = source.load()
+    return _loaded[source.origin]
+
+
+def started(source: Source) -> Loaded:
+    """The same, and it is also started, until `stop_plugins`."""
+    suite, plugin, _ = found = loaded(source)
+    if source.origin not in _started:
+        _cleanups.enter_context(suite.plugin_started(plugin))
+        _started.add(source.origin)
+    return found
+
+
+def stop_plugins() -> None:
+    """The host calls this after work that went well, so that a failing cleanup is a finding."""
+    _started.clear()
+    _cleanups.close()
+
+
+@atexit.register
+def _stop_after_a_fault() -> None:
+    with suppress(Exception):  # the host has already been told of the first fault
+        stop_plugins()

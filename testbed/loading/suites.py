@@ -1,0 +1,90 @@
+"""The installed suites. Each is imported only when it is needed."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Iterator
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import pluggy
+
+from testbed.core import DISTRIBUTION, PROJECT, log
+from testbed.core.suite import Suite
+from testbed.hookspecs import HostHooks
+
+if TYPE_CHECKING:
+    from importlib.metadata import EntryPoint
+
+    import click
+
+
+def installed(group: str) -> list[EntryPoint]:
+    """A group's entry points. Ours go first, so that the order does not depend on the disk."""
+    from importlib.metadata import entry_points
+
+    def place(entry: EntryPoint) -> tuple[bool, str]:
+        return (package := entry.dist.name if entry.dist else "") != DISTRIBUTION, package
+
+    entries = entry_points(group=group)
+    # Asking a package for its name reads its metadata, which `--help` cannot afford to repeat.
+    return sorted(entries, key=place) if len({e.dist for e in entries}) > 1 else list(entries)
+
+
+def reference_of(entry: EntryPoint) -> str:
+    """What an entry point names, as `module:attribute`. The attribute may be empty."""
+    return f"{entry.module}:{entry.attr or ''}"
+
+
+@cache
+def suite_references() -> dict[str, str]:
+    """The reference of each suite's entry point, by the entry point's name."""
+    references: dict[str, str] = {}
+    for entry in installed(f"{PROJECT}.suites"):
+        if references.setdefault(entry.name, reference_of(entry)) != reference_of(entry):
+            log.warning("two suites are called %s; %s is left out", entry.name, entry.value)
+    return references
+
+
+@cache
+def suite_at(reference: str) -> Suite | None:
+    """None if the module offers only commands, or is broken."""
+    suite: Suite | None = _call_hook(reference, "testbed_suite")
+    return suite
+
+
+def each_suite() -> Iterator[Suite]:
+    return filter(None, map(suite_at, suite_references().values()))
+
+
+def suite_named(name: str) -> Suite | None:
+    """An entry point usually has its suite's name, which saves importing the other suites."""
+    likely = suite_at(suite_references()[name]) if name in suite_references() else None
+    if likely and likely.name == name:
+        return likely
+    return next((suite for suite in each_suite() if suite.name == name), None)
+
+
+def suite_commands() -> Iterator[click.Command]:
+    for reference in suite_references().values():
+        yield from _call_hook(reference, "testbed_commands") or ()
+
+
+def _call_hook(reference: str, hook: str) -> Any:
+    """A broken suite gets a warning, and leaves the others working."""
+    try:
+        return next(iter(getattr(_manager(reference).hook, hook)()), None)
+    except Exception as error:
+        log.warning("the suite %s fails in %s: %r", reference.rstrip(":"), hook, error)
+        return None
+
+
+@cache
+def _manager(reference: str) -> pluggy.PluginManager:
+    manager = pluggy.PluginManager(PROJECT)
+    manager.add_hookspecs(HostHooks)
+    try:
+        manager.register(pkgutil.resolve_name(reference))
+    except Exception as error:
+        log.warning("the suite %s cannot be loaded: %s", reference.rstrip(":"), error)
+    return manager

@@ -1,0 +1,5 @@
+from .adapters.header import Header as Header
+from .arrays import evaluate as evaluate
+from .judgement import Judgement as Judgement
+from .judging import judge as judge
+from .rules.ranking import Rank as Rank

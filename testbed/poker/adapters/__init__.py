@@ -1,0 +1,1 @@
+"""The kinds of evaluator, behind one interface. Read `adapter.py` first."""

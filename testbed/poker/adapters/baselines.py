@@ -1,0 +1,41 @@
+"""Entrants that evaluate nothing, so that their times are the cost of the loops themselves.
+
+Their value is the sum of the card numbers: the cards still have to be read, and the checksum can
+still be verified.
+"""
+
+from testbed.core.hooks import hookimpl
+from testbed.hookspecs import EvaluatorInfo
+from testbed.native import C_SRC
+from testbed.poker.adapters.header import Header
+
+NUL = Header(C_SRC / "driver" / "NUL_eval.h", summary="Does nothing: the cost of the C loops")
+
+
+class Nothing:
+    @hookimpl
+    def pet_info(self) -> EvaluatorInfo:
+        return EvaluatorInfo("NOP", 1, summary="Does nothing: the cost of the Python loops")
+
+    @hookimpl
+    def pet_makecard(self, card: int) -> int:
+        return card
+
+    @hookimpl
+    def pet_addcard(self, hand: list[int], card: int) -> None:
+        hand[0] += card
+
+    @hookimpl
+    def pet_evaluate(self, hand: list[int]) -> int:
+        return hand[0]
+
+    @hookimpl
+    def pet_rank(self, value: int) -> int:
+        return 0
+
+    @hookimpl
+    def pet_ranktran(self, rank: int) -> int:
+        return rank
+
+
+NOP = Nothing()

@@ -1,0 +1,204 @@
+"""The adapter for a C or C++ header. Its loops are C, in c_src/driver."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import cffi
+import numpy as np
+from numpy.typing import NDArray
+
+from testbed.core import heartbeat
+from testbed.core.findings import Fault, Finding
+from testbed.native import sanitizers
+from testbed.poker.adapters.adapter import BATCH_ROWS, TAIL_CARDS, Adapter, Loop, Loops, Values
+from testbed.poker.adapters.c_build import BATCH_HOOKS, build
+from testbed.poker.adapters.header import Header, working_folder
+from testbed.poker.rules.oracle import Hands
+from testbed.poker.rules.variants import Variant
+
+_DECLARATIONS = """
+    struct pet_facts {
+        size_t hand_bytes, hand_size, value_bytes;
+        int value_is_real, value_is_signed, decodes_cards;
+    };
+    void pet_describe(struct pet_facts *facts);
+
+    int pet_hook_init(void);
+    int64_t pet_hook_evaluate(void *hand);
+    int pet_hook_rank(uint64_t value);
+    int pet_hook_ranktran(int rank);
+    void pet_hook_cleanup(void);
+
+    typedef size_t check_loop(const void *cards, size_t count, void *out, void *current_case);
+    check_loop pet_check_single, pet_check_copies, pet_check_decode;
+    typedef size_t batch_check(const void *, size_t, void *, void *, size_t batch_size);
+    batch_check pet_check_evaluate_batch, pet_check_evaluate_built, pet_check_evaluate_joined;
+
+    typedef uint64_t timed_loop(void *rows, size_t count);
+    timed_loop pet_time_deal, pet_time_prebuilt, pet_time_enumerate, pet_time_showdown,
+        pet_time_latency;
+    void pet_build_hands(const void *cards, size_t count, void *hands);
+"""
+_ALIGNMENT = 64  # enough for any vector type
+
+
+@cache
+def _ffi() -> Any:
+    ffi = cffi.FFI()
+    ffi.cdef(_DECLARATIONS)
+    return ffi
+
+
+class HeaderAdapter(Adapter):
+    """The header is compiled at once. It is loaded by the first `started`, as part of start-up."""
+
+    guards_memory = True
+
+    def __init__(self, header: Header, variant: Variant) -> None:
+        self.name, self.lower_wins, self.variant = header.name, header.options.lower_wins, variant
+        self._header = header
+        self._build = build(header, variant, sanitizers.are_loaded())
+        self._library: Any = None
+        self._facts = _ffi().new("struct pet_facts *")
+        self.batch_hooks = tuple(hook for hook in BATCH_HOOKS if hook in self._build.optional_hooks)
+        self.decodes_rank = "decode" in self._build.optional_hooks
+        compiler = self._build.compiler
+        self.details = {
+            "language": compiler.language,
+            "compiler": compiler.version,
+            "flags": shlex.join([*compiler.flags, *header.options.flags]),
+        }
+
+    @contextmanager
+    def started(self, *, again: bool = False) -> Iterator[None]:
+        if self._library is None:
+            self._load()
+        with super().started(again=again):
+            yield
+
+    def init(self) -> object:
+        return self._library.pet_hook_init()
+
+    def cleanup(self) -> None:
+        self._library.pet_hook_cleanup()
+
+    def values(self, hands: Hands) -> Values:
+        loop = self._library.pet_check_single
+        return self._run(loop, "evaluating", hands, self._blank(hands), self._the_hand)
+
+    def values_from_copies(self, hands: Hands) -> Values:
+        loop = self._library.pet_check_copies
+        return self._run(loop, "evaluating a copy of", hands, self._blank(hands), self._the_hand)
+
+    def batch_values(self, hook: str, hands: Hands, size: int = BATCH_ROWS) -> Values:
+        def loop(*arguments: object) -> Any:
+            return getattr(self._library, f"pet_check_{hook}")(*arguments, size)
+
+        out, memory = self._blank(hands), "its array of results"
+        return self._run(loop, f"running {hook} on", hands, out, memory, batch=size > 1)
+
+    def rank(self, value: int) -> int:
+        return int(self._library.pet_hook_rank(value % 2**64))
+
+    def ranktran(self, rank: int) -> int:
+        return int(self._library.pet_hook_ranktran(rank))
+
+    def decodings(self, hands: Hands) -> NDArray[np.int64]:
+        out = np.empty((len(hands), 6), dtype=np.int64)
+        memory = f"{self._the_hand} or decode's five cards"
+        return self._run(self._library.pet_check_decode, "decoding", hands, out, memory)
+
+    def touch_tables(self, hands: Hands) -> None:
+        self.loops.deal(hands).run()
+
+    def _load(self) -> None:
+        os.chdir(working_folder(self._header))
+        heartbeat.doing("being loaded")
+        try:
+            library = _ffi().dlopen(str(self._build.library))
+        except OSError as error:
+            raise Fault(Finding("compile", f"{self.name} cannot be loaded: {error}")) from None
+        library.pet_describe(self._facts)
+        if self._facts.value_is_real or self._facts.value_bytes > 8:
+            message = f"{self.name}'s EquivClass must be an integer type of at most 64 bits."
+            raise Fault(Finding("non_integer", message))
+        self._library, self.decodes_cards = library, bool(self._facts.decodes_cards)
+        self.loops = _CLoops(library, self._facts, self.batch_hooks, self.variant)
+
+    @property
+    def _the_hand(self) -> str:
+        return f"Card[{self.name}HAND], which is {self._facts.hand_size} long,"
+
+    def _blank(self, hands: Hands) -> Values:
+        return np.empty(len(hands), dtype=np.int64 if self._facts.value_is_signed else np.uint64)
+
+    def _run(
+        self, loop: Any, activity: str, hands: Hands, out: Values, memory: str, batch: bool = False
+    ) -> Values:
+        """`loop` is one of check_loops.h. `memory` describes what the evaluator may write to."""
+        current_case = heartbeat.current().current_case(activity, hands[0].tolist(), batch=batch)
+        pointer = _ffi().from_buffer
+        cards = pointer(np.ascontiguousarray(hands))
+        if loop(cards, len(hands), pointer(out), pointer(current_case)) < len(hands):
+            raise heartbeat.fault("overflow", f"{self.name} wrote outside {memory}")
+        return out
+
+
+class _CLoops(Loops):
+    complete_within = 2.0
+
+    def __init__(
+        self, library: Any, facts: Any, batch_hooks: tuple[str, ...], variant: Variant
+    ) -> None:
+        self._library, self._batch_hooks = library, batch_hooks
+        self._hand_bytes: int = facts.hand_bytes
+        self._checksum_bits = 64 if facts.value_bytes > 4 else 32
+        self.head_size = variant.cards - TAIL_CARDS
+
+    def deal(self, hands: Hands) -> Loop:
+        return self._loop(self._library.pet_time_deal, hands, "evaluate_batch")
+
+    def prebuilt(self, hands: Hands) -> Loop:
+        return self._loop(self._library.pet_time_prebuilt, self._built(hands), "evaluate_built")
+
+    def enumerate(self, heads: Hands) -> Loop:
+        return self._loop(self._library.pet_time_enumerate, heads, "evaluate_joined")
+
+    def showdown(self, tables: Hands) -> Loop:
+        return self._loop(self._library.pet_time_showdown, tables, "evaluate_built")
+
+    def latency(self, hands: Hands) -> Loop:
+        return self._loop(self._library.pet_time_latency, hands)
+
+    def call(self, hands: Hands) -> Loop:
+        built, evaluate = _ffi().from_buffer(self._built(hands)), self._library.pet_hook_evaluate
+        offsets = range(0, len(built), self._hand_bytes)
+        pointers = [_ffi().cast("void *", built + offset) for offset in offsets]
+
+        def run(keep_alive: object = built) -> int:
+            total = 0
+            for hand in pointers:
+                total += evaluate(hand)
+            return total
+
+        return Loop(run, checksum_bits=self._checksum_bits)
+
+    def _loop(self, function: Any, rows: NDArray[np.uint8], batch_hook: str = "") -> Loop:
+        data, count = _ffi().from_buffer(np.ascontiguousarray(rows)), len(rows)
+        batch = batch_hook in self._batch_hooks
+        return Loop(lambda: int(function(data, count)), batch, self._checksum_bits)
+
+    def _built(self, hands: Hands) -> NDArray[np.uint8]:
+        """Each row is the bytes of one of the evaluator's own hands."""
+        size = len(hands) * self._hand_bytes
+        spare = np.zeros(size + _ALIGNMENT, dtype=np.uint8)
+        built = spare[-spare.ctypes.data % _ALIGNMENT :][:size].reshape(len(hands), -1)
+        pointer = _ffi().from_buffer
+        self._library.pet_build_hands(
+            pointer(np.ascontiguousarray(hands)), len(hands), pointer(built)
+        )
+        return built

@@ -1,0 +1,216 @@
+"""A C or C++ evaluator as files: its PET header, and the manifest that may go with it."""
+
+import os
+import re
+import tomllib
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import partial
+from pathlib import Path
+from typing import Any, Literal
+
+from testbed.core.errors import InputError, did_you_mean
+from testbed.core.files import read_text
+from testbed.core.plugin import NameRule
+from testbed.core.settings import PathLike, PluginOptions
+from testbed.native.compiler import Language
+from testbed.native.library import LINKABLE_SUFFIXES, language_of
+
+HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
+EVALUATOR_NAMES = NameRule(
+    "an evaluator",
+    r"[A-Za-z]\w{1,15}",
+    "a letter and then 1 to 15 letters, digits or underscores, such as XYZ",
+)
+
+_HAND_SIZE = re.compile(r"\b([A-Za-z]\w{0,15}?)_?HAND\b")
+_KEY_TYPES: dict[str, type] = {
+    **dict.fromkeys(("header", "name", "summary", "language", "workdir"), str),
+    **dict.fromkeys(("sources", "include", "flags", "libraries", "data_files"), list),
+    "lower_wins": bool,
+}
+_TYPE_WORDS = {str: "a string", list: 'a list of strings, such as ["a"]', bool: "true or false"}
+
+
+@dataclass(frozen=True)
+class Header:
+    """A C or C++ evaluator, for a package's entry point to name.
+
+    `name` is the XXX of its functions, by default read from the header. `language` is by default
+    whichever compiles. `data_files` and `revision` are as in `testbed.PluginInfo`. Relative paths
+    start at the header's folder.
+    """
+
+    path: Path
+    _: KW_ONLY
+    name: str = ""
+    summary: str = ""
+    language: Literal["C", "C++"] | None = None
+    options: PluginOptions = field(default_factory=PluginOptions)
+    data_files: Sequence[PathLike] = ()
+    revision: str = ""
+
+    def __post_init__(self) -> None:
+        path = Path(self.path).resolve()
+        if not path.is_file():
+            raise InputError(f"there is no header {path}")
+        object.__setattr__(self, "path", path)
+        object.__setattr__(self, "name", self.name or _declared_name(path) or _file_name(path))
+        object.__setattr__(self, "options", _absolute(self.options, path.parent))
+        object.__setattr__(self, "data_files", _data_files(self.data_files, path.parent))
+        try:
+            EVALUATOR_NAMES.require(self.name)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from None
+
+    @staticmethod
+    def read(path: PathLike) -> "Header":
+        """The evaluator that `testbed check PATH` would see: a header with its manifest, if any."""
+        return open_header(Path(path), PluginOptions())
+
+
+def likely_language(header: Header) -> Language:
+    return header.language or language_of(header.path)
+
+
+def working_folder(header: Header) -> Path:
+    """Where init runs: in `workdir`, or else beside the header.
+
+    Without `workdir`, it runs in the current folder if the code names a file that exists only
+    there. An earlier release did that, and evaluators may rely on it.
+    """
+    if header.options.workdir:
+        return Path(header.options.workdir)
+    code = b"".join(Path(path).read_bytes() for path in (header.path, *header.options.sources))
+    named = re.findall(rb'"([\w./-]{1,200})"', re.sub(rb"#\s*include.*", b"", code))
+    for name in map(os.fsdecode, named):
+        if Path(name).is_file() and not (header.path.parent / name).exists():
+            return Path.cwd()
+    return header.path.parent
+
+
+def is_header(path: Path) -> bool:
+    return path.suffix.lower() in HEADER_SUFFIXES and bool(_declared_name(path))
+
+
+def is_manifest(path: Path) -> bool:
+    """Other tools keep TOML files too. A manifest names a header, or is named after one."""
+    if path.suffix.lower() != ".toml":
+        return False
+    return bool(_headers_named_like(path) or re.search(rb"(?m)^\s*header\s*=", path.read_bytes()))
+
+
+def open_header(path: Path, options: PluginOptions) -> Header:
+    """A header or a manifest, with `options` from the command line added to the manifest's."""
+    if path.suffix.lower() == ".toml":
+        return with_options(_from_manifest(path, None), options)
+    for stem in (_declared_name(path), _file_name(path), path.stem):
+        if stem and (manifest := path.with_name(f"{stem}.toml")).is_file():
+            return with_options(_from_manifest(manifest, path), options)
+    return with_options(Header(path), options)
+
+
+def with_options(header: Header, options: PluginOptions) -> Header:
+    own, extra = header.options, _absolute(options, Path.cwd())
+    merged = PluginOptions(
+        sources=tuple(dict.fromkeys([*own.sources, *extra.sources])),
+        include=(*own.include, *extra.include),
+        flags=(*own.flags, *extra.flags),
+        libraries=(*own.libraries, *extra.libraries),
+        workdir=extra.workdir or own.workdir,
+        lower_wins=own.lower_wins or extra.lower_wins,
+    )
+    return replace(header, options=merged)
+
+
+def _from_manifest(manifest: Path, header: Path | None) -> Header:
+    entries = _read_manifest(manifest)
+    if header is None and "header" in entries:
+        header = manifest.parent / entries["header"]
+    if header is None:
+        beside = _headers_named_like(manifest)
+        if len(beside) != 1:
+            raise InputError(f'{manifest}: say which header it is for, as header = "XYZ_eval.h"')
+        header = beside[0]
+    about: dict[str, Any] = {
+        key: entries.pop(key) for key in ("name", "summary", "language") if key in entries
+    }
+    entries.pop("header", None)
+    try:
+        about["data_files"] = _data_files(entries.pop("data_files", ()), manifest.parent)
+        return Header(header, options=_absolute(PluginOptions(**entries), manifest.parent), **about)
+    except (ValueError, OSError) as error:  # InputError, or a path that cannot be one
+        raise InputError(f"{manifest}: {error}") from None
+
+
+def _read_manifest(manifest: Path) -> dict[str, Any]:
+    try:
+        entries = tomllib.loads(read_text(manifest, limit_mb=1))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{manifest} is not valid TOML: {error}") from None
+    for key, value in entries.items():
+        if key not in _KEY_TYPES:
+            hint = did_you_mean(key, _KEY_TYPES) or f" The keys are {', '.join(_KEY_TYPES)}."
+            raise InputError(f"{manifest}: unknown key {key!r}.{hint}")
+        items = value if isinstance(value, list) else []
+        if "\0" in "".join(map(str, items or [value])):
+            raise InputError(f"{manifest}: {key} holds a NUL character")
+        if not isinstance(value, _KEY_TYPES[key]) or not all(isinstance(x, str) for x in items):
+            raise InputError(f"{manifest}: {key} must be {_TYPE_WORDS[_KEY_TYPES[key]]}")
+    if "language" in entries:
+        entries["language"] = entries["language"].upper().replace("CPP", "C++")
+        if entries["language"] not in ("C", "C++"):
+            raise InputError(f'{manifest}: language must be "C" or "C++"')
+    return entries
+
+
+def _absolute(options: PluginOptions, folder: Path) -> PluginOptions:
+    """The same options with absolute paths, each known to exist."""
+
+    found = partial(_existing, folder)
+
+    def library(given: PathLike) -> PathLike:
+        is_file = Path(given).suffix in LINKABLE_SUFFIXES or Path(given).name != str(given)
+        return found(given, "library") if is_file else str(given)
+
+    return PluginOptions(
+        sources=tuple(found(path, "source file") for path in options.sources),
+        include=tuple(found(path, "include folder") for path in options.include),
+        flags=tuple(options.flags),
+        libraries=tuple(map(library, options.libraries)),
+        workdir=options.workdir and found(options.workdir, "working folder"),
+        lower_wins=options.lower_wins,
+    )
+
+
+def _data_files(paths: Sequence[PathLike], folder: Path) -> tuple[Path, ...]:
+    return tuple(_existing(folder, path, "data file") for path in paths)
+
+
+def _existing(folder: Path, path: PathLike, what: str) -> Path:
+    full = (folder / path).resolve()
+    if not (full.is_dir() if what.endswith("folder") else full.is_file()):
+        raise InputError(f"there is no {what} {full}")
+    return full
+
+
+def _declared_name(header: Path) -> str:
+    """The XXX of `XXXHAND`, if the header also has functions with that prefix."""
+    try:
+        text = header.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise InputError(f"cannot read {header}: {error.strerror}") from None
+    names = [name for name in _HAND_SIZE.findall(text) if f"{name}_" in text]
+    return max(names, key=lambda name: f"{name}_evaluate" in text, default="")
+
+
+def _file_name(header: Path) -> str:
+    return header.stem.partition("_")[0]
+
+
+def _headers_named_like(manifest: Path) -> list[Path]:
+    return [
+        path
+        for path in sorted(manifest.parent.iterdir())
+        if is_header(path) and manifest.stem in (_declared_name(path), _file_name(path), path.stem)
+    ]

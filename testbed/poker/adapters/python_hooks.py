@@ -1,0 +1,157 @@
+"""The adapter for an evaluator that is a set of Python hooks."""
+
+import operator
+from collections.abc import Callable, Mapping, Sequence
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from testbed.core import heartbeat
+from testbed.core.cards import DECK, Card
+from testbed.hookspecs import EvaluatorInfo
+from testbed.poker.adapters.adapter import BATCH_ROWS, TAIL_CARDS, Adapter, Values, rows_of
+from testbed.poker.adapters.python_loops import BatchLoops, HandBuilder, PythonLoops
+from testbed.poker.rules.oracle import Hands
+from testbed.poker.rules.variants import Variant
+
+_HANDS_TO_TOUCH_TABLES = 1000
+
+
+class PythonAdapter(Adapter):
+    guards_memory = False
+
+    def __init__(
+        self, info: EvaluatorInfo, hooks: Mapping[str, Callable[..., Any]], variant: Variant
+    ) -> None:
+        self.name, self.lower_wins, self.variant = info.name, info.lower_wins, variant
+        self._hooks, self._hand_size = hooks, info.hand_size
+        self.batch_hooks = ("pet_evaluate_batch",) if "evaluate_batch" in hooks else ()
+        self.decodes_rank = self.decodes_cards = "decode" in hooks
+        self.details = {}
+        if self.batch_hooks:
+            self.loops = BatchLoops(variant, self._hand_builder, self._batch)
+        else:
+            self.loops = PythonLoops(variant, self._hand_builder)
+
+    def init(self) -> object:
+        return self._hooks.get("init", lambda: 0)()
+
+    def cleanup(self) -> None:
+        self._hooks.get("cleanup", lambda: None)()
+
+    def values(self, hands: Hands) -> Values:
+        deck, size = self._deck(), self._hand_size
+        addcard, evaluate = self._hooks["addcard"], self._hooks["evaluate"]
+        cards = heartbeat.current().current_case("evaluating", hands[0].tolist())
+        values = []
+        for cards[:] in rows_of(hands):
+            hand = [0] * size
+            for card in cards:
+                addcard(hand, deck[card])
+            value = evaluate(hand)
+            values.append(value if type(value) is int else self._integer(value, "evaluate"))
+        return _as_array(values)
+
+    def values_from_copies(self, hands: Hands) -> Values:
+        deck, addcard, evaluate = self._deck(), self._hooks["addcard"], self._hooks["evaluate"]
+        cards = heartbeat.current().current_case("evaluating a copy of", hands[0].tolist())
+        values = []
+        for cards[:] in rows_of(hands):
+            head = self._hand_of(cards[:-TAIL_CARDS])
+            for hand in (head.copy(), head.copy()):
+                for card in cards[-TAIL_CARDS:]:
+                    addcard(hand, deck[card])
+            evaluate(hand)
+            values.append(self._integer(evaluate(hand), "evaluate"))
+        return _as_array(values)
+
+    def batch_values(self, hook: str, hands: Hands, size: int = BATCH_ROWS) -> Values:
+        values = []
+        for start in range(0, len(hands), size):
+            batch, activity = hands[start : start + size], f"running {hook} on"
+            heartbeat.current().current_case(activity, batch[0].tolist(), batch=len(batch) > 1)
+            values += self._batch(batch).tolist()
+        return _as_array(values)
+
+    def rank(self, value: int) -> int:
+        return self._integer(self._hooks["rank"](value), "rank")
+
+    def ranktran(self, rank: int) -> int:
+        return self._integer(self._hooks["ranktran"](rank), "ranktran")
+
+    def decodings(self, hands: Hands) -> NDArray[np.int64]:
+        decode, evaluate = self._hooks["decode"], self._hooks["evaluate"]
+        cards = heartbeat.current().current_case("decoding", hands[0].tolist())
+        decoded = []
+        for cards[:] in rows_of(hands):
+            hand = self._hand_of(cards)
+            decoded += self._six_numbers(decode(hand, evaluate(hand)))
+        return np.array(decoded, dtype=np.int64).reshape(-1, 6)
+
+    def touch_tables(self, hands: Hands) -> None:
+        for row in hands[:_HANDS_TO_TOUCH_TABLES]:
+            self._hooks["evaluate"](self._hand_of(row.tolist()))
+
+    def _deck(self) -> list[Any]:
+        """The evaluator's own card for each card number."""
+        card = heartbeat.current().current_case("running makecard on", [0])
+        return [self._hooks["makecard"](card[0]) for card[0] in DECK]
+
+    def _hand_of(self, cards: Sequence[Card]) -> list[Any]:
+        hand, addcard, makecard = (
+            [0] * self._hand_size,
+            self._hooks["addcard"],
+            self._hooks["makecard"],
+        )
+        for card in cards:
+            addcard(hand, makecard(card))
+        return hand
+
+    def _hand_builder(self) -> HandBuilder:
+        evaluate = self._hooks["evaluate"]
+        builder = HandBuilder(self._deck(), self._hand_size, self._hooks["addcard"], evaluate)
+        if type(evaluate(self._hand_of(self.variant.deck[: self.variant.cards]))) is int:
+            return builder
+        # A sum of NumPy's narrow integers would wrap.
+        return builder._replace(evaluate=lambda hand: int(evaluate(hand)))
+
+    def _batch(self, hands: Hands) -> Values:
+        returned = self._hooks["evaluate_batch"](hands.astype(np.int64))
+        if isinstance(returned, list | tuple):
+            returned = _as_array([self._integer(value, "evaluate") for value in returned])
+        values = np.asarray(returned)
+        if values.shape != (len(hands),):
+            what = f"{self.name} returned the shape {values.shape} for {len(hands)} hands"
+            raise heartbeat.fault("batch", what)
+        if values.dtype.kind not in "iu":
+            return _as_array([self._integer(value, "evaluate") for value in values.tolist()])
+        return values
+
+    def _integer(self, value: object, hook: str) -> int:
+        if type(value) is int:
+            return value
+        if isinstance(value, bool) or not isinstance(value, Integral):
+            returned = f"{value!r:.60}, a {type(value).__name__} and not an integer,"
+            raise heartbeat.fault("non_integer", f"{self.name}'s {hook} returned {returned}")
+        return int(value)
+
+    def _six_numbers(self, decoded: Any) -> list[int]:
+        """What decode returned: its rank and then its five cards."""
+        try:
+            rank, five = decoded
+            numbers = list(map(operator.index, (rank, *five)))
+        except (TypeError, ValueError):
+            numbers = []
+        if len(numbers) != 6 or max(map(abs, numbers)) >= 2**31:
+            what = f"{self.name} returned {decoded!r:.80}, not a rank and five card numbers,"
+            raise heartbeat.fault("decode", what)
+        return numbers
+
+
+def _as_array(values: Sequence[int]) -> Values:
+    try:
+        return np.array(values, dtype=np.int64)
+    except OverflowError:
+        return np.array(values, dtype=object)

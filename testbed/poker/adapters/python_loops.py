@@ -1,0 +1,141 @@
+"""The timed loops for an evaluator that is a set of Python hooks."""
+
+from collections.abc import Callable, Iterable
+from functools import partial
+from typing import Any, NamedTuple
+
+from testbed.poker.adapters.adapter import BATCH_ROWS, Loop, Loops, Values
+from testbed.poker.rules import dealing
+from testbed.poker.rules.oracle import Hands
+from testbed.poker.rules.variants import Variant
+
+# An inner loop over the cards would cost as much as a fast evaluator's addcard. So the calls are
+# written out, for the variant's number of cards.
+_DEAL_LOOP = """
+def run(hands, blank, add, evaluate):
+    total = 0
+    for {cards} in hands:
+        hand = blank.copy()
+        {additions}
+        total += evaluate(hand)
+    return total
+"""
+
+
+class HandBuilder(NamedTuple):
+    """A started evaluator's hooks, and its own card for each card number."""
+
+    deck: list[Any]
+    hand_size: int
+    addcard: Callable[[list[Any], Any], None]
+    evaluate: Callable[[list[Any]], int]
+
+    def own_cards(self, cards: Iterable[int]) -> tuple[Any, ...]:
+        return tuple(map(self.deck.__getitem__, cards))
+
+    def hand_of(self, own_cards: tuple[Any, ...]) -> list[Any]:
+        hand = [0] * self.hand_size
+        for card in own_cards:
+            self.addcard(hand, card)
+        return hand
+
+
+class PythonLoops(Loops):
+    complete_within = 0.1
+
+    def __init__(self, variant: Variant, builder: Callable[[], HandBuilder]) -> None:
+        self._variant, self._builder = variant, builder
+        # With a longer tail, one head could have too many hands for a slow evaluator's sample.
+        self.head_size = variant.cards - 2
+
+    def deal(self, hands: Hands) -> Loop:
+        builder, names = self._builder(), [f"card{n}" for n in range(self._variant.cards)]
+        additions = "; ".join(f"add(hand, {name})" for name in names)
+        code: dict[str, Any] = {}
+        exec(_DEAL_LOOP.format(cards=", ".join(names), additions=additions), code)
+        own = [builder.own_cards(row) for row in hands.tolist()]
+        blank = [0] * builder.hand_size
+        return Loop(partial(code["run"], own, blank, builder.addcard, builder.evaluate))
+
+    def prebuilt(self, hands: Hands) -> Loop:
+        builder = self._builder()
+        built = [builder.hand_of(builder.own_cards(row)) for row in hands.tolist()]
+
+        def run() -> int:
+            evaluate, total = builder.evaluate, 0
+            for hand in built:
+                total += evaluate(hand)
+            return total
+
+        return Loop(run)
+
+    def enumerate(self, heads: Hands) -> Loop:
+        builder = self._builder()
+        deck = builder.own_cards(dealing.deck_by_face(self._variant))
+        starts = [(tuple(deck[place] for place in row), row[-1]) for row in heads.tolist()]
+
+        def run() -> int:
+            add, evaluate, total = builder.addcard, builder.evaluate, 0
+            for cards, last in starts:
+                head = builder.hand_of(cards)
+                for place in range(last + 1, len(deck) - 1):
+                    almost = head.copy()
+                    add(almost, deck[place])
+                    for card in deck[place + 1 :]:
+                        hand = almost.copy()
+                        add(hand, card)
+                        total += evaluate(hand)
+            return total
+
+        return Loop(run)
+
+    def showdown(self, tables: Hands) -> Loop:
+        builder, size = self._builder(), dealing.board_size(self._variant)
+        dealt = []
+        for players, *numbers in tables.tolist():
+            cards = builder.own_cards(numbers)
+            pairs = list(zip(cards[size::2], cards[size + 1 :: 2], strict=True))
+            dealt.append((cards[:size], pairs[:players]))
+
+        def run() -> int:
+            add, evaluate, total = builder.addcard, builder.evaluate, 0
+            for cards, holes in dealt:
+                board = builder.hand_of(cards)
+                for first, second in holes:
+                    hand = board.copy()
+                    add(hand, first)
+                    add(hand, second)
+                    total += evaluate(hand)
+            return total
+
+        return Loop(run)
+
+    # The interpreter finishes one hand before it starts the next, and every call is from Python.
+    latency = deal
+    call = prebuilt
+
+
+class BatchLoops(PythonLoops):
+    """With a batch hook, every workload uses it, except `latency` and `call`."""
+
+    def __init__(
+        self,
+        variant: Variant,
+        builder: Callable[[], HandBuilder],
+        evaluate_batch: Callable[[Hands], Values],
+    ) -> None:
+        super().__init__(variant, builder)
+        self._evaluate_batch = evaluate_batch
+
+    def deal(self, hands: Hands) -> Loop:
+        batches = [hands[start : start + BATCH_ROWS] for start in range(0, len(hands), BATCH_ROWS)]
+        return Loop(lambda: sum(int(self._evaluate_batch(b).sum()) for b in batches), batch=True)
+
+    def prebuilt(self, hands: Hands) -> Loop:
+        return self.deal(hands)
+
+    def enumerate(self, heads: Hands) -> Loop:
+        return self.deal(dealing.hands_of_heads(self._variant, heads))
+
+    def showdown(self, tables: Hands) -> Loop:
+        return self.deal(dealing.hands_of_tables(self._variant, tables))

@@ -1,0 +1,1 @@
+"""Finding out whether an evaluator is right. Read `quick.py` first."""

@@ -1,0 +1,59 @@
+"""An evaluator's values for some hands, beside the hands' true classes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from testbed.core.cards import Card, face_of
+from testbed.poker.adapters.adapter import Adapter, Values
+from testbed.poker.checks.quick_hands import one_hand_per_class
+from testbed.poker.rules.oracle import Classes, Hands, Indexes
+
+
+@dataclass(frozen=True)
+class Answers:
+    adapter: Adapter
+    hands: Hands
+    classes: Classes
+    values: Values
+
+    @cached_property
+    def places(self) -> Indexes:
+        """Each hand's place in the evaluator's own order, 0 for the worst."""
+        places = np.unique(self.values, return_inverse=True)[1]
+        return places.max() - places if self.adapter.lower_wins else places
+
+    @cached_property
+    def typical(self) -> Indexes:
+        """For each class, weakest first, a row that has the class's commonest value."""
+        pairs = self.classes.astype(np.int64) * len(self.places) + self.places
+        _, rows, counts = np.unique(pairs, return_index=True, return_counts=True)
+        rows = rows[np.lexsort((-counts, self.classes[rows]))]
+        return rows[np.unique(self.classes[rows], return_index=True)[1]]
+
+    @cached_property
+    def typical_of_row(self) -> Indexes:
+        """For each row, the typical row of its class."""
+        by_class = np.zeros(self.classes.max() + 1, dtype=np.intp)
+        by_class[self.classes[self.typical]] = self.typical
+        return by_class[self.classes]
+
+    @cached_property
+    def untypical(self) -> Indexes:
+        """The rows whose value is not the commonest of their class."""
+        return np.flatnonzero(self.places != self.places[self.typical_of_row])
+
+    def simplest(self, rows: Indexes) -> int:
+        """Of these rows, one of the lowest class."""
+        return int(rows[np.argmin(self.classes[rows])])
+
+    def hand(self, row: int) -> tuple[Card, ...]:
+        """Highest card first, for findings in which the order of the cards plays no part."""
+        return tuple(sorted(self.hands[row].tolist(), key=lambda c: (face_of(c), c), reverse=True))
+
+
+def one_answer_per_class(adapter: Adapter, seed: int) -> Answers:
+    examples = one_hand_per_class(adapter.variant, seed)
+    classes = np.flatnonzero(examples.any(axis=1)).astype(np.uint16)
+    return Answers(adapter, examples[classes], classes, adapter.values(examples[classes]))

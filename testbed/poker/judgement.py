@@ -1,0 +1,28 @@
+"""What a hand is worth."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from testbed.core.cards import Card, card_name
+from testbed.poker.rules.ranking import Rank
+
+
+@dataclass(frozen=True)
+class Judgement:
+    """`hand_class` is 1..7462, and the larger wins. `best` is the five cards that play.
+
+    `best` is empty if the judge was an evaluator that cannot name them.
+    """
+
+    cards: tuple[Card, ...]
+    rank: Rank
+    hand_class: int
+    best: tuple[Card, ...]
+
+    def to_json(self) -> dict[str, Any]:
+        return {
+            "cards": [card_name(card) for card in self.cards],
+            "rank": self.rank.name.lower(),
+            "class": self.hand_class,
+            "best": [card_name(card) for card in self.best],
+        }

@@ -1,0 +1,83 @@
+"""Dealing hands with NumPy: at random, to tables of players, and in order."""
+
+from math import comb
+
+import numpy as np
+from numpy.typing import NDArray
+
+from testbed.core.cards import face_of
+from testbed.poker.rules.oracle import Hands, combinations_of
+from testbed.poker.rules.variants import Variant
+
+HOLE_CARDS, MOST_PLAYERS = 2, 9
+_DECKS_AT_ONCE = 1 << 14  # they stay in cache
+
+
+def deal(variant: Variant, rng: np.random.Generator, count: int, size: int = 0) -> Hands:
+    """`count` rows of distinct cards in random order. A row is a hand, or else `size` cards."""
+    deck, size, parts = np.array(variant.deck, dtype=np.uint8), size or variant.cards, []
+    for start in range(0, count, _DECKS_AT_ONCE):
+        decks = np.tile(deck, (min(_DECKS_AT_ONCE, count - start), 1))
+        rows = np.arange(len(decks))
+        for place in range(size):  # the first steps of a Fisher-Yates shuffle, in every deck
+            picks = rng.integers(place, len(deck), len(decks))
+            decks[rows, picks], decks[rows, place] = decks[rows, place], decks[rows, picks]
+        parts.append(decks[:, :size].copy())
+    return np.concatenate(parts)
+
+
+# A table is a row of: the number of players, the board, and the hole cards of each of nine seats.
+
+
+def board_size(variant: Variant) -> int:
+    return variant.cards - HOLE_CARDS
+
+
+def deal_tables(variant: Variant, rng: np.random.Generator, count: int) -> Hands:
+    """With 2 to 9 players, equally often."""
+    players = rng.permutation(2 + np.arange(count) % (MOST_PLAYERS - 1))
+    cards = deal(variant, rng, count, board_size(variant) + HOLE_CARDS * MOST_PLAYERS)
+    return np.insert(cards, 0, players, axis=1)
+
+
+def hands_of_tables(variant: Variant, tables: Hands) -> Hands:
+    table, seat = np.nonzero(np.arange(MOST_PLAYERS) < tables[:, :1])
+    boards, holes = np.hsplit(tables[:, 1:], [board_size(variant)])
+    return np.hstack([boards[table], holes.reshape(-1, MOST_PLAYERS, HOLE_CARDS)[table, seat]])
+
+
+# A head is a hand's first cards, as rising places in `deck_by_face`. It stands for every hand that
+# completes it with cards from later places.
+
+
+def deck_by_face(variant: Variant) -> list[int]:
+    """2c 2d 2h 2s 3c and so on: the usual order of enumeration, which large tables favour."""
+    return sorted(variant.deck, key=face_of)
+
+
+def hands_per_head(variant: Variant, heads: Hands) -> NDArray[np.int64]:
+    missing, later_cards = variant.cards - heads.shape[1], range(len(variant.deck))[::-1]
+    return np.array([comb(later, missing) for later in later_cards])[heads[:, -1]]
+
+
+def hands_of_heads(variant: Variant, heads: Hands) -> Hands:
+    tails = combinations_of(range(len(variant.deck))[::-1], variant.cards - heads.shape[1])
+    counts = hands_per_head(variant, heads)
+    completions = np.concatenate([tails[:count] for count in counts])
+    places = np.hstack([np.repeat(heads, counts, axis=0), completions])
+    return np.array(deck_by_face(variant), dtype=np.uint8)[places]
+
+
+def every_head(variant: Variant, size: int) -> Hands:
+    heads = combinations_of(range(len(variant.deck))[::-1], size)[::-1]
+    return heads[hands_per_head(variant, heads) > 0]
+
+
+def sample_heads(variant: Variant, rng: np.random.Generator, size: int, hands: int) -> Hands:
+    """Random heads that have at least `hands` hands between them. Every head is equally likely."""
+    heads = np.empty((0, size), dtype=np.uint8)
+    while hands_per_head(variant, heads).sum() < hands:
+        places = np.searchsorted(variant.deck, np.sort(deal(variant, rng, 1024, size)))
+        heads = np.vstack([heads, places.astype(np.uint8)])
+    heads = heads[hands_per_head(variant, heads) > 0]
+    return heads[: np.searchsorted(hands_per_head(variant, heads).cumsum(), hands) + 1]

@@ -1,0 +1,54 @@
+"""The outcome of a check in words. `testbed check` needs only this, so it imports nothing slow."""
+
+import textwrap
+from collections.abc import Iterator, Sequence
+
+from testbed.core.findings import CheckResult
+from testbed.core.text import finding_line, listing, one_line
+
+
+def checks_text(checks: Sequence[CheckResult]) -> str:
+    """For a terminal: a line for each entrant, with its findings below it."""
+    width = max((len(check.name) for check in checks), default=0)
+    lines = []
+    for check in checks:
+        lines.append(
+            f"{one_line(check.name):{width}}  {verdict(check)}  {one_line(check.coverage)}"
+        )
+        lines += [textwrap.indent(finding_line(finding), "    ") for finding in check.findings]
+    return "\n".join([*lines, *map(one_line, [*notes(checks), *agreements(checks)])])
+
+
+def verdict(check: CheckResult) -> str:
+    return "passed" if check.passed else "FAILED"
+
+
+def notes(checks: Sequence[CheckResult]) -> Iterator[str]:
+    """A sentence for each note, such as that an optional hook is missing, with whom it is about."""
+    names_by_note: dict[str, list[str]] = {}
+    for check in checks:
+        if check.passed and "note" in check.details:
+            names_by_note.setdefault(check.details["note"], []).append(check.name)
+    return (f"{listing(names)}: {note}." for note, names in names_by_note.items())
+
+
+def agreements(checks: Sequence[CheckResult]) -> Iterator[str]:
+    """A sentence for each suite whose entrants could be compared with each other."""
+    for suite in dict.fromkeys(check.suite for check in checks):
+        compared = [c for c in checks if c.suite == suite and (c.agrees_with or c.disagrees_with)]
+        if not compared:
+            continue
+        # An entrant that gave few answers may agree with both sides of a dispute.
+        leader = max(compared, key=lambda c: (c.passed, len(c.agrees_with), len(c.disagrees_with)))
+        group = [leader.name]
+        for check in sorted(compared, key=lambda check: not check.passed):
+            if all(name in check.agrees_with for name in group):
+                group.append(check.name)
+        agreeing = [check.name for check in compared if check.name in group]
+        others = [check.name for check in compared if check.name not in group]
+        if len(agreeing) == 1:
+            yield f"{leader.name} does not agree with {listing(others)}."
+        elif others:
+            yield f"{listing(agreeing)} agree; {listing(others)} did not match them."
+        else:
+            yield f"{listing(agreeing)} agree with each other."

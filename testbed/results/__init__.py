@@ -1,0 +1,1 @@
+"""The results of a run: their records, their file, and telling a difference from noise."""

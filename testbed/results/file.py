@@ -1,0 +1,196 @@
+"""Making and reading a results file.
+
+The file is an ordinary pyperf suite. Each benchmark is `NAME/WORKLOAD`, in seconds per item, with
+one pyperf run for each round. What pyperf has no place for is a JSON document in the metadata
+`testbed_record`. `_Record` is its layout, and the metadata `testbed_format` is its version.
+"""
+
+import io
+import json
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import Any, NotRequired, TypedDict
+
+import cattrs
+import pyperf
+
+from testbed.core.errors import InputError
+from testbed.core.files import read_text
+from testbed.core.findings import CheckResult, Finding, finding_from_json
+from testbed.core.settings import PathLike
+from testbed.core.suite import Quality, Workload
+from testbed.results.records import Footprint, Results, Timing
+
+FORMAT = 1
+
+# pyperf also records the host's name and local paths, which a file made for sharing should not.
+_RUN_METADATA = ("name", "unit", "loops", "inner_loops", "batch", "date", "load_avg_1min")
+_MACHINE_METADATA = ("cpu_model_name", "cpu_count", "platform", "python_version", "perf_version")
+
+
+class _StoredCheck(TypedDict):
+    name: str
+    suite: str
+    cases: int
+    coverage: str
+    findings: tuple[Finding, ...]
+    agrees_with: tuple[str, ...]
+    disagrees_with: NotRequired[tuple[str, ...]]
+    details: dict[str, str]
+
+
+class _StoredWorkload(TypedDict):
+    suite: str
+    item: str
+    name: str
+    size: int
+    summary: str
+    question: str
+    scale_name: NotRequired[str]
+    scale: NotRequired[int]
+
+
+class _Record(TypedDict):
+    checks: list[_StoredCheck]
+    baselines: dict[str, str]  # the suite of each
+    footprints: tuple[Footprint, ...]
+    workloads: list[_StoredWorkload]
+    qualities: NotRequired[dict[str, Quality]]  # by benchmark
+
+
+def make_results(
+    turns: Mapping[str, Sequence[Sequence[Any]]],
+    *,
+    checks: Sequence[CheckResult],
+    baselines: Mapping[str, str],
+    footprints: Sequence[Footprint],
+    workloads: Sequence[Workload],
+    qualities: Mapping[str, Quality],
+    environment: Mapping[str, str],
+) -> Results:
+    """`turns` has, for each benchmark and each round, the pyperf Run of each turn."""
+    record = {
+        "checks": [check.to_json() for check in checks],
+        "baselines": dict(baselines),
+        "footprints": [asdict(footprint) for footprint in footprints],
+        "workloads": [_stored_workload(workload) for workload in workloads],
+        "qualities": {benchmark: asdict(quality) for benchmark, quality in qualities.items()},
+    }
+    shared = {key: " ".join(value.split()) for key, value in environment.items() if value.strip()}
+    ours = {**shared, "testbed_format": FORMAT, "testbed_record": json.dumps(record)}
+
+    def one_run(name: str, runs: Sequence[Any]) -> Any:
+        given = runs[0].get_metadata() | {"name": name}
+        kept = {key: given[key] for key in (*_RUN_METADATA, *_MACHINE_METADATA) if key in given}
+        values = [value for run in runs for value in run.values]
+        warmups = [warmup for run in runs for warmup in run.warmups]
+        return pyperf.Run(values, warmups or None, kept | ours, collect_metadata=False)
+
+    benchmarks = [
+        pyperf.Benchmark([one_run(name, runs) for runs in rounds]) for name, rounds in turns.items()
+    ]
+    text = io.StringIO()
+    pyperf.BenchmarkSuite(benchmarks).dump(text)
+    return _parse(text.getvalue(), "the new results")
+
+
+def load_results(path: PathLike) -> Results:
+    """Read a file that `bench` or `run` wrote."""
+    return _parse(read_text(Path(path), limit_mb=64), str(path))
+
+
+def as_results(given: Results | PathLike) -> Results:
+    return given if isinstance(given, Results) else load_results(given)
+
+
+def _parse(text: str, place: str) -> Results:
+    try:
+        file = json.loads(text)
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{place} is cut short, or is not a results file: {error}") from None
+    metadata = file.get("metadata") if isinstance(file, dict) else None
+    version = metadata.get("testbed_format") if isinstance(metadata, dict) else None
+    if not isinstance(version, int):
+        raise InputError(f"{place} is not a results file of `testbed bench` or `testbed run`")
+    if version != FORMAT:
+        raise InputError(
+            f"{place} has the results format {version}, and this testbed reads {FORMAT}: upgrade it"
+        )
+    try:
+        return _results(pyperf.BenchmarkSuite.loads(text), file)
+    except cattrs.BaseValidationError as errors:
+        problem = cattrs.transform_error(errors, "testbed_record")[0]
+        raise InputError(f"{place} is damaged: {problem}") from None
+    except (AttributeError, KeyError, OverflowError, TypeError, ValueError) as error:
+        raise InputError(f"{place} is damaged: {type(error).__name__}: {error}") from None
+
+
+def _results(benchmarks: Any, file: dict[str, Any]) -> Results:
+    metadata = benchmarks.get_metadata()
+    record = _CONVERTER.structure(json.loads(metadata["testbed_record"]), _Record)
+    checks = tuple(map(_check, record["checks"]))
+    # Suites come in the order of their entrants, which is the order in which they were named.
+    order = {suite: n for n, suite in enumerate(dict.fromkeys(check.suite for check in checks))}
+    workloads = sorted(map(_workload, record["workloads"]), key=lambda w: order.get(w.suite, 0))
+    suite_of = {check.name: check.suite for check in checks if check.passed} | record["baselines"]
+    sizes = {(workload.suite, workload.name): workload.size for workload in workloads}
+
+    def timing(benchmark: Any) -> Timing:
+        name, workload = benchmark.get_name().rsplit("/", 1)
+        items = int(benchmark.get_inner_loops())
+        return Timing(
+            name,
+            suite_of[name],
+            workload,
+            rounds=tuple(_finite(min(run.values)) for run in benchmark.get_runs()),
+            items=items,
+            complete=items >= sizes[suite_of[name], workload],
+            batch=bool(benchmark.get_metadata()["batch"]),
+            baseline=name in record["baselines"],
+            quality=record.get("qualities", {}).get(benchmark.get_name()),
+        )
+
+    timings = tuple(map(timing, benchmarks))
+    if len({len(each.rounds) for each in timings}) != 1:
+        raise ValueError("its benchmarks have different numbers of runs")
+    hidden = (*_RUN_METADATA, "testbed_format", "testbed_record")
+    environment = {key: str(value) for key, value in metadata.items() if key not in hidden}
+    return Results(checks, timings, environment, record["footprints"], tuple(workloads), file)
+
+
+def _check(stored: _StoredCheck) -> CheckResult:
+    fields: dict[str, Any] = dict(stored)
+    return CheckResult(**{key: fields[key] for key in _StoredCheck.__annotations__ if key in fields})
+
+
+def _stored_workload(workload: Workload) -> dict[str, Any]:
+    stored = {key: getattr(workload, key) for key in _StoredWorkload.__required_keys__}
+    scale_name, scale = workload.scale or ("", 0)
+    return dict(sorted(stored.items()), scale_name=scale_name, scale=scale)
+
+
+def _workload(stored: _StoredWorkload) -> Workload:
+    fields: dict[str, Any] = dict(stored)
+    scale = fields.pop("scale_name", ""), fields.pop("scale", 0)
+    return Workload(**fields, scale=scale if scale[0] else None)
+
+
+def _finite(number: Any) -> float:
+    if not math.isfinite(float(number)):
+        raise ValueError(f"{number} is not a possible measurement")
+    return float(number)
+
+
+def _count(number: Any) -> int:
+    if _finite(number) < 0:
+        raise ValueError(f"{number} is not a possible count")
+    return int(number)
+
+
+_CONVERTER = cattrs.Converter()
+_CONVERTER.register_structure_hook(float, lambda number, _: _finite(number))
+_CONVERTER.register_structure_hook(int, lambda number, _: _count(number))
+_CONVERTER.register_structure_hook(bool, lambda flag, _: bool(flag))
+_CONVERTER.register_structure_hook(Finding, lambda data, _: finding_from_json(data))

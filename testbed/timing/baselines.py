@@ -1,0 +1,48 @@
+"""Baselines: entrants that do no work, and so show the cost of the timed loop itself.
+
+`compare` also uses them to learn how much faster or slower the machine was in another run.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from testbed.core.findings import CheckResult
+from testbed.core.plugin import LoadedPlugin
+from testbed.core.settings import Settings
+from testbed.core.suite import Suite, Task
+from testbed.loading.entrants import Entrant, identify
+from testbed.loading.sources import Installed, Loaded, Source
+
+
+def baselines_for(suite: Suite, entrants: Sequence[Entrant], settings: Settings) -> list[Entrant]:
+    references = suite.baseline_plugins({entrant.language for entrant in entrants})
+    if references:
+        found = identify([Installed("baseline", each, each) for each in references], settings)
+    else:
+        idle = _Idle(f"{suite.name}.idle", "the baseline", suite.workloads[0].name)
+        found = [Entrant(idle.label, suite=suite.name, _source=idle)]
+    taken = {entrant.name for entrant in entrants}
+    return [each for each in found if each.available and each.name not in taken]
+
+
+@dataclass(frozen=True)
+class _Idle(Source, Suite):
+    """The baseline of a suite that has none: the host's loop with nothing in it.
+
+    It stands in for both the plugin and its suite, since the real suite's tasks would do work.
+    """
+
+    workload: str
+
+    def plugin(self) -> object:
+        return self
+
+    def load(self) -> Loaded:
+        return Loaded(self, LoadedPlugin(self.label, {}))
+
+    def check(self, solver: LoadedPlugin, settings: Settings) -> CheckResult:
+        return CheckResult(coverage="a baseline is not checked")
+
+    def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task | None:
+        nothing = Task(int, lambda case: None, lambda case, answer: None)
+        return nothing if workload == self.workload else None

@@ -1,0 +1,50 @@
+"""Measuring how long an entrant takes to start, and how much memory it then uses."""
+
+import tempfile
+import time
+from importlib import import_module
+
+import psutil
+
+from testbed.core import heartbeat
+from testbed.core.files import TABLES_VARIABLE
+from testbed.core.settings import Settings
+from testbed.loading.entrants import Entrant
+from testbed.loading.sources import Source
+from testbed.loading.suites import suite_at
+from testbed.results.records import Footprint
+from testbed.workers.supervisor import Worker
+
+
+def measure_footprint(entrant: Entrant, settings: Settings) -> Footprint:
+    """Start the entrant with an empty folder for its tables, and again with what it left there."""
+    with tempfile.TemporaryDirectory() as tables:
+        starts = []
+        for _ in ("cold", "cached"):
+            with Worker(entrant.name, settings, environment={TABLES_VARIABLE: tables}) as worker:
+                starts.append(worker.call(_start_up, entrant._source, settings.seed))
+    (cold, _), (cached, memory) = starts
+    return Footprint(entrant.name, cold, cached, memory)
+
+
+def _start_up(source: Source, seed: int) -> tuple[float, int]:
+    """The seconds to import and start the entrant, and the bytes that it then keeps resident."""
+    # The testbed itself needs these, so the entrant is not charged for importing them.
+    suite_at(source.suite_reference)
+    import_module("numpy")
+    process = psutil.Process()
+
+    def reading() -> tuple[float, int]:
+        return time.perf_counter(), process.memory_info().rss
+
+    before_import, (suite, plugin, _), after_import = reading(), source.load(), reading()
+    use = suite.start_up_probe(plugin, seed)
+    assert use is not None
+    before_start = reading()
+    with suite.plugin_started(plugin):
+        after_start = reading()
+        heartbeat.doing("being measured for memory")
+        use()
+        in_use = reading()
+    seconds = after_import[0] - before_import[0] + after_start[0] - before_start[0]
+    return seconds, max(0, after_import[1] - before_import[1] + in_use[1] - before_start[1])

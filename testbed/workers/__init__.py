@@ -1,0 +1,1 @@
+"""Running an entrant in a process of its own, so that its crash is only a finding."""

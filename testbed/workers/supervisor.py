@@ -1,0 +1,216 @@
+"""Starting a worker process, watching it, and making sure that it ends."""
+
+import ctypes
+import mmap
+import os
+import signal
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from collections.abc import Callable, Mapping
+from contextlib import ExitStack, suppress
+from contextvars import ContextVar
+from multiprocessing import Pipe
+from typing import Self, TypeVar, TypeVarTuple, cast
+
+from testbed.core import run_cache
+from testbed.core.errors import Unavailable
+from testbed.core.files import TABLES_VARIABLE, cache_folder
+from testbed.core.findings import Fault, Finding
+from testbed.core.heartbeat import Heartbeat
+from testbed.core.progress import Advance
+from testbed.core.settings import Settings
+from testbed.native import sanitizers
+
+Result = TypeVar("Result")
+Arguments = TypeVarTuple("Arguments")
+
+#: Ctrl-C reaches only the main thread. Another thread stops waiting once its event here is set.
+cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
+
+_POLL_SECONDS = 0.05
+_GRACE_SECONDS = 2.0  # for the entrant's cleanup, once it has been told to stop
+# Idle threads of numerical libraries spin, which would count as the entrant's CPU time.
+_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+
+
+class WorkerLost(Fault):
+    """The worker died, or had to be stopped."""
+
+    #: Whether it died of SIGKILL, which may have come from outside and not from the plugin.
+    was_killed = False
+
+
+class Worker:
+    """A process that runs plugin code for the length of a `with` block. Findings blame `name`.
+
+    It leads its own process group, so that whatever it starts can be stopped with it, and so that
+    Ctrl-C reaches the host alone. Whatever it prints goes to stderr.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        settings: Settings,
+        *,
+        sanitize: bool = False,
+        environment: Mapping[str, str] | None = None,
+        on_progress: Advance = lambda fraction: None,
+    ) -> None:
+        self._name = name
+        self._settings = settings
+        self._sanitize = sanitize
+        self._environment = {
+            **(environment or {}),
+            **(sanitizers.environment() if sanitize else {}),
+        }
+        self._on_progress = on_progress
+        self._busy = self._killed = False
+
+    def __enter__(self) -> Self:
+        tables = cache_folder() / "tables"
+        with suppress(OSError):  # a plugin that cannot keep its tables makes them again
+            tables.mkdir(parents=True, exist_ok=True)
+        environment = {**os.environ, **_ONE_THREAD, TABLES_VARIABLE: str(tables)}
+
+        with ExitStack() as ours, ExitStack() as theirs:
+            self._output = ours.enter_context(sanitizers.output_file()) if self._sanitize else None
+            heartbeat = theirs.enter_context(tempfile.TemporaryFile())
+            heartbeat.truncate(ctypes.sizeof(Heartbeat))
+            self._shared = ours.enter_context(mmap.mmap(heartbeat.fileno(), 0))
+            self._connection, their_connection = Pipe()
+            # Nothing is sent through this pipe. The worker sees it close if the host dies.
+            their_lifeline, lifeline = Pipe(duplex=False)
+            ours.enter_context(self._connection)
+            ours.enter_context(lifeline)
+            theirs.enter_context(their_connection)
+            theirs.enter_context(their_lifeline)
+            descriptors = [their_connection.fileno(), their_lifeline.fileno(), heartbeat.fileno()]
+            # -P keeps the user's folder off sys.path, where its files could hide our modules.
+            program = [sys.executable, "-P", "-u", "-m", "testbed.workers.main"]
+            self._process = subprocess.Popen(
+                [*program, self._name, run_cache.folder.get(), *map(str, descriptors)],
+                stdin=subprocess.DEVNULL,
+                stdout=self._output or 2,
+                stderr=self._output,
+                pass_fds=descriptors,
+                env=environment | self._environment,
+                start_new_session=True,
+            )
+            self._resources = ours.pop_all()
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        with self._resources:
+            self._stop()
+
+    def call(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+        """Run an importable function in the worker. Whatever goes wrong there is a Fault here."""
+        self._busy = True
+        try:
+            self._connection.send((function, arguments))
+            self._wait_for_reply()
+            outcome = self._connection.recv()
+        except (EOFError, ConnectionError):
+            raise self._death() from None
+        except WorkerLost:
+            self._stop()  # now, so that it does not keep running beside something that is timed
+            raise
+        self._busy = False
+        if isinstance(outcome, Fault | Unavailable):
+            raise outcome
+        return cast(Result, outcome)
+
+    def dismiss(self) -> None:
+        """Tell an idle worker to exit, without waiting for it, so that many can exit at once."""
+        self._connection.close()
+
+    def finish(self) -> None:
+        """Wait for the worker to exit. Memory that the entrant corrupted may crash it only now."""
+        self.dismiss()
+        with suppress(subprocess.TimeoutExpired):
+            if self._process.wait(_GRACE_SECONDS) < 0:
+                message = (
+                    f"{self._name} crashed as its process ended, so it probably wrote to memory "
+                    "that is not its own. `check --sanitize` may find where."
+                )
+                raise WorkerLost(Finding("crash", message))
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it answered its last call, and so can take another."""
+        return not self._busy
+
+    @property
+    def in_batch(self) -> bool:
+        """Whether the entrant was last given many cases at once, so that any may be to blame."""
+        return bool(self._heartbeat().in_batch)
+
+    def _heartbeat(self) -> Heartbeat:
+        return Heartbeat.from_buffer_copy(self._shared[:])
+
+    def _wait_for_reply(self) -> None:
+        last_seen, last_change = b"", time.monotonic()
+        while not self._connection.poll(_POLL_SECONDS):
+            if (event := cancelled.get()) and event.is_set():
+                raise KeyboardInterrupt
+            if self._process.poll() is not None:
+                raise EOFError
+            heartbeat = self._heartbeat()
+            self._on_progress(heartbeat.fraction_done)
+            if bytes(heartbeat) != last_seen or heartbeat.timeout_suspended:
+                last_seen, last_change = bytes(heartbeat), time.monotonic()
+            elif time.monotonic() - last_change > self._settings.timeout:
+                what = f"made no progress for {self._settings.timeout:g} s"
+                raise self._lost("timeout", what, " If it is only slow, raise --timeout.")
+            if self._resident_mb() > self._settings.memory_limit:
+                self._kill()  # at once: it may still be growing
+                what = f"used more than {self._settings.memory_limit} MB of memory"
+                raise self._lost("memory", what, " If it needs that much, raise --memory-limit.")
+
+    def _resident_mb(self) -> float:
+        import psutil  # late, since workers import this module too, and never get here
+
+        try:
+            return psutil.Process(self._process.pid).memory_info().rss / 2**20
+        except psutil.NoSuchProcess:
+            return 0
+
+    def _death(self) -> WorkerLost:
+        with suppress(subprocess.TimeoutExpired):
+            self._process.wait(_GRACE_SECONDS)
+        status = self._process.returncode
+        if self._output and (cause := sanitizers.cause_in(self._output)):
+            what = f"A sanitizer stopped {self._name}"
+            return WorkerLost(self._heartbeat().finding("sanitizer", what, f" It found: {cause}"))
+        if status is None:
+            return self._lost("crash", "closed its connection to the testbed")
+        if status >= 0:
+            return self._lost("exit", f"ended the process with exit({status})")
+        crash = self._lost("crash", f"crashed ({signal.strsignal(-status)})")
+        crash.was_killed = status == -signal.SIGKILL
+        return crash
+
+    def _lost(self, kind: str, what: str, advice: str = "") -> WorkerLost:
+        return WorkerLost(self._heartbeat().finding(kind, f"{self._name} {what}", advice))
+
+    def _stop(self) -> None:
+        try:
+            if self._busy and not self._heartbeat().beats:
+                return  # it is still starting: it has nothing to clean up, and no handler yet
+            if self._busy:  # before the close, or the signal might land in its cleanup
+                self._process.send_signal(signal.SIGINT)
+            self._connection.close()
+            with suppress(subprocess.TimeoutExpired):
+                self._process.wait(_GRACE_SECONDS)
+        finally:
+            self._kill()
+
+    def _kill(self) -> None:
+        if not self._killed:  # later, the group's number may be somebody else's
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+            self._process.wait()
+            self._killed = True

@@ -1,0 +1,121 @@
+"""Stopping a long job and going on with it."""
+
+import json
+import shutil
+import signal
+import subprocess
+import time
+from pathlib import Path
+
+import pytest
+
+from long_jobs import shards_done, solver, survey
+from support import COMMAND, DATA, cli, cli_json, refused, write
+
+SAVED = "--checkpoint=saved.json"
+FAILS_ON_REQUEST = """
+    import helper
+    def always(): print("solving")
+    def on_deal_40(): assert not os.environ.get("FAIL")
+"""
+
+
+@pytest.fixture
+def stopped():
+    """A solver whose survey has got as far as deal 39."""
+    write("helper.py", "")
+    plugin = solver(FAILS_ON_REQUEST)
+    assert cli(*survey(plugin, SAVED), FAIL="1").returncode == 1
+    assert shards_done("saved.json") == 39
+    return plugin
+
+
+def test_a_resumed_job_does_only_what_is_left_even_in_another_folder(stopped):
+    Path("moved").mkdir()
+    for name in ("helper.py", stopped):
+        shutil.move(name, "moved")
+    for left in (25, 0):
+        done = cli(*survey("moved" / stopped, SAVED, "--json", "--jobs=1"))
+        assert done.stderr.count("solving") == left
+        assert json.loads(done.stdout) == cli_json(*survey("greedy"))
+
+
+def test_ctrl_c_saves_the_job(monkeypatch):
+    monkeypatch.setenv("MARK", "waiting")
+    plugin = solver("import time\ndef on_deal_40(): first_time() and time.sleep(600)")
+    with subprocess.Popen(
+        [*COMMAND, *survey(plugin, SAVED, "--jobs=1")],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as job:
+        while not Path("waiting").exists() and job.poll() is None:
+            time.sleep(0.02)
+        job.send_signal(signal.SIGINT)
+    assert job.returncode == 130
+    assert 0 < shards_done("saved.json") < 40
+    assert cli_json(*survey(plugin, SAVED)) == cli_json(*survey("greedy"))
+
+
+def test_the_checkpoint_of_anything_else_is_refused_and_kept(stopped):
+    before = Path("saved.json").read_bytes()
+    assert "of another seed" in refused(*survey(stopped, SAVED, "--seed=2"))
+    assert "of a different job" in refused(*survey(stopped, SAVED, "--deals=2-65"))
+    assert "of a different job" in refused(*survey(stopped, SAVED, "--max-positions=9"))
+    assert "of other plugin code" in refused(*survey("greedy", SAVED))
+    write("helper.py", "changed = True")
+    assert "of other plugin code" in refused(*survey(stopped, SAVED))
+    assert Path("saved.json").read_bytes() == before
+
+
+def test_a_spoilt_checkpoint_is_refused_and_kept(stopped):
+    good = Path("saved.json").read_text()
+    for text, words in [
+        (good[:-30], "cut short"),
+        ("my notes", "is not a checkpoint"),
+        ("[1]", "is not a checkpoint"),
+        (good.replace('"done": 39', '"done": 38'), "damaged"),
+        (good.replace('"testbed_checkpoint": 2', '"testbed_checkpoint": 3'), "upgrade"),
+        (good.replace('"testbed_checkpoint": 2', '"testbed_checkpoint": 1'), "damaged"),
+        (good.replace('"testbed_checkpoint": 2', '"testbed_checkpoint": null'), "damaged"),
+    ]:
+        write("saved.json", text)
+        assert words in refused(*survey(stopped, SAVED))
+        assert Path("saved.json").read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("name", "job"),
+    [
+        ("survey", "eightoff survey --random 64 --solver eightoff.py"),
+        ("experiment", "eightoff experiment --batches 2 --solver eightoff.py"),
+        ("score", "guess score --cards 2 --solver guess.py"),
+        ("tournament", "gofish tournament gofish.py gofish.py --games 64"),
+        ("check", "check OLD_eval.h --exhaustive"),
+    ],
+)
+def test_checkpoints_of_format_1_resume(name, job):
+    """Neither these files nor the plugins beside them may ever be changed."""
+    shutil.copytree(DATA / "checkpoints-format-1", ".", dirs_exist_ok=True)
+    before = shards_done(f"{name}.json")
+    resumed = cli_json(*job.split(), f"--checkpoint={name}.json")
+    assert 0 < before < shards_done(f"{name}.json")
+    if name == "check":
+        assert (resumed[0]["passed"], resumed[0]["cases"]) == (True, 133_784_560)
+    else:
+        assert resumed == cli_json(*job.split())
+
+
+@pytest.mark.parametrize(
+    ("code", "file"),
+    [
+        ('here.with_name("core.c")', "core.h"),
+        ('here.with_suffix(".c")', "{stem}.c"),
+        ('here.parent / "data" / "small" / "table.bin"', "data/small/table.bin"),
+    ],
+)
+def test_a_plugins_source_includes_the_files_that_it_names_in_parts(code, file):
+    plugin = solver(f"def used(here): return {code}")
+    write("core.c", "")
+    file = write(file.format(stem=plugin.stem), "before")
+    assert cli(*survey(plugin, SAVED)).returncode == 0
+    file.write_text("after")
+    assert "other plugin code" in refused(*survey(plugin, SAVED))
