@@ -1,10 +1,14 @@
 import os
+import subprocess
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
+import forked_workers
 from testbed.timing import rounds
 from testbed.timing.measuring import Schedule
+from testbed.workers import supervisor
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -17,6 +21,20 @@ def private_cache(tmp_path_factory):
     shared = base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("TESTBED_CACHE", str(shared / "cache"))
+        yield
+
+
+def pytest_addoption(parser):
+    parser.addoption("--real-workers", action="store_true", help="See tests/forked_workers.py.")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_workers(request):
+    with pytest.MonkeyPatch.context() as patch:
+        if not request.config.getoption("--real-workers"):
+            forked_workers.start_server()
+            stand_in = SimpleNamespace(**vars(subprocess) | {"Popen": forked_workers.launch})
+            patch.setattr(supervisor, "subprocess", stand_in)
         yield
 
 

@@ -1,8 +1,6 @@
 """Helpers for the tests: running the command, and writing evaluators with one part replaced."""
 
-import contextlib
 import csv
-import dataclasses
 import json
 import logging
 import os
@@ -20,8 +18,6 @@ from click.testing import CliRunner
 import testbed
 from testbed.cli import main
 from testbed.core import log
-from testbed.games import Fault
-from testbed.loading.paths import from_path
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -97,24 +93,6 @@ def check_one(plugin, **settings):
     return result
 
 
-def load(plugin, **options):
-    """Load a plugin file into this process, for a test that is not about workers."""
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(sys, "path", list(sys.path))
-        return from_path(Path(plugin), testbed.PluginOptions(**options)).load()
-
-
-def check_here(plugin, **options):
-    """The quick check in this process. The plugin must not crash, hang or damage the heap."""
-    with contextlib.chdir("."):  # a header's init runs in the header's folder
-        try:
-            suite, loaded, _ = load(plugin, **options)
-            result = suite.check(loaded, QUICK)
-        except Fault as fault:
-            result = testbed.CheckResult(findings=[fault.finding])
-    return dataclasses.replace(result, findings=tuple(result.findings))
-
-
 def kinds(result):
     return [finding.kind for finding in result.findings]
 
@@ -133,6 +111,14 @@ from testbed_evaluators import tab
 from testbed_evaluators.tab import *
 
 ROYAL = 0x9CBA98
+
+@hookimpl
+def pet_init():
+    return 0 if tab._by_faces else tab.pet_init()  # a forked worker has the tables already
+
+@hookimpl
+def pet_cleanup():
+    pass
 
 @hookimpl
 def pet_info():

@@ -162,7 +162,9 @@ def _results(benchmarks: Any, file: dict[str, Any]) -> Results:
 
 def _check(stored: _StoredCheck) -> CheckResult:
     fields: dict[str, Any] = dict(stored)
-    return CheckResult(**{key: fields[key] for key in _StoredCheck.__annotations__ if key in fields})
+    return CheckResult(
+        **{key: fields[key] for key in _StoredCheck.__annotations__ if key in fields}
+    )
 
 
 def _stored_workload(workload: Workload) -> dict[str, Any]:

@@ -27,7 +27,7 @@ def test_tricky_hands(name):
             assert HOLDEM.class_of(hand.best) == int(row["class"])
 
 
-@pytest.mark.parametrize("name", PYTHON)
+@pytest.mark.parametrize("name", [pytest.param("REF", marks=pytest.mark.slow), "PRM", "TAB"])
 def test_python_evaluators_pass_the_quick_check(name):
     result = check_one(name)
     assert result.findings == ()
@@ -61,6 +61,7 @@ def lanes(*flags):
 
 
 @pytest.mark.parametrize(("flag", "width"), [("-mno-avx512f", 16), ("-mno-avx2", 8)])
+@pytest.mark.slow
 def test_the_narrower_paths_of_vec(flag, width, monkeypatch):
     """The widest path that this CPU allows is the one that the other tests run."""
     if lanes(flag) != width or lanes() == width:
@@ -71,6 +72,7 @@ def test_the_narrower_paths_of_vec(flag, width, monkeypatch):
     assert flag in result.details["flags"]
 
 
+@pytest.mark.slow
 def test_a_damaged_dag_table_is_noticed_and_rebuilt(tmp_path):
     def royal():
         done = cli(

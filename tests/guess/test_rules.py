@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from testbed_guess.interactive import parse_feedback
 
 from testbed import InputError
 from testbed_guess import Hands, Round, engine, feedback
 from testbed_guess.engine import EXPECTED, Effort
 from testbed_guess.hands import mask_of
+from testbed_guess.interactive import parse_feedback
 from testbed_guess.rules import as_hand
 
 

@@ -38,6 +38,7 @@ def test_best_for_three_cards():
     assert score["lower_bound"] < score["total"] <= 85365
 
 
+@pytest.mark.slow
 def test_best_for_four_cards():
     score = cli_json("guess", "score", "--cards", 4)
     assert score["answers"] == sum(score["distribution"].values()) == 270725

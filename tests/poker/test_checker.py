@@ -12,7 +12,6 @@ from support import (
     TRICKY,
     c_evaluator,
     c_mask,
-    check_here,
     check_one,
     cli,
     kinds,
@@ -109,7 +108,7 @@ PYTHON_FAULTS = {
 def test_python_faults(name):
     kind, hook, result = PYTHON_FAULTS[name]
     plugin = python_evaluator(f"@hookimpl\ndef {hook}:\n    return {result}\n")
-    (finding,) = check_here(plugin).findings
+    (finding,) = check_one(plugin).findings
     assert finding.kind == kind
     assert finding.hands
 
@@ -209,7 +208,7 @@ C_FAULTS = {
 @pytest.mark.parametrize("name", C_FAULTS)
 def test_c_faults(name):
     kind, changes = C_FAULTS[name]
-    assert kinds(check_here(c_evaluator(**changes)))[:1] == [kind]
+    assert kinds(check_one(c_evaluator(**changes)))[:1] == [kind]
 
 
 @pytest.mark.parametrize(
@@ -222,7 +221,7 @@ def test_c_faults(name):
 )
 def test_a_fault_on_one_hand_takes_the_exhaustive_check(kind, changes):
     plugin = c_evaluator(**changes)
-    assert check_here(plugin).passed
+    assert check_one(plugin).passed
     finding = only_finding(plugin, depth="exhaustive")
     assert (finding.kind, finding.count) == (kind, 1)
     assert set(finding.hands[0]) == set(testbed.parse_cards(LONE_HAND))

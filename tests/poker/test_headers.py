@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import testbed
-from support import c_evaluator, check_here, check_one, cli, needs_cpp, refused, write
+from support import c_evaluator, check_one, cli, needs_cpp, refused, write
 from testbed.native.compiler import find_compiler
 from testbed.poker import Header
 
@@ -66,7 +66,7 @@ def old_header(ending="", declared=DECLARED, path="old/OLD_eval.h"):
 
 
 def with_engine(plugin):
-    return check_here(plugin, sources=["old/engine.c"])
+    return check_one(plugin, options=testbed.PluginOptions(sources=["old/engine.c"]))
 
 
 @pytest.mark.parametrize("ending", [DECODES % "int", DECODES % "pet_card", RANK_ONLY, ""])
@@ -119,9 +119,7 @@ def test_options_reach_a_bare_folder_and_a_header_wrapped_in_python():
     wrapper = write(
         "wrap.py", "from testbed.poker import Header\nplugin = Header('old/OLD_eval.h')"
     )
-    options = testbed.PluginOptions(sources=["old/engine.c"])
-    for plugin in ("old", wrapper):
-        assert check_one(plugin, options=options).findings == ()
+    assert with_engine("old").findings == with_engine(wrapper).findings == ()
 
 
 def test_values_that_are_addresses_or_use_all_64_bits():

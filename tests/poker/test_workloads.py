@@ -5,9 +5,10 @@ import numpy as np
 import pytest
 
 import testbed
-from support import c_evaluator, c_mask, load, python_evaluator
+from support import QUICK, c_evaluator, c_mask, python_evaluator
 from testbed.core.findings import Fault
 from testbed.core.run_cache import one_run
+from testbed.loading.paths import from_path
 from testbed.loading.sources import Installed
 from testbed.poker.rules import dealing
 from testbed.poker.rules.oracle import card_sets
@@ -49,7 +50,10 @@ def shared_inputs():
 def passes_of(plugin):
     """Start an evaluator in this process. Yields a function that prepares a pass of a workload."""
     is_built_in = plugin in BUILT_INS
-    suite, loaded, _ = Installed("", "", BUILT_INS[plugin]).load() if is_built_in else load(plugin)
+    source = (
+        Installed("", "", BUILT_INS[plugin]) if is_built_in else from_path(plugin, QUICK.options)
+    )
+    suite, loaded, _ = source.load()
     with suite.plugin_started(loaded):
         yield lambda workload, items: Pass(suite.task(loaded, workload.name, 1), workload, items)
 

@@ -280,5 +280,6 @@ def test_sanitizers_see_what_changes_no_answer(before, harmless, words):
 @pytest.mark.parametrize(
     "name", ["BIT", "HSH", "DAG", "VEC", "eightoff.search", "guess.best", "gofish.perfect"]
 )
+@pytest.mark.slow
 def test_the_built_ins_are_clean_under_sanitizers(name):
     assert check_one(name, sanitize=True, timeout=120).findings == ()
