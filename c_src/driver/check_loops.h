@@ -53,8 +53,16 @@ PET_INLINE void pet_record_case(uint8_t *current_case, const uint8_t *cards) {
     pet_barrier(current_case);
 }
 
+/* `out` holds 32-bit integers where values fit them, which halves what the host has to compare. */
+PET_INLINE void pet_store_value(void *out, size_t row, EquivClass value) {
+    if (sizeof value <= sizeof(int32_t))
+        ((int32_t *)out)[row] = (int32_t)(int64_t)value;
+    else
+        ((int64_t *)out)[row] = (int64_t)value;
+}
+
 /* addcard for each card, and then evaluate. */
-PET_EXPORT size_t pet_check_single(const uint8_t *cards, size_t count, int64_t *out,
+PET_EXPORT size_t pet_check_single(const uint8_t *cards, size_t count, void *out,
                                    uint8_t *current_case) {
     pet_hand *hand = (pet_hand *)pet_allocate_guarded(sizeof *hand, PET_ZEROS);
     size_t row = 0;
@@ -63,7 +71,7 @@ PET_EXPORT size_t pet_check_single(const uint8_t *cards, size_t count, int64_t *
         pet_build(hand, cards, PET_CARDS);
         if (pet_canary_changed(hand, sizeof *hand, PET_ZEROS, PET_NEAR))
             break;
-        out[row] = (int64_t)pet_value_of(hand);
+        pet_store_value(out, row, pet_value_of(hand));
         if (pet_canary_changed(hand, sizeof *hand, PET_ZEROS, PET_NEAR))
             break;
     }
@@ -72,7 +80,7 @@ PET_EXPORT size_t pet_check_single(const uint8_t *cards, size_t count, int64_t *
 }
 
 /* The tail is added to two copies of the head in turn, and the last copy is evaluated twice. */
-PET_EXPORT size_t pet_check_copies(const uint8_t *cards, size_t count, int64_t *out,
+PET_EXPORT size_t pet_check_copies(const uint8_t *cards, size_t count, void *out,
                                    uint8_t *current_case) {
     pet_hand *head = (pet_hand *)pet_allocate_guarded(sizeof *head, PET_PATTERN);
     pet_hand *hand = (pet_hand *)pet_allocate_guarded(sizeof *hand, PET_PATTERN);
@@ -85,7 +93,7 @@ PET_EXPORT size_t pet_check_copies(const uint8_t *cards, size_t count, int64_t *
             pet_add_all(hand, cards + PET_HEAD, PET_TAIL);
         }
         (void)pet_value_of(hand);
-        out[row] = (int64_t)pet_value_of(hand);
+        pet_store_value(out, row, pet_value_of(hand));
         if (pet_canary_changed(head, sizeof *head, PET_PATTERN, PET_CANARY) ||
             pet_canary_changed(hand, sizeof *hand, PET_PATTERN, PET_CANARY))
             break;
@@ -151,8 +159,8 @@ static void pet_call_joined(const uint8_t *cards, size_t count, EquivClass *valu
 }
 
 /* The current case is the first row of each batch. */
-static size_t pet_check_batches(pet_batch_call *call, const uint8_t *cards, size_t count,
-                                int64_t *out, uint8_t *current_case, size_t batch_size) {
+static size_t pet_check_batches(pet_batch_call *call, const uint8_t *cards, size_t count, void *out,
+                                uint8_t *current_case, size_t batch_size) {
     for (size_t first = 0; first < count; first += batch_size) {
         size_t rows = count - first < batch_size ? count - first : batch_size;
         EquivClass *values = (EquivClass *)pet_allocate_guarded(rows * sizeof *values, PET_PATTERN);
@@ -160,7 +168,7 @@ static size_t pet_check_batches(pet_batch_call *call, const uint8_t *cards, size
         call(cards + PET_CARDS * first, rows, values);
         int changed = pet_canary_changed(values, rows * sizeof *values, PET_PATTERN, PET_CANARY);
         for (size_t row = 0; row < rows; row++)
-            out[first + row] = (int64_t)values[row];
+            pet_store_value(out, first + row, values[row]);
         pet_free_guarded(values);
         if (changed)
             return first;
@@ -169,7 +177,7 @@ static size_t pet_check_batches(pet_batch_call *call, const uint8_t *cards, size
 }
 
 #define PET_BATCH_CHECK(hook, call)                                                                \
-    PET_EXPORT size_t pet_check_##hook(const uint8_t *cards, size_t count, int64_t *out,           \
+    PET_EXPORT size_t pet_check_##hook(const uint8_t *cards, size_t count, void *out,              \
                                        uint8_t *current_case, size_t batch_size) {                 \
         return pet_check_batches(call, cards, count, out, current_case, batch_size);               \
     }

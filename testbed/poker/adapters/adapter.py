@@ -12,7 +12,7 @@ from testbed.core import heartbeat
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
 
-# int64 or uint64; or Python integers, for values that fit neither.
+# Of any integer type; or Python integers, for values that need more than 64 bits.
 Values: TypeAlias = NDArray[Any]
 
 BATCH_ROWS = 4096

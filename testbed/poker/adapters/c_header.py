@@ -134,7 +134,8 @@ class HeaderAdapter(Adapter):
         return f"Card[{self.name}HAND], which is {self._facts.hand_size} long,"
 
     def _blank(self, hands: Hands) -> Values:
-        return np.empty(len(hands), dtype=np.int64 if self._facts.value_is_signed else np.uint64)
+        kind = "i" if self._facts.value_is_signed else "u"
+        return np.empty(len(hands), dtype=f"{kind}{max(4, self._facts.value_bytes)}")
 
     def _run(
         self, loop: Any, activity: str, hands: Hands, out: Values, memory: str, batch: bool = False

@@ -75,7 +75,7 @@ class QuickCheck:
 
     def _first_findings(self, answers: Answers) -> list[Finding]:
         # A value that depends on more than the cards would look like every other kind of mistake.
-        rows = np.union1d(answers.typical, answers.untypical[:_MOST_SUSPECTS])
+        rows = np.sort(np.append(answers.typical, answers.untypical[:_MOST_SUSPECTS]))
         heartbeat.current().fraction_done = 0.3
         if unstable := self._state_finding(answers, rows) or self._order_finding(answers, rows):
             return [unstable]
