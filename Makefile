@@ -1,17 +1,26 @@
 PYTHON ?= python3
-# The extras to install. `make report EXTRAS=peers` adds the evaluators from PyPI to the report.
-EXTRAS ?= test
+# More to install. `make report EXTRAS=peers` adds the evaluators from PyPI to the report.
+EXTRAS ?=
+# How long `make report` times each entrant: quick, normal or rigorous.
+EFFORT ?= quick
 
 BIN := .venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
+PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: report test lint install clean
+.PHONY: report test slow-test lint install clean
 
 report: install
-	$(BIN)/testbed run -o reports/latest
+	$(BIN)/testbed run --verbose --effort $(EFFORT) -o reports/latest
 
-test: install
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+test:
+	$(MAKE) install EXTRAS=test
+	$(PYTEST) -m "not slow"
+
+# The tests of workers are run again here, without the shortcut of tests/forked_workers.py.
+slow-test:
+	$(MAKE) install EXTRAS=test
+	$(PYTEST) --real-workers -m "slow or workers"
 
 lint:
 	$(MAKE) install EXTRAS=lint
@@ -28,7 +37,7 @@ install: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml
 	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[test,$(EXTRAS)]'
+	$(BIN)/pip install --quiet --editable '.$(if $(EXTRAS),[$(EXTRAS)])'
 	touch $@
 
 clean:

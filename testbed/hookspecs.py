@@ -27,12 +27,10 @@ class HostHooks:
     @hookspec
     def testbed_commands(self) -> Sequence[click.Command]:
         """The suite's own commands. `--help` calls this, so keep slow imports out of it."""
-        raise NotImplementedError
 
     @hookspec
     def testbed_suite(self) -> Suite:
         """The suite: its entrants' hooks, its check and its workloads."""
-        raise NotImplementedError
 
 
 @dataclass(frozen=True)
@@ -54,17 +52,14 @@ class PetHooks:
     @hookspec
     def pet_info(self) -> EvaluatorInfo:
         """Name the evaluator. Called before `pet_init`, and by `list`, so it must be quick."""
-        raise NotImplementedError
 
     @hookspec
     def pet_init(self) -> int:
         """Optional. Build tables; return 0 on success. May be called again after `pet_cleanup`."""
-        raise NotImplementedError
 
     @hookspec
     def pet_makecard(self, card: int) -> Any:
         """Turn a card 0..51 into the evaluator's own card. Called outside timed loops."""
-        raise NotImplementedError
 
     @hookspec
     def pet_addcard(self, hand: list[Any], card: Any) -> None:
@@ -73,7 +68,6 @@ class PetHooks:
         Called seven times a hand, with the cards in any order. Hands that share their first
         cards are made by `hand.copy()`, so keep nothing mutable inside a hand or outside it.
         """
-        raise NotImplementedError
 
     @hookspec
     def pet_evaluate(self, hand: list[Any]) -> int:
@@ -81,29 +75,23 @@ class PetHooks:
 
         The better hand must have the larger value. May be called more than once on the same hand.
         """
-        raise NotImplementedError
 
     @hookspec
     def pet_evaluate_batch(self, hands: NDArray[np.int64]) -> ArrayLike:
         """Optional. What `pet_evaluate` would give for each row of an (N, 7) array of 0..51."""
-        raise NotImplementedError
 
     @hookspec
     def pet_rank(self, value: int) -> int:
         """The evaluator's own number, 0..9, for the rank of a value: pair, flush, and so on."""
-        raise NotImplementedError
 
     @hookspec
     def pet_ranktran(self, rank: int) -> int:
         """Translate that number to a `testbed.poker.Rank`: 1 high card ... 9 straight flush."""
-        raise NotImplementedError
 
     @hookspec
     def pet_decode(self, hand: list[Any], value: int) -> tuple[int, Sequence[int]]:
         """Optional. The `Rank` of an evaluated hand, and its best five cards as 0..51."""
-        raise NotImplementedError
 
     @hookspec
     def pet_cleanup(self) -> None:
         """Optional. Free what `pet_init` took. Runs after every successful `pet_init`."""
-        raise NotImplementedError

@@ -5,17 +5,16 @@ import numpy.ma  # noqa: F401
 import forked_workers  # noqa: F401
 import testbed.checking
 import testbed.games.solvers
+import testbed.poker.adapters.c_header
 import testbed.poker.adapters.python_hooks
 import testbed.poker.checks.quick
 import testbed.poker.workloads
 import testbed.timing.start_up
 from testbed.loading.suites import each_suite
-from testbed.poker.adapters import c_header
 from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.rules.variants import HOLDEM
 from testbed_evaluators import tab
 
 tab.pet_init()
 list(each_suite())
-c_header._ffi()
 quick_hands(HOLDEM, testbed.Settings.seed)

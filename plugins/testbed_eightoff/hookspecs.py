@@ -50,9 +50,7 @@ class EightOffHooks:
     @hookspec
     def eightoff_info(self) -> PluginInfo:
         """Name the solver."""
-        raise NotImplementedError
 
     @hookspec
     def eightoff_solve(self, position: Position, limits: Limits) -> Outcome:
         """Decide a deal or a mid-game position. The referee replays the moves."""
-        raise NotImplementedError

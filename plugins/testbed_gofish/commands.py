@@ -156,14 +156,15 @@ def _standings(result: dict[str, Any]) -> str:
     rows = [
         (
             player["name"],
-            f"won {player['won']:7,}",
-            f"{player['win_rate']:6.1%}",
+            "won",
+            f"{player['won']:,}",
+            f"{player['win_rate']:.1%}",
             "(95% interval {:.1%} to {:.1%})".format(*player["interval"]),
         )
         for player in result["players"]
     ]
     played = games.counted(result["games"], "game")
-    return f"{games.columns(rows, '<>><')}\n{played}, of which {result['draws']:,} drawn."
+    return f"{games.columns(rows, '<<>><')}\n{played}, of which {result['draws']:,} drawn."
 
 
 def _solution_in_words(result: dict[str, Any]) -> str:

@@ -15,43 +15,35 @@ class GoFishHooks:
     @hookspec
     def gofish_info(self) -> PluginInfo:
         """Name the plugin."""
-        raise NotImplementedError
 
     @hookspec
     def gofish_most_players(self) -> int:
         """Optional: the largest table that it handles, if that is under 12."""
-        raise NotImplementedError
 
     # An engine. Its knowledge is any object but None, and must not change once it is returned.
 
     @hookspec
     def gofish_begin(self, players: int) -> Any:
         """The knowledge at the start: each player has four cards, and each suit four."""
-        raise NotImplementedError
 
     @hookspec
     def gofish_observe(self, knowledge: Any, fact: Fact) -> Any:
         """The knowledge after one more fact, or None if that leaves no world."""
-        raise NotImplementedError
 
     @hookspec
     def gofish_bounds(self, knowledge: Any) -> Bounds:
         """The true least and greatest count, for each player and each suit, named or not."""
-        raise NotImplementedError
 
     @hookspec
     def gofish_worlds(self, knowledge: Any) -> int | None:
         """Optional: the number of worlds, or None if they are too many to count."""
-        raise NotImplementedError
 
     # A player. All its randomness must come from `rng`, so that a seed decides a tournament.
 
     @hookspec
     def gofish_ask(self, table: Table, rng: Random) -> Ask:
         """One of `table.asks()`, for the player `table.turn`."""
-        raise NotImplementedError
 
     @hookspec
     def gofish_answer(self, table: Table, ask: Ask, rng: Random) -> bool:
         """One of `table.answers(ask)`, for the player `ask.target`. True is yes."""
-        raise NotImplementedError

@@ -15,7 +15,6 @@ class GuessHooks:
     @hookspec
     def guess_info(self) -> PluginInfo:
         """Name the solver."""
-        raise NotImplementedError
 
     @hookspec
     def guess_choose(
@@ -27,9 +26,7 @@ class GuessHooks:
         rounds must always get the same guess: games that begin with the same rounds share the
         solver's answers, so each is computed once. Seed any randomness from the rounds.
         """
-        raise NotImplementedError
 
     @hookspec
     def guess_most_cards(self) -> int:
         """Optional: the largest hand that the solver plays. It is never given a larger one."""
-        raise NotImplementedError

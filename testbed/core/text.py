@@ -53,22 +53,24 @@ def counted(number: int, one: str, several: str = "") -> str:
     return f"{number:,} {one if number == 1 else several or f'{one}s'}"
 
 
-def table(head: Sequence[str], rows: Iterable[Sequence[str]], numeric: Collection[int] = ()) -> str:
-    """For a terminal. The `numeric` columns are aligned right."""
+def table(
+    head: Sequence[str],
+    rows: Iterable[Sequence[str]],
+    numeric: Collection[int] = (),
+    style: str = "simple",
+) -> str:
+    """The `numeric` columns are aligned right. `style` is one of tabulate's formats."""
     from tabulate import tabulate
 
-    cells = [[one_line(cell) for cell in row] for row in rows]
-    align = ["right" if column in numeric else "left" for column in range(len(head))]
-    titles = [one_line(title) for title in head]
-    return tabulate(cells, titles, disable_numparse=True, colalign=align if cells else None)
+    titles, *cells = ([one_line(cell) for cell in row] for row in (head, *rows))
+    align = ["right" if n in numeric else "left" for n in range(len(cells[0]))] if cells else None
+    return tabulate(cells, titles, style, disable_numparse=True, colalign=align)
 
 
 def columns(rows: Iterable[Sequence[object]], align: str) -> str:
     """Rows in columns, with no heading. `align` has a `<` or a `>` for each column."""
-    from tabulate import tabulate
-
-    sides = ["right" if sign == ">" else "left" for sign in align]
-    return tabulate(rows, tablefmt="plain", disable_numparse=True, colalign=sides)
+    numeric = [n for n, sign in enumerate(align) if sign == ">"]
+    return table([], [list(map(str, row)) for row in rows], numeric, "plain")
 
 
 def histogram(title: str, unit: str, counts: Mapping[str, int]) -> str:

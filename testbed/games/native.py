@@ -1,17 +1,14 @@
 """A game's own C, built and cached in the same way as an evaluator's."""
 
-import re
 from pathlib import Path
 from typing import Any
 
-import cffi
-
 from testbed.core.settings import PathLike
 from testbed.native import sanitizers
-from testbed.native.library import Unit, build_library
+from testbed.native.library import Unit, build_library, ffi_for
 
 
-def load_c(source: PathLike) -> tuple[cffi.FFI, Any]:
+def load_c(source: PathLike) -> tuple[Any, Any]:
     """Compile a C file unless the cache has it, and return cffi's `(ffi, lib)` for it.
 
     The header of the same name declares its functions; cffi reads it without its `#` lines.
@@ -23,6 +20,5 @@ def load_c(source: PathLike) -> tuple[cffi.FFI, Any]:
     library = build_library(
         source.stem, [Unit(source, "C", ["-fvisibility=default", *extra])], extra
     )
-    ffi = cffi.FFI()
-    ffi.cdef(re.sub(r"(?m)^#.*", "", header.read_text(encoding="utf-8")))
+    ffi = ffi_for(header.read_text(encoding="utf-8"))
     return ffi, ffi.dlopen(str(library))

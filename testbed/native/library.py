@@ -3,11 +3,13 @@
 import hashlib
 import os
 import platform
+import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from testbed.core import heartbeat
 from testbed.core.errors import Unavailable
@@ -66,6 +68,15 @@ def language_of(path: Path) -> Language:
 def build_library(name: str, units: Sequence[Unit], link: Sequence[str] = ()) -> Path:
     """The library's path, compiled now unless the cache has it. Safe under concurrent runs."""
     return _library(name, units, link, [_digest(unit.path) for unit in units])
+
+
+def ffi_for(declarations: str) -> Any:
+    """A cffi FFI that knows these C declarations. Lines that start with `#` are left out."""
+    import cffi
+
+    ffi = cffi.FFI()
+    ffi.cdef(re.sub(r"(?m)^#.*", "", declarations))
+    return ffi
 
 
 @once_per_run

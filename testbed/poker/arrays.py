@@ -4,7 +4,6 @@ import threading
 from functools import cache
 from typing import Any
 
-import cffi
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
@@ -13,7 +12,7 @@ from testbed.core.cards import DECK, checked_cards
 from testbed.core.errors import InputError, Unavailable
 from testbed.core.findings import Fault
 from testbed.native import C_SRC
-from testbed.native.library import Unit, build_library
+from testbed.native.library import Unit, build_library, ffi_for
 from testbed.poker.rules.oracle import card_sets, oracle_for
 from testbed.poker.rules.variants import HOLDEM
 
@@ -90,8 +89,9 @@ def _kernel() -> Any:
     except (Unavailable, Fault) as reason:
         log.warning("testbed.poker.evaluate is using NumPy, which is slower: %s", reason)
         return None
-    ffi = cffi.FFI()
-    ffi.cdef("void classify_init(void); size_t classify(const void *, int, size_t, int, void *);")
+    ffi = ffi_for(
+        "void classify_init(void); size_t classify(const void *, int, size_t, int, void *);"
+    )
     library: Any = ffi.dlopen(str(path))
     library.classify_init()
     return lambda rows, out: library.classify(

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import cycle
+from pathlib import Path
 from typing import Any
 
 import matplotlib as mpl
@@ -18,20 +19,13 @@ from testbed.reporting.standings import headline, speed
 from testbed.results.records import Footprint, Timing
 
 _WIDTH = 6.4  # inches: narrow enough that the text can be read on a phone
-_INK, _GRID = "#1f2937", "#e5e7eb"
 # Each kind has a colour and a shape, so that neither has to be seen alone.
 _LOOKS = {
     "batch": ("#c2410c", "D"),
     "one at a time": ("#1d4ed8", "o"),
     "do-nothing baseline": ("#6b7280", "s"),
 }
-_ERROR_BAR: dict[str, Any] = {
-    "color": _INK,
-    "linewidth": 0.8,
-    "capsize": 5,
-    "capthick": 0.6,
-    "zorder": 1.9,
-}
+_ERROR_BAR: Any = {"c": "#1f2937", "lw": 0.8, "capsize": 5, "capthick": 0.6, "zorder": 1.9}
 _SIDES = ((6, 0), (-6, 0), (0, 10), (0, -11), (6, 10), (6, -11), (-6, 10), (-6, -11), (0, -22))
 _SMALLEST_BYTES, _SMALLEST_SECONDS = 1e5, 1e-3  # anything less is drawn at the axis's start
 
@@ -46,14 +40,7 @@ def speeds(title: str, marks: Sequence[tuple[str, Timing]]) -> str:
         for row, (_, timing) in enumerate(marks):
             middle, (shortest, longest) = 1 / timing.seconds, timing.interval
             colour = _LOOKS[_kind(timing)][0]
-            axes.plot(
-                [left, middle],
-                [row, row],
-                color=colour,
-                alpha=0.18,
-                linewidth=5,
-                solid_capstyle="butt",
-            )
+            axes.hlines(row, left, middle, color=colour, alpha=0.18, linewidth=5, capstyle="butt")
             axes.plot(middle, row, **_mark(timing))
             spread = [[middle - 1 / longest], [1 / shortest - middle]]
             axes.errorbar(middle, row, xerr=spread, **_ERROR_BAR)
@@ -63,9 +50,9 @@ def speeds(title: str, marks: Sequence[tuple[str, Timing]]) -> str:
         axes.set_ylim(len(marks) - 0.4, -0.6)
         axes.set_yticks(range(len(marks)), [one_line(label)[:24] for label, _ in marks])
         axes.tick_params(axis="y", length=0)
-        axes.grid(axis="x", color=_GRID)
+        axes.grid(axis="x")
         _log_ticks(axes.xaxis, _short_count)
-        _title(axes, title)
+        axes.set_title(one_line(title)[:60])
         _legend(figure, [timing for _, timing in marks])
         return _svg(figure)
 
@@ -84,7 +71,7 @@ def costs(axis_title: str, points: Sequence[tuple[str, Timing, Footprint]]) -> s
             axes.set(xscale="log", yscale="log", xlabel=title, ylabel=one_line(axis_title)[:40])
             axes.set_xlim(min(places) / 2, max(places) * 4)
             axes.margins(y=0.12)
-            axes.grid(color=_GRID)
+            axes.grid()
             _log_ticks(axes.xaxis, _short_count)
             _log_ticks(axes.yaxis, _short_count)
         _legend(figure, [timing for _, timing, _ in points])
@@ -109,9 +96,9 @@ def trade_off(title: str, axis_title: str, points: Sequence[tuple[str, Timing]])
         axes.margins(y=0.15)
         axes.yaxis.set_inverted(placed[0][2].lower_wins)
         axes.ticklabel_format(axis="y", useOffset=False)
-        axes.grid(color=_GRID)
+        axes.grid()
         _log_ticks(axes.xaxis, _short_duration)
-        _title(axes, title)
+        axes.set_title(one_line(title)[:60])
         _legend(figure, [timing for _, timing, _ in placed])
         figure.draw_without_rendering()
         _label_apart(axes, [(name, t.seconds, quality.value) for name, t, quality in placed])
@@ -124,17 +111,15 @@ def series(title: str, axis_title: str, lines: Mapping[str, Mapping[int, Timing]
         axes = figure.subplots()
         for (name, line), (colour, marker) in zip(lines.items(), cycle(_LOOKS.values())):
             times = [timing.seconds for timing in line.values()]
-            axes.errorbar(
-                list(line), times, yerr=_spread(line.values()), linestyle="", **_ERROR_BAR
-            )
-            axes.plot(list(line), times, color=colour, marker=marker, markersize=5.5)
+            axes.errorbar(list(line), times, _spread(line.values()), linestyle="", **_ERROR_BAR)
+            axes.plot(list(line), times, color=colour, marker=marker)
             _label(axes, name, max(line), times[-1], (8, 0))
         scales = sorted({scale for line in lines.values() for scale in line})
         axes.set(yscale="log", xlabel=one_line(axis_title)[:40], xticks=scales)
         axes.set_xlim(right=scales[-1] + 0.25 * (scales[-1] - scales[0] or 1))
-        axes.grid(color=_GRID)
+        axes.grid()
         _log_ticks(axes.yaxis, _short_duration)
-        _title(axes, title)
+        axes.set_title(one_line(title)[:60])
         return _svg(figure)
 
 
@@ -143,30 +128,16 @@ def _spread(timings: Iterable[Timing]) -> list[tuple[float, ...]]:
     return list(zip(*pairs, strict=True))
 
 
-def _title(axes: Axes, title: str) -> None:
-    axes.set_title(one_line(title)[:60], loc="left", fontweight="bold")
-
-
 @contextmanager
 def _figure(height: float) -> Iterator[Figure]:
-    style: dict[Any, Any] = {
-        "font.size": 10,
-        "text.parse_math": False,  # a plugin's dollar signs stay dollar signs
-        "text.color": _INK,
-        "axes.spines.top": False,
-        "axes.spines.right": False,
-        "axes.edgecolor": "#9ca3af",
-        "axes.axisbelow": True,
-        "svg.hashsalt": "testbed",  # the same results give the same bytes
-    }
-    with mpl.rc_context(style):
+    with mpl.rc_context(fname=Path(__file__).with_suffix(".mplstyle")):
         yield Figure(figsize=(_WIDTH, height), layout="constrained")
 
 
 def _kind(timing: Timing) -> str:
-    return (
-        "do-nothing baseline" if timing.baseline else "batch" if timing.batch else "one at a time"
-    )
+    if timing.baseline:
+        return "do-nothing baseline"
+    return "batch" if timing.batch else "one at a time"
 
 
 def _mark(timing: Timing) -> dict[str, Any]:
@@ -176,31 +147,16 @@ def _mark(timing: Timing) -> dict[str, Any]:
 def _look(kind: str, *, hollow: bool) -> dict[str, Any]:
     colour, marker = _LOOKS[kind]
     face = "white" if hollow else colour
-    return {
-        "color": colour,
-        "marker": marker,
-        "markersize": 5.5,
-        "markerfacecolor": face,
-        "linestyle": "",
-    }
+    return {"color": colour, "marker": marker, "markerfacecolor": face, "linestyle": ""}
 
 
 def _legend(figure: Figure, timings: Sequence[Timing]) -> None:
     kinds = [kind for kind in _LOOKS if kind in map(_kind, timings)]
     handles = [Line2D([], [], label=kind, **_look(kind, hollow=False)) for kind in kinds]
     if not all(timing.complete for timing in timings):
-        handles.append(
-            Line2D([], [], label="hollow: a sample", **_look("one at a time", hollow=True))
-        )
-    figure.legend(
-        handles=handles,
-        loc="outside lower center",
-        ncols=4,
-        frameon=False,
-        fontsize=9,
-        handletextpad=0.1,
-        columnspacing=0.8,
-    )
+        hollow = _look("one at a time", hollow=True)
+        handles.append(Line2D([], [], label="hollow: a sample", **hollow))
+    figure.legend(handles=handles, loc="outside lower center", ncols=4)
 
 
 def _log_ticks(axis: Any, words: Callable[[float], str]) -> None:
@@ -223,15 +179,8 @@ def _short_duration(seconds: float) -> str:
 
 def _label(axes: Axes, text: str, x: float, y: float, offset: tuple[int, int]) -> Any:
     side = "left" if offset[0] > 0 else "right" if offset[0] < 0 else "center"
-    label = axes.annotate(
-        one_line(text)[:24],
-        (x, y),
-        offset,
-        textcoords="offset points",
-        ha=side,
-        va="center",
-        fontsize=9,
-    )
+    style: Any = {"textcoords": "offset points", "ha": side, "va": "center", "fontsize": 9}
+    label = axes.annotate(one_line(text)[:24], (x, y), offset, **style)
     label.set_in_layout(False)
     return label
 
@@ -252,7 +201,6 @@ def _label_apart(axes: Axes, points: Sequence[tuple[str, float, float]]) -> None
 
 def _svg(figure: Figure) -> str:
     text = io.StringIO()
-    figure.savefig(
-        text, format="svg", metadata=dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    )
+    no_metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
+    figure.savefig(text, format="svg", metadata=no_metadata)
     return text.getvalue()

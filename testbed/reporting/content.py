@@ -70,20 +70,10 @@ def _costs(labelled: Labelled) -> Iterator[Section]:
                 points.append((tagged(cost.name, label), timing, cost))
                 item = next(w.item for w in run._workloads if w.suite == timing.suite)
                 axis = f"{timing.workload}: {item}s a second"
-            memory = (
-                f"{three_digits(cost.memory_bytes / 1e6)} MB"
-                if cost.memory_bytes > 1e5
-                else "under 0.1 MB"
-            )
-            rows.append(
-                [
-                    label,
-                    cost.name,
-                    memory,
-                    duration(cost.cold_seconds),
-                    duration(cost.cached_seconds),
-                ]
-            )
+            megabytes = cost.memory_bytes / 1e6
+            memory = f"{three_digits(megabytes)} MB" if megabytes > 0.1 else "under 0.1 MB"
+            start_ups = map(duration, (cost.cold_seconds, cost.cached_seconds))
+            rows.append([label, cost.name, memory, *start_ups])
     if points:
         paragraph = (
             "Start-up is import and init, without compiling: cold with no stored tables, and "

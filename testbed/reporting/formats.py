@@ -8,10 +8,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import jinja2
-from tabulate import tabulate
 
-from testbed.core.text import finding_line, one_line, printable
-from testbed.reporting.document import Section, Table
+from testbed.core.text import finding_line, one_line, printable, table
+from testbed.reporting.document import Section
 from testbed.reporting.standings import run_labels
 from testbed.results.records import Results
 
@@ -28,12 +27,8 @@ _CSV_COLUMNS = (
 
 
 def as_html(sections: Sequence[Section]) -> str:
-    environment = jinja2.Environment(
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
+    environment.trim_blocks = environment.lstrip_blocks = True
     environment.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
     template = Path(__file__).with_name("page.html").read_text(encoding="utf-8")
     return printable(environment.from_string(template).render(title=TITLE, sections=sections))
@@ -45,8 +40,9 @@ def as_markdown(sections: Sequence[Section]) -> str:
         blocks += [f"## {_escaped(section.title)}", *map(_escaped, section.paragraphs)]
         if section.chart:
             blocks.append(f"![{_escaped(section.chart.description)}]({section.chart.file})")
-        if section.table:
-            blocks.append(_markdown_table(section.table))
+        if shown := section.table:
+            head, *rows = ([*map(_escaped, row)] for row in (shown.head, *shown.rows))
+            blocks.append(table(head, rows, shown.numeric, style="pipe"))
         for text in section.verbatim:
             fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
             blocks.append(f"{fence}text\n{printable(text)}\n{fence}")
@@ -60,26 +56,12 @@ def as_csv(runs: Sequence[Results]) -> str:
     writer.writeheader()
     for label, run in zip(run_labels(runs), runs, strict=True):
         for row in _csv_rows(run):
-            writer.writerow(
-                {key: _inert(value) for key, value in {"run": label or "A", **row}.items()}
-            )
+            writer.writerow({"run": label or "A"} | {key: _inert(row[key]) for key in row})
     return text.getvalue()
 
 
 def _escaped(text: str) -> str:
     return _MARKUP.sub(r"\\\g<0>", one_line(text)).translate(_ENTITIES)
-
-
-def _markdown_table(table: Table) -> str:
-    return tabulate(
-        [[_escaped(cell) for cell in row] for row in table.rows],
-        [_escaped(cell) for cell in table.head],
-        tablefmt="pipe",
-        disable_numparse=True,
-        colalign=["right" if n in table.numeric else "left" for n in range(len(table.head))]
-        if table.rows
-        else None,
-    )
 
 
 def _csv_rows(run: Results) -> Iterator[dict[str, object]]:

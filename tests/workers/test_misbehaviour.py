@@ -27,6 +27,8 @@ from testbed.poker import judge
 from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.rules.variants import HOLDEM
 
+pytestmark = pytest.mark.workers
+
 TRIGGER = quick_hands(HOLDEM, 1)[0][5000].tolist()
 IS_TRIGGER = c_mask(testbed.format_cards(TRIGGER))
 NOTES_CLEANUP = """

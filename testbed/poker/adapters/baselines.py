@@ -18,10 +18,6 @@ class Nothing:
         return EvaluatorInfo("NOP", 1, summary="Does nothing: the cost of the Python loops")
 
     @hookimpl
-    def pet_makecard(self, card: int) -> int:
-        return card
-
-    @hookimpl
     def pet_addcard(self, hand: list[int], card: int) -> None:
         hand[0] += card
 
@@ -29,13 +25,9 @@ class Nothing:
     def pet_evaluate(self, hand: list[int]) -> int:
         return hand[0]
 
-    @hookimpl
-    def pet_rank(self, value: int) -> int:
-        return 0
-
-    @hookimpl
-    def pet_ranktran(self, rank: int) -> int:
-        return rank
+    pet_makecard = hookimpl(lambda self, card: card)
+    pet_rank = hookimpl(lambda self, value: 0)
+    pet_ranktran = hookimpl(lambda self, rank: rank)
 
 
 NOP = Nothing()

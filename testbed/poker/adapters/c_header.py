@@ -4,53 +4,23 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
 from typing import Any
 
-import cffi
 import numpy as np
 from numpy.typing import NDArray
 
 from testbed.core import heartbeat
 from testbed.core.findings import Fault, Finding
-from testbed.native import sanitizers
+from testbed.native import C_SRC, sanitizers
+from testbed.native.library import ffi_for
 from testbed.poker.adapters.adapter import BATCH_ROWS, TAIL_CARDS, Adapter, Loop, Loops, Values
 from testbed.poker.adapters.c_build import BATCH_HOOKS, build
 from testbed.poker.adapters.header import Header, working_folder
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
 
-_DECLARATIONS = """
-    struct pet_facts {
-        size_t hand_bytes, hand_size, value_bytes;
-        int value_is_real, value_is_signed, decodes_cards;
-    };
-    void pet_describe(struct pet_facts *facts);
-
-    int pet_hook_init(void);
-    int64_t pet_hook_evaluate(void *hand);
-    int pet_hook_rank(uint64_t value);
-    int pet_hook_ranktran(int rank);
-    void pet_hook_cleanup(void);
-
-    typedef size_t check_loop(const void *cards, size_t count, void *out, void *current_case);
-    check_loop pet_check_single, pet_check_copies, pet_check_decode;
-    typedef size_t batch_check(const void *, size_t, void *, void *, size_t batch_size);
-    batch_check pet_check_evaluate_batch, pet_check_evaluate_built, pet_check_evaluate_joined;
-
-    typedef uint64_t timed_loop(void *rows, size_t count);
-    timed_loop pet_time_deal, pet_time_prebuilt, pet_time_enumerate, pet_time_showdown,
-        pet_time_latency;
-    void pet_build_hands(const void *cards, size_t count, void *hands);
-"""
 _ALIGNMENT = 64  # enough for any vector type
-
-
-@cache
-def _ffi() -> Any:
-    ffi = cffi.FFI()
-    ffi.cdef(_DECLARATIONS)
-    return ffi
+_FFI = ffi_for((C_SRC / "driver" / "exports.h").read_text(encoding="utf-8"))
 
 
 class HeaderAdapter(Adapter):
@@ -63,7 +33,7 @@ class HeaderAdapter(Adapter):
         self._header = header
         self._build = build(header, variant, sanitizers.are_loaded())
         self._library: Any = None
-        self._facts = _ffi().new("struct pet_facts *")
+        self._facts = _FFI.new("struct pet_facts *")
         self.batch_hooks = tuple(hook for hook in BATCH_HOOKS if hook in self._build.optional_hooks)
         self.decodes_rank = "decode" in self._build.optional_hooks
         compiler = self._build.compiler
@@ -119,7 +89,7 @@ class HeaderAdapter(Adapter):
         os.chdir(working_folder(self._header))
         heartbeat.doing("being loaded")
         try:
-            library = _ffi().dlopen(str(self._build.library))
+            library = _FFI.dlopen(str(self._build.library))
         except OSError as error:
             raise Fault(Finding("compile", f"{self.name} cannot be loaded: {error}")) from None
         library.pet_describe(self._facts)
@@ -142,9 +112,9 @@ class HeaderAdapter(Adapter):
     ) -> Values:
         """`loop` is one of check_loops.h. `memory` describes what the evaluator may write to."""
         current_case = heartbeat.current().current_case(activity, hands[0].tolist(), batch=batch)
-        pointer = _ffi().from_buffer
-        cards = pointer(np.ascontiguousarray(hands))
-        if loop(cards, len(hands), pointer(out), pointer(current_case)) < len(hands):
+        if loop(_pointer(hands), len(hands), _pointer(out), _FFI.from_buffer(current_case)) < len(
+            hands
+        ):
             raise heartbeat.fault("overflow", f"{self.name} wrote outside {memory}")
         return out
 
@@ -176,9 +146,9 @@ class _CLoops(Loops):
         return self._loop(self._library.pet_time_latency, hands)
 
     def call(self, hands: Hands) -> Loop:
-        built, evaluate = _ffi().from_buffer(self._built(hands)), self._library.pet_hook_evaluate
+        built, evaluate = _pointer(self._built(hands)), self._library.pet_hook_evaluate
         offsets = range(0, len(built), self._hand_bytes)
-        pointers = [_ffi().cast("void *", built + offset) for offset in offsets]
+        pointers = [_FFI.cast("void *", built + offset) for offset in offsets]
 
         def run(keep_alive: object = built) -> int:
             total = 0
@@ -189,7 +159,7 @@ class _CLoops(Loops):
         return Loop(run, checksum_bits=self._checksum_bits)
 
     def _loop(self, function: Any, rows: NDArray[np.uint8], batch_hook: str = "") -> Loop:
-        data, count = _ffi().from_buffer(np.ascontiguousarray(rows)), len(rows)
+        data, count = _pointer(rows), len(rows)
         batch = batch_hook in self._batch_hooks
         return Loop(lambda: int(function(data, count)), batch, self._checksum_bits)
 
@@ -198,8 +168,9 @@ class _CLoops(Loops):
         size = len(hands) * self._hand_bytes
         spare = np.zeros(size + _ALIGNMENT, dtype=np.uint8)
         built = spare[-spare.ctypes.data % _ALIGNMENT :][:size].reshape(len(hands), -1)
-        pointer = _ffi().from_buffer
-        self._library.pet_build_hands(
-            pointer(np.ascontiguousarray(hands)), len(hands), pointer(built)
-        )
+        self._library.pet_build_hands(_pointer(hands), len(hands), _pointer(built))
         return built
+
+
+def _pointer(array: NDArray[Any]) -> Any:
+    return _FFI.from_buffer(np.ascontiguousarray(array))

@@ -31,6 +31,8 @@ _BLOCK = 1 << 16
 class _Tails(NamedTuple):
     """Every way to fill a hand below its two highest cards, in the order of `combinations_of`."""
 
+    #: The places in the deck of every two highest cards.
+    tops: list[list[int]]
     #: The first two columns are left for those two cards.
     hands: Hands
     #: The number of each tail's combination of faces.
@@ -68,7 +70,7 @@ class Oracle:
         """
         size, deck, tails = self._variant.cards, self._variant.deck, self._tails
         labels = np.arange(len(self.rank_of_class)) if by_class is None else by_class
-        for places in combinations_of(range(len(deck)), 2)[shard::shards].tolist():
+        for places in tails.tops[shard::shards]:
             first, second = top = [deck[place] for place in places]
             with_first = self._with_face[size - 2][:, face_of(first)]
             with_both = self._with_face[size - 1][with_first, face_of(second)]
@@ -108,7 +110,8 @@ class Oracle:
             lengths = np.bitwise_count(patterns)
             by_count = [np.flatnonzero(lengths >= 5 - more) for more in range(3)]
             flushes.append([(rows, patterns[rows].astype(np.intp)) for rows in by_count])
-        return _Tails(combinations_of(deck, size, blank_columns=2), faces, flushes)
+        tops = combinations_of(range(len(deck) + 2), 2).tolist()
+        return _Tails(tops, combinations_of(deck, size, blank_columns=2), faces, flushes)
 
     def _face_numbers(self, hands: NDArray[Any]) -> Indexes:
         numbers = np.zeros(len(hands), dtype=np.intp)

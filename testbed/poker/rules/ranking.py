@@ -1,6 +1,5 @@
 """What five cards are worth, written to be verified by eye. Everything else is tested on this."""
 
-from collections import Counter
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -40,7 +39,7 @@ _RANK_OF_GROUPS: dict[tuple[int, ...], Rank] = {
 
 def high_hand(faces: tuple[int, ...], suited: bool) -> Strength:
     """The usual ranking. `suited` says that all five cards are of one suit."""
-    copies = Counter(faces)
+    copies = {face: faces.count(face) for face in faces}
     # Larger groups decide first, and among equal groups the higher face.
     ordered = tuple(sorted(faces, key=lambda face: (copies[face], face), reverse=True))
     if len(copies) < 5:

@@ -15,6 +15,18 @@ from testbed.poker.workloads import inputs
 from testbed.poker.workloads.inputs import DEALT_HANDS, SHOWDOWN_TABLES, Sample
 
 _PREBUILT_HANDS = 65_536  # few enough that evaluate is timed, and not the memory that holds them
+# For a report: what each workload is, and the need that it stands for, if any.
+_WORDS = {
+    "deal": ["Random hands, each built from its cards and evaluated.", "To simulate random hands"],
+    "random": [
+        "Random hands that were built beforehand, so only evaluate is timed. This flatters "
+        "evaluators that do their work in addcard."
+    ],
+    "enumerate": ["All hands in order, sharing their first cards.", "To enumerate every hand"],
+    "showdown": ["One board that is shared by 2 to 9 players.", "For an equity calculator"],
+    "latency": ["As deal, but no two hands may overlap.", "When each hand waits for the last"],
+    "call": ["One call of evaluate from Python (for C, through cffi), on a hand built beforehand."],
+}
 
 
 @dataclass(frozen=True)
@@ -62,67 +74,16 @@ class PokerWorkload:
 
 
 def workloads_of(variant: Variant) -> dict[str, PokerWorkload]:
-    described = partial(Workload, item="hand", smallest=256)
-    workloads = (
-        PokerWorkload(
-            described(
-                "deal",
-                DEALT_HANDS,
-                "Random hands, each built from its cards and then evaluated.",
-                "To simulate random hands",
-            ),
-            inputs.random_hands,
-            attrgetter("deal"),
-        ),
-        PokerWorkload(
-            described(
-                "random",
-                _PREBUILT_HANDS,
-                "Random hands that were built beforehand, so only evaluate is timed. This flatters "
-                "evaluators that do their work in addcard.",
-            ),
-            inputs.random_hands,
-            attrgetter("prebuilt"),
-        ),
-        PokerWorkload(
-            described(
-                "enumerate",
-                variant.hand_count,
-                "Every hand in order. Hands that start with the same cards share that work.",
-                "To enumerate every hand",
-            ),
-            inputs.heads,
-            attrgetter("enumerate"),
-        ),
-        PokerWorkload(
-            described(
-                "showdown",
-                SHOWDOWN_TABLES * 11 // 2,
-                "One board shared by 2 to 9 players, as in an equity calculator.",
-                "For an equity calculator",
-            ),
-            inputs.tables,
-            attrgetter("showdown"),
-        ),
-        PokerWorkload(
-            described(
-                "latency",
-                DEALT_HANDS // 4,
-                "As deal, but each hand waits for the last one's value, so that nothing overlaps.",
-                "When each hand waits for the last",
-            ),
-            inputs.random_hands,
-            attrgetter("latency"),
-        ),
-        PokerWorkload(
-            described(
-                "call",
-                _PREBUILT_HANDS,
-                "One call of evaluate from Python, on a hand that was built beforehand. For C, "
-                "that is one call through cffi.",
-            ),
-            inputs.random_hands,
-            attrgetter("call"),
-        ),
-    )
-    return {each.description.name: each for each in workloads}
+    table = {  # the number of hands, where they come from, and which of an adapter's loops runs
+        "deal": (DEALT_HANDS, inputs.random_hands, attrgetter("deal")),
+        "random": (_PREBUILT_HANDS, inputs.random_hands, attrgetter("prebuilt")),
+        "enumerate": (variant.hand_count, inputs.heads, attrgetter("enumerate")),
+        "showdown": (SHOWDOWN_TABLES * 11 // 2, inputs.tables, attrgetter("showdown")),
+        "latency": (DEALT_HANDS // 4, inputs.random_hands, attrgetter("latency")),
+        "call": (_PREBUILT_HANDS, inputs.random_hands, attrgetter("call")),
+    }
+    describe = partial(Workload, item="hand", smallest=256)
+    return {
+        name: PokerWorkload(describe(name, size, *_WORDS[name]), sample, loop)
+        for name, (size, sample, loop) in table.items()
+    }
