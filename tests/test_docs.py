@@ -1,5 +1,6 @@
 """The examples in the manual, run as they are written."""
 
+import doctest
 import os
 import re
 import subprocess
@@ -8,7 +9,9 @@ from pathlib import Path
 
 import pytest
 
+import testbed
 from support import ROOT, write
+from testbed.poker import arrays, judging
 
 PAGES = [ROOT / "README.md", ROOT / "plugins/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -18,7 +21,24 @@ def name(page):
     return page.name
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if "```console" in p.read_text()], ids=name)
+def matches(shown, printed):
+    """Line for line, except that `...` stands for any text."""
+    return doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS)
+
+
+def test_lines_that_are_missing_changed_or_out_of_order_would_be_noticed():
+    assert matches("one\n...\nthree\n", "one\ntwo\nthree\n")
+    for shown in ("one\nthree\n", "three\n...\none\n", "one\ntw\nthree\n", "one\n", ""):
+        assert not matches(shown, "one\ntwo\nthree\n")
+
+
+def with_examples():
+    slow = {"add-an-evaluator.md", "commands.md"}
+    for page in (page for page in PAGES if "```console" in page.read_text()):
+        yield pytest.param(page, marks=[pytest.mark.slow] if page.name in slow else [])
+
+
+@pytest.mark.parametrize("page", list(with_examples()), ids=name)
 def test_examples_print_what_the_page_shows(page, tmp_path):
     environment = os.environ | {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -31,12 +51,25 @@ def test_examples_print_what_the_page_shows(page, tmp_path):
         if file:
             write(file, text)
         elif language == "console":
-            command, *expected = text.removeprefix("$ ").splitlines()
+            command, _, shown = text.removeprefix("$ ").partition("\n")
             done = subprocess.run(
                 command, shell=True, capture_output=True, text=True, env=environment
             )
-            assert all(line in done.stdout for line in expected), done.stdout + done.stderr
+            assert matches(shown, done.stdout), done.stdout + done.stderr
             assert done.returncode == ("FAILED" in text)
+
+
+@pytest.mark.parametrize("module", [arrays, judging], ids=lambda module: module.__name__)
+def test_examples_in_docstrings(module):
+    failed, tried = doctest.testmod(module)
+    assert (failed, tried > 0) == (0, True)
+
+
+def test_the_readme_describes_the_built_in_evaluators_as_they_do():
+    rows = re.findall(r"(?m)^\| ([A-Z]{3}) \| (\w+) \| (.*) \|$", PAGES[0].read_text())
+    listed = testbed.list_plugins(*(row[0] for row in rows))
+    assert len(rows) == 7
+    assert rows == [(each.name, each.language, each.summary) for each in listed]
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
