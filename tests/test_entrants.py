@@ -115,6 +115,7 @@ def test_files_in_the_users_folder_hide_nothing():
 
 
 @pytest.mark.parametrize("kind", ["python", "c", pytest.param("cpp", marks=needs_cpp)])
+@pytest.mark.slow
 def test_a_new_evaluator_passes_its_own_test_and_installs(kind):
     site = install_new(kind)
     assert listed(**site)["NEW"]["available"]

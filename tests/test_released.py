@@ -3,6 +3,7 @@
 Everything in tests/data/release-1 was written by that release, or for it. Never regenerate it.
 """
 
+import dataclasses
 import json
 import shutil
 from pathlib import Path
@@ -10,8 +11,10 @@ from pathlib import Path
 import pytest
 
 import public_surface
+import testbed
 from long_jobs import shards_done
-from support import DATA, cli, cli_json
+from support import DATA, cli, cli_json, refused
+from testbed import games
 
 RELEASE = DATA / "release-1"
 SURFACE, JOBS, OUTPUTS = (
@@ -136,3 +139,19 @@ def test_a_checkpoint_resumes_and_gives_the_old_result(name, old_files):
     assert f"after {before} of" in done.stderr
     assert shards_done(file) > before
     assert restricted(json.loads(done.stdout), job["output"]) == job["output"]
+
+
+def test_an_old_checkpoint_is_still_refused_for_another_job_or_plugin(old_files):
+    saved, survey = "--checkpoint=checkpoints/survey.json", JOBS["survey"]["command"].split()
+    assert "of a different job" in refused(*survey, saved, "--shorten=1")
+    assert "of other plugin code" in refused(*survey, saved, "--solver=greedy")
+    saved = "--checkpoint=checkpoints/check-evaluator.json"
+    assert "of other plugin code" in refused("check", "BIT", "--exhaustive", saved)
+
+
+def test_the_old_names_mean_the_new_things():
+    assert (games.Game, games.Solver) == (games.Suite, games.LoadedPlugin)
+    assert (games.spread, testbed.SolverInfo) == (games.map_shards, testbed.PluginInfo)
+    plan = games.Sequel(3, 90, "all")
+    verdict = dataclasses.replace(games.Verdict(9, "some", [], sequel=plan), cases=10)
+    assert (verdict.cases, verdict.sequel, verdict.exhaustive) == (10, plan, plan)

@@ -12,7 +12,7 @@ from testbed_guess.engine import EVERY_GUESS, EVERY_HAND, TOTAL, Effort
 from testbed_guess.hands import Hands
 from testbed_guess.rules import Round, as_hand
 
-_SHARES = 8
+_SHARDS = 8
 
 
 class _Plan(NamedTuple):
@@ -49,8 +49,8 @@ def make(settings: Settings) -> str:
         finalists = [each for _, each in sorted(zip(trials, openings, strict=True))]
         searched = []
         for opening in finalists[: plan.finalists]:
-            shares = _each(_replies, product([opening], range(_SHARES)), settings)
-            rows = sorted(row for share in shares for row in share)
+            shards = _each(_replies, product([opening], range(_SHARDS)), settings)
+            rows = sorted(row for shard in shards for row in shard)
             searched.append((sum(total for _, _, total in rows), opening, rows))
         _, pages[cards]["openings"]["best"], rows = min(searched)
         pages[cards]["replies"] = {told: reply for told, reply, _ in rows}
@@ -86,8 +86,8 @@ def _trial(opening: str) -> int:
     return sum(engine.choose([first], hands, effort)[1] for first, hands in _parts(opening))
 
 
-def _replies(opening: str, share: int) -> list[tuple[str, str, int]]:
-    parts = _parts(opening)[share::_SHARES]
+def _replies(opening: str, shard: int) -> list[tuple[str, str, int]]:
+    parts = _parts(opening)[shard::_SHARDS]
     return [(str(first.feedback), *reply(first, hands)) for first, hands in parts]
 
 

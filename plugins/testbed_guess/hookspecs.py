@@ -24,7 +24,7 @@ class GuessHooks:
 
         `remaining` has the hands that fit `rounds`, whose guesses may be somebody else's. The same
         rounds must always get the same guess: games that begin with the same rounds share the
-        solver's answers, so each is computed once. Seed any randomness from the rounds.
+        solver's guesses, so each is computed once. Seed any randomness from the rounds.
         """
 
     @hookspec

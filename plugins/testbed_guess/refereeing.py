@@ -37,7 +37,7 @@ def play(solver: LoadedPlugin, answer: Hand, rounds: Rounds = ()) -> Rounds:
 def walk(solver: LoadedPlugin, rounds: Rounds, hands: Hands) -> Iterator[tuple[Hand, int]]:
     """Each hand, with the number of guesses that the solver needs for it.
 
-    Games that begin with the same rounds share the solver's answers, so each is computed once.
+    Games that begin with the same rounds share the solver's guesses, so each is computed once.
     """
     guess = _ask(solver, rounds, hands)
     for told, part in hands.split(guess).items():

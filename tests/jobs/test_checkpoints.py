@@ -119,3 +119,35 @@ def test_a_plugins_source_includes_the_files_that_it_names_in_parts(code, file):
     assert cli(*survey(plugin, SAVED)).returncode == 0
     file.write_text("after")
     assert "other plugin code" in refused(*survey(plugin, SAVED))
+
+
+LISTS_A_FILE = """
+    @testbed.hookimpl
+    def eightoff_info():
+        return testbed.PluginInfo("mine", data_files=[f"table-{number}" for number in [1]])
+"""
+
+
+def test_a_plugins_source_includes_its_data_files():
+    plugin = solver(LISTS_A_FILE)
+    assert "in data_files, but it is no file" in refused(*survey(plugin, SAVED))
+    write("table-1", "before")
+    assert cli(*survey(plugin, SAVED)).returncode == 0
+    write("table-1", "after")
+    assert "other plugin code" in refused(*survey(plugin, SAVED))
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "resumes"), [("", "", False), ("7", "7", True), ("7", "8", False)]
+)
+def test_only_its_revision_carries_an_installed_plugin_over_an_edit(before, after, resumes):
+    write("site/mine-1.dist-info/METADATA", "Name: mine\nVersion: 1\n")
+    write("site/mine-1.dist-info/entry_points.txt", "[testbed]\neightoff.mine = mine\n")
+
+    def run(revision, comment):
+        info = f"testbed.PluginInfo('mine', revision={revision!r})"
+        solver(f"eightoff_info = testbed.hookimpl(lambda: {info})  # {comment}", "site/mine.py")
+        return cli(*survey("mine", SAVED, "--jobs=1"), PYTHONPATH=str(Path("site").resolve()))
+
+    assert run(before, "first").returncode == 0
+    assert ("Resuming" if resumes else "other plugin code") in run(after, "tidied").stderr

@@ -268,3 +268,10 @@ def test_entrants_are_compared_with_each_other():
     assert (bit["passed"], xyz["passed"]) == (True, False)
     assert xyz["findings"][0].keys() == {"kind", "message", "hands", "count"}
     assert all(len(hand) == 7 for hand in xyz["findings"][0]["hands"])
+
+
+def test_a_crash_in_the_exhaustive_check_gets_no_second_try():
+    once = 'fopen("crashed", "r") || (fclose(fopen("crashed", "w")), abort(), 0)'
+    plugin = c_evaluator(evaluate=f"(void)(*h == {c_mask(LONE_HAND)} && ({once})), {VALUE}")
+    finding = only_finding(plugin, depth="exhaustive")
+    assert (finding.kind, set(finding.hands[0])) == ("crash", set(testbed.parse_cards(LONE_HAND)))

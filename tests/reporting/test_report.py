@@ -62,6 +62,9 @@ def test_a_report_needs_only_the_file():
     page, markdown = Page(Path("out/index.html").read_text()), Path("out/README.md").read_text()
     for text in (done.stdout, page.text, markdown):
         assert all(words in text for words in (speed, "FAILED", "NUL", "quick"))
+    summary = testbed.load_results(SAMPLE_RESULTS).checks[0].details["summary"]
+    assert summary in done.stdout
+    assert page.text.index(summary) < page.text.index("Correctness")
     assert page.text.index("Which should I use?") < page.text.index("Correctness")
     assert "testbed run VEC HSH TAB" in page.text
 

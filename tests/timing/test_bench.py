@@ -11,7 +11,7 @@ import pyperf
 import pytest
 
 import testbed
-from support import COMMAND, c_evaluator, c_mask, cli, kinds, python_evaluator, real_cli
+from support import COMMAND, c_evaluator, c_mask, cli, kinds, python_evaluator, real_cli, refused
 from testbed.timing import rounds
 
 pytestmark = [pytest.mark.workers, pytest.mark.usefixtures("brief_rounds")]
@@ -133,8 +133,14 @@ def test_run_leaves_a_report_even_when_nothing_passes():
 
 
 def test_run_from_the_command_line():
-    done = cli("run", "BIT", "--quick", "--workload", "random", "--json")
+    done = cli("run", "BIT", "--quick", "--workload", "random", "--json", "--verbose")
     assert done.returncode == 0
+    assert done.stderr.splitlines()[:-1] == [
+        *("Checking BIT", "Timing poker: preparing the workloads"),
+        "Timing poker: the start-up of BIT",
+        *(f"Timing poker: round {number} of 6" for number in range(1, 7)),
+        "Writing the report",
+    ]
     assert (
         json.loads(done.stdout)["environment"]["command"]
         == (
@@ -162,3 +168,11 @@ def test_progress_shows_on_a_terminal_only():
     os.close(ours)
     assert b"checking BIT" in shown
     assert real_cli("check", "BIT", "--quick").stderr == ""
+
+
+def test_less_effort_in_timing_leaves_the_check_whole():
+    done = cli("run", "HSH", "--effort=quick", "--workload=random", "--json")
+    results = json.loads(done.stdout)
+    assert (results["checks"][0]["cases"], results["environment"]["rounds"]) == (133_784_560, "6")
+    assert results["environment"]["command"].endswith("--effort=quick")
+    assert "cannot be used together" in refused("run", "--effort=normal", "--quick")
