@@ -145,10 +145,10 @@ def _plan(task: Task, workload: Workload, schedule: Schedule) -> Plan:
     def trial(items: int) -> tuple[float, int]:
         """The seconds that a pass takes, and the number of items that it really has."""
         timed = Pass(task, workload, items)
-        first = timed.cpu_seconds()
-        return min(
-            first, timed.cpu_seconds()
-        ) if first < _NO_WARM_UP_SECONDS else first, timed.items
+        seconds = timed.cpu_seconds()
+        if seconds < _NO_WARM_UP_SECONDS:
+            seconds = min(seconds, timed.cpu_seconds())
+        return seconds, timed.items
 
     probe, largest = max(1, workload.smallest // 4), min(workload.size, _LARGEST_PROBE)
     seconds, items = trial(min(probe, workload.size))

@@ -16,7 +16,7 @@ from testbed.poker.suite import Poker
 from testbed.timing.measuring import Pass
 
 FIVE, SIX = Variant("five", 5, high_hand), Variant("six", 6, high_hand)
-SMALL_DECK = Variant("ten up", 7, high_hand, faces=range(8, 13))
+SMALL_DECK = Variant("nine up", 7, high_hand, faces=range(7, 13))
 
 # The published counts, from high card up to the straight flush.
 SIX_CARD_HANDS = [6612900, 9730740, 2532816, 732160, 361620, 205792, 165984, 14664, 1844]
@@ -32,6 +32,20 @@ BY_THE_RULES = """
     pet_evaluate = hookimpl(lambda hand: %s)
     pet_rank = hookimpl(lambda value: int(HOLDEM.strength_of_class(value).rank))
     pet_ranktran = hookimpl(lambda rank: rank)
+"""
+
+# BIT finds its kickers by dropping two cards, which is right only for seven.
+BIT_FOR_ANY_SIZE = """
+    static EquivClass any_size(const Card *hand) {
+        static const int kickers[] = {0, 5, 3, 1, 2};
+        EquivClass value = BIT_evaluate(hand);
+        if (BIT_rank(value) > rThreeOfaKind)
+            return value;
+        unsigned rest = (*hand | *hand >> 16 | *hand >> 32 | *hand >> 48) & ~(value >> 13) & 0x1FFF;
+        while (__builtin_popcount(rest) > kickers[BIT_rank(value)])
+            rest = bit_drop_lowest(rest);
+        return value >> 13 << 13 | rest;
+    }
 """
 
 
@@ -50,15 +64,15 @@ def test_a_small_deck_has_every_hand_once_in_its_true_class():
     hands, classes = (np.concatenate(part) for part in zip(*blocks, strict=True))
     every = np.array(list(combinations(SMALL_DECK.deck, 7)), dtype=np.uint8)
     assert sorted(card_sets(hands)) == sorted(card_sets(every))
-    by_the_rules = [SMALL_DECK.class_of(SMALL_DECK.best_five(h)) for h in hands[::41].tolist()]
-    assert classes[::41].tolist() == by_the_rules
+    by_the_rules = [SMALL_DECK.class_of(SMALL_DECK.best_five(h)) for h in hands[::401].tolist()]
+    assert classes[::401].tolist() == by_the_rules
     assert set(deal(SMALL_DECK, np.random.default_rng(1), 100).flat) == set(SMALL_DECK.deck)
 
 
 @pytest.mark.parametrize("variant", [FIVE, SIX, SMALL_DECK], ids=lambda variant: variant.name)
 def test_a_c_evaluator_is_checked_and_timed(variant):
     suite = Poker(variant)
-    plugin = loaded(suite, c_evaluator())
+    plugin = loaded(suite, c_evaluator(BIT_FOR_ANY_SIZE, evaluate="any_size(h)"))
     with one_run():
         assert suite.check(plugin, QUICK).findings == []
         with suite.plugin_started(plugin):

@@ -71,6 +71,9 @@ class Adapter(Protocol):
     details: dict[str, str]
     loops: Loops
 
+    def __hash__(self) -> int:  # declared, so that an adapter may be the key of a cache
+        return id(self)
+
     def init(self) -> object: ...
 
     def cleanup(self) -> None: ...

@@ -112,9 +112,8 @@ class HeaderAdapter(Adapter):
     ) -> Values:
         """`loop` is one of check_loops.h. `memory` describes what the evaluator may write to."""
         current_case = heartbeat.current().current_case(activity, hands[0].tolist(), batch=batch)
-        if loop(_pointer(hands), len(hands), _pointer(out), _FFI.from_buffer(current_case)) < len(
-            hands
-        ):
+        done = loop(_pointer(hands), len(hands), _pointer(out), _FFI.from_buffer(current_case))
+        if done < len(hands):
             raise heartbeat.fault("overflow", f"{self.name} wrote outside {memory}")
         return out
 

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from testbed.core import heartbeat
 from testbed.core.cards import DECK, Card
 from testbed.hookspecs import EvaluatorInfo
-from testbed.poker.adapters.adapter import BATCH_ROWS, TAIL_CARDS, Adapter, Values, rows_of
+from testbed.poker.adapters.adapter import BATCH_ROWS, TAIL_CARDS, Adapter, Loops, Values, rows_of
 from testbed.poker.adapters.python_loops import BatchLoops, HandBuilder, PythonLoops
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
@@ -30,10 +30,9 @@ class PythonAdapter(Adapter):
         self.batch_hooks = ("pet_evaluate_batch",) if "evaluate_batch" in hooks else ()
         self.decodes_rank = self.decodes_cards = "decode" in hooks
         self.details = {}
+        self.loops: Loops = PythonLoops(variant, self._hand_builder)
         if self.batch_hooks:
             self.loops = BatchLoops(variant, self._hand_builder, self._batch)
-        else:
-            self.loops = PythonLoops(variant, self._hand_builder)
 
     def init(self) -> object:
         return self._hooks.get("init", lambda: 0)()
@@ -100,11 +99,8 @@ class PythonAdapter(Adapter):
         return [self._hooks["makecard"](card[0]) for card[0] in DECK]
 
     def _hand_of(self, cards: Sequence[Card]) -> list[Any]:
-        hand, addcard, makecard = (
-            [0] * self._hand_size,
-            self._hooks["addcard"],
-            self._hooks["makecard"],
-        )
+        addcard, makecard = self._hooks["addcard"], self._hooks["makecard"]
+        hand = [0] * self._hand_size
         for card in cards:
             addcard(hand, makecard(card))
         return hand
