@@ -31,6 +31,11 @@ needs_cpp = pytest.mark.skipif(
 )
 
 
+def slow(*values):
+    """One case of a parametrized test, left to `make slow-test`."""
+    return pytest.param(*values, marks=pytest.mark.slow)
+
+
 def real_cli(*arguments, stdin=None, **environment):
     """Run the command in a process of its own, as a user does."""
     return subprocess.run(

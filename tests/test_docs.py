@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 import testbed
-from support import ROOT, write
+from support import ROOT, slow, write
 from testbed.poker import arrays, judging
 
 PAGES = [ROOT / "README.md", ROOT / "plugins/README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -33,9 +33,9 @@ def test_lines_that_are_missing_changed_or_out_of_order_would_be_noticed():
 
 
 def with_examples():
-    slow = {"add-an-evaluator.md", "commands.md"}
+    long = {"add-a-game.md", "add-an-evaluator.md", "commands.md"}
     for page in (page for page in PAGES if "```console" in page.read_text()):
-        yield pytest.param(page, marks=[pytest.mark.slow] if page.name in slow else [])
+        yield slow(page) if page.name in long else page
 
 
 @pytest.mark.parametrize("page", list(with_examples()), ids=name)

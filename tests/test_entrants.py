@@ -124,6 +124,7 @@ def test_a_new_evaluator_passes_its_own_test_and_installs(kind):
 
 
 @pytest.mark.parametrize("game", ["eightoff", "guess", "gofish"])
+@pytest.mark.slow
 def test_a_new_solver_passes_its_own_test_and_installs(game):
     (found,) = cli_json("list", f"{game}.NEW", **install_new(game))
     assert (found["suite"], found["available"]) == (game, True)

@@ -13,7 +13,7 @@ import pytest
 import public_surface
 import testbed
 from long_jobs import shards_done
-from support import DATA, cli, cli_json, refused
+from support import DATA, cli, cli_json, refused, slow
 from testbed import games
 
 RELEASE = DATA / "release-1"
@@ -116,7 +116,9 @@ def test_json_has_the_same_values(command):
     assert restricted(json.loads(cli(*command.split(), "--json").stdout), old) == old
 
 
-@pytest.mark.parametrize("command", OUTPUTS["same_fields"])
+@pytest.mark.parametrize(
+    "command", [slow(each) if "bench" in each else each for each in OUTPUTS["same_fields"]]
+)
 def test_json_has_the_same_fields_and_an_old_game_still_runs(command, old_files):
     old = fields(OUTPUTS["same_fields"][command])
     new = fields(cli_json(*command.split(), **old_files))

@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import testbed
-from support import TRICKY, check_one, cli, refused
+from support import TRICKY, check_one, cli, refused, slow
 from testbed.native.compiler import find_compiler
 from testbed.poker import judge
 from testbed.poker.rules.variants import HOLDEM
@@ -27,7 +27,7 @@ def test_tricky_hands(name):
             assert HOLDEM.class_of(hand.best) == int(row["class"])
 
 
-@pytest.mark.parametrize("name", [pytest.param("REF", marks=pytest.mark.slow), "PRM", "TAB"])
+@pytest.mark.parametrize("name", [slow("REF"), "PRM", "TAB"])
 def test_python_evaluators_pass_the_quick_check(name):
     result = check_one(name)
     assert result.findings == ()
@@ -35,7 +35,7 @@ def test_python_evaluators_pass_the_quick_check(name):
     assert "note" not in result.details  # which would say that it does not decode
 
 
-@pytest.mark.parametrize("name", C)
+@pytest.mark.parametrize("name", [name if name == "VEC" else slow(name) for name in C])
 def test_c_evaluators_pass_on_every_hand_by_default(name):
     result = check_one(name, depth="auto")
     assert (result.findings, result.cases) == ((), 133_784_560)

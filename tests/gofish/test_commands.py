@@ -176,6 +176,7 @@ def test_the_engines_are_checked_against_each_other():
 
 
 @pytest.mark.usefixtures("brief_rounds")
+@pytest.mark.slow
 def test_the_report_has_the_tournament_and_time_against_players():
     settings = testbed.Settings(workloads=["tournament", "turn-2", "turn-6"])
     results = testbed.run("gofish.flow", "gofish.random", output="out", settings=settings)

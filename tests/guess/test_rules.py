@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from support import slow
 from testbed import InputError
 from testbed_guess import Hands, Round, engine, feedback
 from testbed_guess.engine import EXPECTED, Effort
@@ -40,9 +41,7 @@ def test_feedback_takes_any_size_but_only_equal_ones():
             feedback(answer, guess)
 
 
-@pytest.mark.parametrize(
-    ("size", "share"), [(1, 0), *(pytest.param(2, n, marks=pytest.mark.slow) for n in (0, 1))]
-)
+@pytest.mark.parametrize(("size", "share"), [(1, 0), slow(2, 0), slow(2, 1)])
 def test_fast_feedback_is_the_plain_one_for_every_pair(size, share):
     every = Hands.every(size)
     assert [set(hand) for hand in every] == list(map(set, combinations(range(52), size)))

@@ -17,6 +17,7 @@ from support import (
     kinds,
     only_finding,
     python_evaluator,
+    slow,
 )
 from testbed.poker import judge
 from testbed.poker.checks import quick
@@ -215,8 +216,8 @@ def test_c_faults(name):
     ("kind", "changes"),
     [
         ("split_tie", {"evaluate": f"{VALUE} + (*h == {c_mask(LONE_HAND)})"}),
-        ("order", {"evaluate": f"*h == {c_mask(LONE_HAND)} ? 0 : {VALUE}"}),
-        ("batch", {"before": BATCH % f"hand == {c_mask(LONE_HAND)}"}),
+        slow("order", {"evaluate": f"*h == {c_mask(LONE_HAND)} ? 0 : {VALUE}"}),
+        slow("batch", {"before": BATCH % f"hand == {c_mask(LONE_HAND)}"}),
     ],
 )
 def test_a_fault_on_one_hand_takes_the_exhaustive_check(kind, changes):

@@ -109,6 +109,7 @@ def test_cleanup_follows_a_fault_in_mid_round():
     assert Path("log").read_text() == "cleanup"
 
 
+@pytest.mark.slow
 def test_start_up_is_measured_cold_and_cached_with_its_memory():
     plugin = python_evaluator("""
         @hookimpl
@@ -170,6 +171,7 @@ def test_progress_shows_on_a_terminal_only():
     assert real_cli("check", "BIT", "--quick").stderr == ""
 
 
+@pytest.mark.slow
 def test_less_effort_in_timing_leaves_the_check_whole():
     done = cli("run", "HSH", "--effort=quick", "--workload=random", "--json")
     results = json.loads(done.stdout)

@@ -103,6 +103,7 @@ def test_python_that_dies_on_one_hand(action, kind, words):
     assert judge(*finding.hands)[0].hand_class == 7462
 
 
+@pytest.mark.slow
 def test_slow_work_is_not_a_hang():
     slow = on_a_royal_flush(
         "import time; time.sleep(0.1 * (len(NAPS) < 40)); NAPS.append(1)", "\n    NAPS = []"
