@@ -26,12 +26,10 @@ def new(kind: str, name: str, parent: PathLike = ".") -> list[Path]:
         keep_trailing_newline=True, trim_blocks=True, undefined=jinja2.StrictUndefined
     )
     folder, words = Path(parent, name), {"NAME": name, "name": name.lower(), "kind": kind}
-    texts = {
-        folder / file.format(**words): environment.from_string(
-            template.read_text(encoding="utf-8")
-        ).render(words)
-        for file, template in suite_of[kind].plugin_templates()[kind].items()
-    }
+    texts = {}
+    for file, path in suite_of[kind].plugin_templates()[kind].items():
+        template = environment.from_string(path.read_text(encoding="utf-8"))
+        texts[folder / file.format(**words)] = template.render(words)
     try:
         folder.mkdir(parents=True)
     except FileExistsError:

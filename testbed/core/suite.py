@@ -198,9 +198,7 @@ def _problem_with(info: object, suite: Suite) -> str:
     for text in ("summary", "language", "unavailable", "revision"):
         if not isinstance(getattr(info, text), str):
             return f"must give {text} as a string"
-    files = info.data_files
-    if not isinstance(files, list | tuple) or not all(
-        isinstance(file, str | os.PathLike) for file in files
-    ):
+    is_list = isinstance(info.data_files, list | tuple)
+    if not is_list or not all(isinstance(file, str | os.PathLike) for file in info.data_files):
         return 'must give data_files as a list of paths, such as ["table.bin"]'
     return ""

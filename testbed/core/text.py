@@ -30,9 +30,9 @@ def rate(per_second: float) -> str:
     """Billions are also written in millions, so that the fast entrants compare at a glance."""
     if per_second >= 999_500:
         return f"{three_digits(per_second / 1e6)} M"
-    return (
-        f"{three_digits(per_second / 1e3)} k" if per_second >= 999.5 else three_digits(per_second)
-    )
+    if per_second >= 999.5:
+        return f"{three_digits(per_second / 1e3)} k"
+    return three_digits(per_second)
 
 
 def duration(seconds: float) -> str:

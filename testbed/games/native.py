@@ -17,8 +17,6 @@ def load_c(source: PathLike) -> tuple[Any, Any]:
     if not header.is_file():
         raise FileNotFoundError(f"load_c needs {header.name}, to declare {source.name}'s functions")
     extra = sanitizers.FLAGS if sanitizers.are_loaded() else ()
-    library = build_library(
-        source.stem, [Unit(source, "C", ["-fvisibility=default", *extra])], extra
-    )
+    unit = Unit(source, "C", ["-fvisibility=default", *extra])
     ffi = ffi_for(header.read_text(encoding="utf-8"))
-    return ffi, ffi.dlopen(str(library))
+    return ffi, ffi.dlopen(str(build_library(source.stem, [unit], extra)))

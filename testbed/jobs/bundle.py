@@ -114,9 +114,7 @@ def _data_files(entrants: Sequence[Entrant]) -> Iterator[Path]:
         if isinstance(source := entrant._source, PythonFile):
             for name in entrant.data_files:
                 if not (path := source.path.parent / name).is_file():
-                    raise InputError(
-                        f"{entrant.name} lists {path} in data_files, but it is no file"
-                    )
+                    raise InputError(f"there is no data file {path}, which {entrant.name} lists")
                 yield path.resolve()
 
 

@@ -61,9 +61,8 @@ def _text(judgements: Sequence[Judgement]) -> str:
         winners = [str(n) for n, each in enumerate(judgements, start=1) if each.hand_class == top]
         if len(winners) > _MOST_WINNERS_NAMED:
             winners[_MOST_WINNERS_NAMED:] = [f"{len(winners) - _MOST_WINNERS_NAMED} more"]
-        lines.append(
-            f"Hands {listing(winners)} tie." if winners[1:] else f"Hand {winners[0]} wins."
-        )
+        names = listing(winners)
+        lines.append(f"Hands {names} tie." if len(winners) > 1 else f"Hand {names} wins.")
     return "\n".join(lines)
 
 
@@ -76,10 +75,6 @@ def _agrees_with_the_rules(
         if (true.rank, true.hand_class) != (given.rank, given.hand_class)
     ]
     for true in wrong:
-        log.warning(
-            "%s is wrong: %s is class %d.",
-            plugin,
-            words.described(HOLDEM, true.cards),
-            true.hand_class,
-        )
+        hand = words.described(HOLDEM, true.cards)
+        log.warning("%s is wrong: %s is class %d.", plugin, hand, true.hand_class)
     return not wrong

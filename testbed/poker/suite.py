@@ -28,7 +28,7 @@ _TEMPLATES = {
     "c": {"{NAME}_eval.h": "evaluator.h", "{name}_eval.py": "header.py"},
     "cpp": {"{NAME}_eval.hpp": "evaluator.hpp", "{name}_eval.py": "header.py"},
 }
-_COMMON_TEMPLATES = {"test_{name}.py": "test.py", "pyproject.toml": "pyproject.toml"}
+_EVERY_KIND = {"test_{name}.py": "test.py", "pyproject.toml": "pyproject.toml"}
 
 
 class Poker(Suite):
@@ -79,9 +79,8 @@ class Poker(Suite):
         if isinstance(plugin, Header):
             evaluator = header_evaluator(plugin, options, self._variant)
         else:
-            evaluator = python_evaluator(
-                super().load_plugin(plugin, options), options, self._variant
-            )
+            validated = super().load_plugin(plugin, options)
+            evaluator = python_evaluator(validated, options, self._variant)
         return replace(evaluator, is_baseline=plugin is baselines.NUL or plugin is baselines.NOP)
 
     def plugin_started(self, solver: LoadedPlugin) -> AbstractContextManager[object]:
@@ -100,8 +99,6 @@ class Poker(Suite):
     def plugin_templates(self) -> Mapping[str, Mapping[str, Path]]:
         folder = Path(__file__).with_name("templates")
         return {
-            kind: {
-                file: folder / f"{name}.jinja" for file, name in (own | _COMMON_TEMPLATES).items()
-            }
+            kind: {file: folder / f"{name}.jinja" for file, name in (own | _EVERY_KIND).items()}
             for kind, own in _TEMPLATES.items()
         }

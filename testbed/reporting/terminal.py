@@ -45,13 +45,10 @@ def comparison_text(comparison: Comparison) -> str:
         for change in comparison.changes
     ]
     lines = [table(["benchmark", "old", "new", "time", "verdict"], rows, numeric=[1, 2, 3]), ""]
-    lines.append(
-        f"Changes allow for a drift of {comparison.drift - 1:+.0%}, seen in the baselines."
-    )
-    if comparison.newly_failing:
-        lines.append(
-            one_line(f"Passed before and FAILED now: {listing(comparison.newly_failing)}.")
-        )
+    drift = comparison.drift - 1
+    lines.append(f"Changes allow for a drift of {drift:+.0%}, seen in the baselines.")
+    if failing := comparison.newly_failing:
+        lines.append(one_line(f"Passed before and FAILED now: {listing(failing)}."))
     lines.append("There is a regression." if comparison.regressed else "There is no regression.")
     return "\n".join(lines)
 

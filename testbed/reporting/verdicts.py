@@ -12,9 +12,8 @@ def checks_text(checks: Sequence[CheckResult]) -> str:
     width = max((len(check.name) for check in checks), default=0)
     lines = []
     for check in checks:
-        lines.append(
-            f"{one_line(check.name):{width}}  {verdict(check)}  {one_line(check.coverage)}"
-        )
+        name, coverage = one_line(check.name), one_line(check.coverage)
+        lines.append(f"{name:{width}}  {verdict(check)}  {coverage}")
         lines += [textwrap.indent(finding_line(finding), "    ") for finding in check.findings]
     return "\n".join([*lines, *map(one_line, [*notes(checks), *agreements(checks)])])
 

@@ -47,17 +47,7 @@ def _speed(workload: Workload, fields: Fields) -> Section:
     if len(fields) == 1:
         (field,) = fields.values()
         head = ["Place", "Entrant", unit, "95% interval", f"Per {workload.item}", "Measured"]
-        rows = [
-            [
-                place(t, field),
-                t.name,
-                speed(t),
-                speed_interval(t),
-                duration(t.seconds),
-                how_measured(t),
-            ]
-            for t in field
-        ]
+        rows = [[place(t, field), t.name, *_speed_cells(t)] for t in field]
         table = Table(head, rows, numeric=[2, 3, 4])
     else:
         rows = [[name, *(_cell(found.get((label, name))) for label in fields)] for name in names]
@@ -74,6 +64,10 @@ def _speed(workload: Workload, fields: Fields) -> Section:
     chart = Chart(file, title, charts.speeds(title, marks)) if marks else None
     paragraph = f"{workload.summary} A complete pass is {workload.size:,} {workload.item}s."
     return Section(f"Speed: {workload.suite}, {workload.name}", [paragraph], chart, table)
+
+
+def _speed_cells(timing: Timing) -> list[str]:
+    return [speed(timing), speed_interval(timing), duration(timing.seconds), how_measured(timing)]
 
 
 def _cell(timing: Timing | None) -> str:

@@ -161,10 +161,8 @@ def _results(benchmarks: Any, file: dict[str, Any]) -> Results:
 
 
 def _check(stored: _StoredCheck) -> CheckResult:
-    fields: dict[str, Any] = dict(stored)
-    return CheckResult(
-        **{key: fields[key] for key in _StoredCheck.__annotations__ if key in fields}
-    )
+    fields: dict[str, Any] = {k: v for k, v in stored.items() if k in _StoredCheck.__annotations__}
+    return CheckResult(**fields)
 
 
 def _stored_workload(workload: Workload) -> dict[str, Any]:

@@ -5,7 +5,7 @@ instead, or None where it is right. `caught_as` is the finding that must explain
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 import testbed
 from testbed.poker import Rank
@@ -199,6 +199,13 @@ def packed(rank, faces, sign=1):
     return sign * (rank << 24 | sum(face << 20 - 4 * place for place, face in enumerate(faces)))
 
 
+@cache
+def unpacked(value):
+    """The rank and the five faces in one of TAB's values, and the two as `packed` gives them."""
+    true = value >> 20, [value >> shift & 15 for shift in (16, 12, 8, 4, 0)]
+    return *true, packed(*true)
+
+
 class Flawed:
     """A right evaluator, but for one of the faults above."""
 
@@ -224,9 +231,9 @@ class Flawed:
 
     @testbed.hookimpl
     def pet_evaluate(self, hand):
-        value = tab.pet_evaluate([sum(self.deck[card] for card in hand)])
-        true = value >> 20, [value >> shift & 15 for shift in (16, 12, 8, 4, 0)]
-        return packed(*(self.flaw(Hand(hand, *true)) or true))
+        rank, five, right = unpacked(tab.pet_evaluate([sum(map(self.deck.__getitem__, hand))]))
+        wrong = self.flaw(Hand(hand, rank, five))
+        return packed(*wrong) if wrong else right
 
     @testbed.hookimpl
     def pet_rank(self, value):

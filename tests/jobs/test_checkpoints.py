@@ -130,7 +130,7 @@ LISTS_A_FILE = """
 
 def test_a_plugins_source_includes_its_data_files():
     plugin = solver(LISTS_A_FILE)
-    assert "in data_files, but it is no file" in refused(*survey(plugin, SAVED))
+    assert "there is no data file" in refused(*survey(plugin, SAVED))
     write("table-1", "before")
     assert cli(*survey(plugin, SAVED)).returncode == 0
     write("table-1", "after")

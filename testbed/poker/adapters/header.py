@@ -166,7 +166,6 @@ def _read_manifest(manifest: Path) -> dict[str, Any]:
 
 def _absolute(options: PluginOptions, folder: Path) -> PluginOptions:
     """The same options with absolute paths, each known to exist."""
-
     found = partial(_existing, folder)
 
     def library(given: PathLike) -> PathLike:

@@ -58,7 +58,7 @@ class PythonAdapter(Adapter):
         cards = heartbeat.current().current_case("evaluating a copy of", hands[0].tolist())
         values = []
         for cards[:] in rows_of(hands):
-            head = self._hand_of(cards[:-TAIL_CARDS])
+            head = self._hand_of(cards[:-TAIL_CARDS], deck)
             for hand in (head.copy(), head.copy()):
                 for card in cards[-TAIL_CARDS:]:
                     addcard(hand, deck[card])
@@ -81,34 +81,33 @@ class PythonAdapter(Adapter):
         return self._integer(self._hooks["ranktran"](rank), "ranktran")
 
     def decodings(self, hands: Hands) -> NDArray[np.int64]:
-        decode, evaluate = self._hooks["decode"], self._hooks["evaluate"]
+        decode, evaluate, deck = self._hooks["decode"], self._hooks["evaluate"], self._deck()
         cards = heartbeat.current().current_case("decoding", hands[0].tolist())
         decoded = []
         for cards[:] in rows_of(hands):
-            hand = self._hand_of(cards)
+            hand = self._hand_of(cards, deck)
             decoded += self._six_numbers(decode(hand, evaluate(hand)))
         return np.array(decoded, dtype=np.int64).reshape(-1, 6)
 
     def touch_tables(self, hands: Hands) -> None:
-        for row in hands[:_HANDS_TO_TOUCH_TABLES]:
-            self._hooks["evaluate"](self._hand_of(row.tolist()))
+        self.values(hands[:_HANDS_TO_TOUCH_TABLES])
 
     def _deck(self) -> list[Any]:
         """The evaluator's own card for each card number."""
         card = heartbeat.current().current_case("running makecard on", [0])
         return [self._hooks["makecard"](card[0]) for card[0] in DECK]
 
-    def _hand_of(self, cards: Sequence[Card]) -> list[Any]:
-        addcard, makecard = self._hooks["addcard"], self._hooks["makecard"]
-        hand = [0] * self._hand_size
+    def _hand_of(self, cards: Sequence[Card], deck: list[Any]) -> list[Any]:
+        hand, addcard = [0] * self._hand_size, self._hooks["addcard"]
         for card in cards:
-            addcard(hand, makecard(card))
+            addcard(hand, deck[card])
         return hand
 
     def _hand_builder(self) -> HandBuilder:
         evaluate = self._hooks["evaluate"]
         builder = HandBuilder(self._deck(), self._hand_size, self._hooks["addcard"], evaluate)
-        if type(evaluate(self._hand_of(self.variant.deck[: self.variant.cards]))) is int:
+        sample = builder.hand_of(builder.own_cards(self.variant.deck[: self.variant.cards]))
+        if type(evaluate(sample)) is int:
             return builder
         # A sum of NumPy's narrow integers would wrap.
         return builder._replace(evaluate=lambda hand: int(evaluate(hand)))

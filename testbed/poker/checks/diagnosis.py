@@ -89,9 +89,7 @@ def rank_findings(
     if not valid.all():
         row = answers.simplest(np.flatnonzero(~valid))
         hand = answers.hand(row)
-        message = (
-            f"{name}'s rank must be 0..9, but it is {own[row]} for {described(variant, hand)}."
-        )
+        message = f"{name}'s rank must be 0..9, but is {own[row]} for {described(variant, hand)}."
         yield Finding("rank_range", message, (hand,), int((~valid).sum()))
 
     wrong = np.flatnonzero(valid & (translated != true))

@@ -45,9 +45,8 @@ def one_hand_per_class(variant: Variant, seed: int) -> Hands:
 def _every_combination_of_faces(variant: Variant, rng: np.random.Generator) -> NDArray[np.int64]:
     """Suits go round in turn, so equal faces get different ones and no suit gets five."""
     every = _array(combinations_with_replacement(variant.faces, variant.cards), variant.cards)
-    faces: NDArray[np.int64] = every[
-        (every[:, len(SUITS) :] != every[:, : -len(SUITS)]).all(axis=1)
-    ]
+    has_five_alike = (every[:, len(SUITS) :] == every[:, : -len(SUITS)]).any(axis=1)
+    faces: NDArray[np.int64] = every[~has_five_alike]
     orders = rng.permuted(np.tile(np.arange(len(SUITS)), (len(faces), 1)), axis=1)
     faces += _NEXT_SUIT * orders[:, np.arange(variant.cards) % len(SUITS)]
     return faces
