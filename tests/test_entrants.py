@@ -1,6 +1,7 @@
 """Finding plugins: by name, by path, and through real installs."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -176,3 +177,11 @@ def test_help_and_eval_import_nothing_heavy():
         print({"numpy", "cffi", "matplotlib", "pyperf", "rich", "jinja2"} & set(sys.modules))
     """
     assert subprocess.check_output([sys.executable, "-c", code], text=True).endswith("set()\n")
+
+
+@pytest.mark.parametrize("name", ["VEC", "TAB", "gofish.random"])
+def test_naming_one_entrant_imports_no_other_entrant_and_no_other_suite(name):
+    imported = real_cli("list", name, PYTHONVERBOSE="1").stderr
+    entrants = re.findall(r"import 'testbed_(?:evaluators|gofish.players)\.(\w+)'", imported)
+    assert set(entrants) == {name.lower().removeprefix("gofish.")}
+    assert not re.search("import 'testbed_(guess|eightoff)", imported)

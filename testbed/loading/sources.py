@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from testbed.core import heartbeat
+from testbed.core import PROJECT, heartbeat
 from testbed.core.findings import Fault, Finding
 from testbed.core.hooks import is_hook
 from testbed.core.plugin import LoadedPlugin
@@ -50,10 +50,14 @@ class Source(ABC):
 
     def _find_suite(self, plugin: object) -> str:
         references = suite_references()
-        likely_first = sorted(references, key=lambda name: not hasattr(plugin, f"{name}_info"))
-        for reference in map(references.__getitem__, likely_first):
-            if (suite := suite_at(reference)) and suite.accepts_plugin(plugin):
-                return reference
+
+        def likelihood(name: str) -> tuple[bool, bool]:
+            """Importing a suite takes time. Most name their hooks after themselves."""
+            return hasattr(plugin, f"{name}_info"), references[name].startswith(f"{PROJECT}.")
+
+        for name in sorted(references, key=likelihood, reverse=True):
+            if (suite := suite_at(references[name])) and suite.accepts_plugin(plugin):
+                return references[name]
         # A plugin that lacks only its `info` hook goes to the suite that will say so.
         for reference in references.values():
             suite = suite_at(reference)
