@@ -42,10 +42,11 @@ def place(timing: Timing, field: Sequence[Timing]) -> str:
 
 
 def description(run: Results, name: str) -> str:
-    """An entrant's language and its own summary, such as `C: Bit operations on suit masks`."""
+    """An entrant's own summary and its language, such as `Bit operations on suit masks (C)`."""
     for check in run.checks:
         if check.name == name:
-            return ": ".join(filter(None, map(check.details.get, ("language", "summary"))))
+            summary, language = (check.details.get(key, "") for key in ("summary", "language"))
+            return f"{summary} ({language})" if summary and language else summary or language
     return "A baseline: it does no work, and shows the cost of the timed loop"
 
 
