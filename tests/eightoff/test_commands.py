@@ -168,6 +168,7 @@ def test_verdicts_are_compared_between_solvers():
 
 
 @pytest.mark.usefixtures("brief_rounds")
+@pytest.mark.slow
 def test_the_report_sets_quality_against_speed():
     results = testbed.run(solver('Outcome("gave_up")'), "eightoff.search", output="out")
     won = {t.name: t.quality.figures[0].value for t in results.timings if t.quality}

@@ -163,6 +163,7 @@ def test_the_check_catches_an_outside_plugin(base, hook, result, kind):
     assert kinds(check_one(plugin(base, hook, result))) == [kind]
 
 
+@pytest.mark.slow
 def test_a_bound_that_is_wrong_only_at_a_large_table_is_caught_and_shown():
     wrong = "[[(a * (len(h) < 8), b) for a, b in h] for h in flow.gofish_bounds(knowledge)]"
     (finding,) = check_one(plugin("engines.flow", BOUNDS, wrong)).findings
@@ -170,6 +171,7 @@ def test_a_bound_that_is_wrong_only_at_a_large_table_is_caught_and_shown():
     assert "players: P0, P1, P2, P3, P4, P5, P6, P7" in finding.message
 
 
+@pytest.mark.slow
 def test_the_engines_are_checked_against_each_other():
     flow, worlds = testbed.check("gofish.flow", "gofish.worlds", settings=QUICK)
     assert (flow.passed, worlds.passed, flow.agrees_with) == (True, True, ("gofish.worlds",))

@@ -3,7 +3,7 @@ from random import Random
 
 import pytest
 
-from support import DATA
+from support import DATA, slow
 from testbed import InputError
 from testbed_gofish import Ask, Table, display, rules, transcripts
 from testbed_gofish.engines import flow, worlds
@@ -54,7 +54,7 @@ def test_the_worlds_at_the_start(players, count):
     assert Table.start(players).worlds() == count
 
 
-@pytest.mark.parametrize(("players", "games"), [(2, 100), (3, 2000), (4, 60)])
+@pytest.mark.parametrize(("players", "games"), [(2, 100), slow(3, 2000), (4, 60)])
 def test_the_two_engines_agree_on_random_games(players, games):
     for seed in range(games):
         plain = rules.start(players, worlds.ENGINE)

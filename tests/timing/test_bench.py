@@ -52,6 +52,7 @@ def test_the_file_is_pyperfs_and_only_what_passed_has_a_time(tmp_path):
         assert private not in text
 
 
+@pytest.mark.slow
 def test_a_wrong_checksum_voids_every_time():
     lone = c_mask("Kd Jc 9h 8s 6d 4c 3c")
     plugin = c_evaluator(evaluate=f"BIT_evaluate(h) + (*h == {lone})")
@@ -60,6 +61,7 @@ def test_a_wrong_checksum_voids_every_time():
     assert {timing.name for timing in results.timings} == {"NUL"}
 
 
+@pytest.mark.slow
 def test_a_crash_while_timing_spares_the_others():
     plugin = python_evaluator("""
         import sys
@@ -90,6 +92,7 @@ def test_entrants_take_turns_and_each_round_has_new_processes(monkeypatch):
     assert len(set(processes)) == 6
 
 
+@pytest.mark.slow
 def test_cleanup_follows_a_fault_in_mid_round():
     plugin = python_evaluator("""
         import io, sys

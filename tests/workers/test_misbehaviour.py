@@ -20,6 +20,7 @@ from support import (
     cli,
     only_finding,
     python_evaluator,
+    slow,
     write,
 )
 from testbed.native import sanitizers
@@ -55,7 +56,7 @@ def on_a_royal_flush(action, more=""):
         ("*(volatile int *)0 = 1", "crash", "Segmentation fault"),
         ("abort()", "crash", "Abort"),
         ("exit(0)", "exit", "exit(0)"),
-        ("({ for (volatile int spin = 1; spin;) {} })", "timeout", "no progress for 3 s"),
+        slow("({ for (volatile int spin = 1; spin;) {} })", "timeout", "no progress for 3 s"),
     ],
 )
 def test_c_that_dies_on_one_hand(action, kind, words):
@@ -177,6 +178,7 @@ def test_cleanup_does_not_follow_a_failed_init():
     assert not Path("log").exists()
 
 
+@pytest.mark.slow
 def test_an_exception_inside_a_batch_is_pinned_on_its_hand():
     plugin = python_evaluator(f"""
         @hookimpl
