@@ -48,7 +48,7 @@ def real_cli(*arguments, stdin=None, **environment):
 
 
 def cli(*arguments, stdin=None, **environment):
-    """The same, but in this process, which saves starting Python. Workers are real either way."""
+    """The same, but in this process, which saves starting Python. Workers are still processes."""
     if "PYTHONPATH" in environment:  # it is read only when Python starts
         return real_cli(*arguments, stdin=stdin, **environment)
     with tempfile.TemporaryFile() as errors, pytest.MonkeyPatch.context() as patch:

@@ -52,7 +52,11 @@ class Source(ABC):
         references = suite_references()
 
         def likelihood(name: str) -> tuple[bool, bool]:
-            """Importing a suite takes time. Most name their hooks after themselves."""
+            """Importing a suite takes time, so the likely ones are tried first.
+
+            Most suites name their hooks after themselves. Next come those inside this package,
+            which are quick to import.
+            """
             return hasattr(plugin, f"{name}_info"), references[name].startswith(f"{PROJECT}.")
 
         for name in sorted(references, key=likelihood, reverse=True):

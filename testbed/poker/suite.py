@@ -28,7 +28,7 @@ _TEMPLATES = {
     "c": {"{NAME}_eval.h": "evaluator.h", "{name}_eval.py": "header.py"},
     "cpp": {"{NAME}_eval.hpp": "evaluator.hpp", "{name}_eval.py": "header.py"},
 }
-_EVERY_KIND = {"test_{name}.py": "test.py", "pyproject.toml": "pyproject.toml"}
+_COMMON_TEMPLATES = {"test_{name}.py": "test.py", "pyproject.toml": "pyproject.toml"}
 
 
 class Poker(Suite):
@@ -98,7 +98,8 @@ class Poker(Suite):
 
     def plugin_templates(self) -> Mapping[str, Mapping[str, Path]]:
         folder = Path(__file__).with_name("templates")
-        return {
-            kind: {file: folder / f"{name}.jinja" for file, name in (own | _EVERY_KIND).items()}
-            for kind, own in _TEMPLATES.items()
-        }
+        templates = {}
+        for kind, own in _TEMPLATES.items():
+            names = own | _COMMON_TEMPLATES
+            templates[kind] = {file: folder / f"{name}.jinja" for file, name in names.items()}
+        return templates

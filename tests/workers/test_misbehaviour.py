@@ -106,10 +106,10 @@ def test_python_that_dies_on_one_hand(action, kind, words):
 
 @pytest.mark.slow
 def test_slow_work_is_not_a_hang():
-    slow = on_a_royal_flush(
+    napping = on_a_royal_flush(
         "import time; time.sleep(0.1 * (len(NAPS) < 40)); NAPS.append(1)", "\n    NAPS = []"
     )
-    assert check_one(slow, timeout=3).findings == ()
+    assert check_one(napping, timeout=3).findings == ()
 
 
 @pytest.mark.parametrize(

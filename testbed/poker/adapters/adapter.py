@@ -1,8 +1,9 @@
 """What the checks and the workloads need from an evaluator, however it is written."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,7 +29,7 @@ class Loop(NamedTuple):
     checksum_bits: int = 64
 
 
-class Loops(Protocol):
+class Loops(ABC):
     """The timed loops, one for each workload. Each is prepared before the clock starts."""
 
     #: The number of cards in each of the heads that `enumerate` takes.
@@ -36,26 +37,32 @@ class Loops(Protocol):
     #: A workload is sampled if all of it would take more seconds than this.
     complete_within: float
 
+    @abstractmethod
     def deal(self, hands: Hands) -> Loop:
         """Build each hand from its cards, and evaluate it."""
 
+    @abstractmethod
     def prebuilt(self, hands: Hands) -> Loop:
         """Evaluate hands that were built beforehand."""
 
+    @abstractmethod
     def enumerate(self, heads: Hands) -> Loop:
         """Build each head once, and evaluate every hand that completes it."""
 
+    @abstractmethod
     def showdown(self, tables: Hands) -> Loop:
         """Build each board once, and evaluate it with each player's hole cards."""
 
+    @abstractmethod
     def latency(self, hands: Hands) -> Loop:
         """As `deal`, but no hand is started before the last one's value is known."""
 
+    @abstractmethod
     def call(self, hands: Hands) -> Loop:
         """As `prebuilt`, with one call from Python for each hand."""
 
 
-class Adapter(Protocol):
+class Adapter(ABC):
     """One evaluator, playing one variant. Use it only inside `started`."""
 
     name: str
@@ -71,29 +78,35 @@ class Adapter(Protocol):
     details: dict[str, str]
     loops: Loops
 
-    def __hash__(self) -> int:  # declared, so that an adapter may be the key of a cache
-        return id(self)
-
+    @abstractmethod
     def init(self) -> object: ...
 
+    @abstractmethod
     def cleanup(self) -> None: ...
 
+    @abstractmethod
     def values(self, hands: Hands) -> Values:
         """For each row: addcard for each of its cards, and then evaluate."""
 
+    @abstractmethod
     def values_from_copies(self, hands: Hands) -> Values:
         """The same, but each hand is a copy of its head with the tail added, evaluated twice."""
 
+    @abstractmethod
     def batch_values(self, hook: str, hands: Hands, size: int = BATCH_ROWS) -> Values:
         """The same through a batch hook, with `size` hands in each call."""
 
+    @abstractmethod
     def rank(self, value: int) -> int: ...
 
+    @abstractmethod
     def ranktran(self, rank: int) -> int: ...
 
+    @abstractmethod
     def decodings(self, hands: Hands) -> NDArray[np.int64]:
         """For each row, six numbers: the rank that decode gives, and then its five cards."""
 
+    @abstractmethod
     def touch_tables(self, hands: Hands) -> None:
         """Evaluate enough of these to bring the evaluator's tables into memory. Keep nothing."""
 

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from testbed.core import heartbeat
-from testbed.core.cards import DECK, Card
+from testbed.core.cards import DECK
 from testbed.hookspecs import EvaluatorInfo
-from testbed.poker.adapters.adapter import BATCH_ROWS, TAIL_CARDS, Adapter, Loops, Values, rows_of
+from testbed.poker.adapters.adapter import BATCH_ROWS, TAIL_CARDS, Adapter, Values, rows_of
 from testbed.poker.adapters.python_loops import BatchLoops, HandBuilder, PythonLoops
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
@@ -30,9 +30,10 @@ class PythonAdapter(Adapter):
         self.batch_hooks = ("pet_evaluate_batch",) if "evaluate_batch" in hooks else ()
         self.decodes_rank = self.decodes_cards = "decode" in hooks
         self.details = {}
-        self.loops: Loops = PythonLoops(variant, self._hand_builder)
         if self.batch_hooks:
-            self.loops = BatchLoops(variant, self._hand_builder, self._batch)
+            self.loops = BatchLoops(variant, self._builder_for_sums, self._batch)
+        else:
+            self.loops = PythonLoops(variant, self._builder_for_sums)
 
     def init(self) -> object:
         return self._hooks.get("init", lambda: 0)()
@@ -41,8 +42,7 @@ class PythonAdapter(Adapter):
         self._hooks.get("cleanup", lambda: None)()
 
     def values(self, hands: Hands) -> Values:
-        deck, size = self._deck(), self._hand_size
-        addcard, evaluate = self._hooks["addcard"], self._hooks["evaluate"]
+        deck, size, addcard, evaluate = self._builder()
         cards = heartbeat.current().current_case("evaluating", hands[0].tolist())
         values = []
         for cards[:] in rows_of(hands):
@@ -54,11 +54,11 @@ class PythonAdapter(Adapter):
         return _as_array(values)
 
     def values_from_copies(self, hands: Hands) -> Values:
-        deck, addcard, evaluate = self._deck(), self._hooks["addcard"], self._hooks["evaluate"]
+        deck, _, addcard, evaluate = builder = self._builder()
         cards = heartbeat.current().current_case("evaluating a copy of", hands[0].tolist())
         values = []
         for cards[:] in rows_of(hands):
-            head = self._hand_of(cards[:-TAIL_CARDS], deck)
+            head = builder.hand_of(builder.own_cards(cards[:-TAIL_CARDS]))
             for hand in (head.copy(), head.copy()):
                 for card in cards[-TAIL_CARDS:]:
                     addcard(hand, deck[card])
@@ -81,12 +81,12 @@ class PythonAdapter(Adapter):
         return self._integer(self._hooks["ranktran"](rank), "ranktran")
 
     def decodings(self, hands: Hands) -> NDArray[np.int64]:
-        decode, evaluate, deck = self._hooks["decode"], self._hooks["evaluate"], self._deck()
+        decode, builder = self._hooks["decode"], self._builder()
         cards = heartbeat.current().current_case("decoding", hands[0].tolist())
         decoded = []
         for cards[:] in rows_of(hands):
-            hand = self._hand_of(cards, deck)
-            decoded += self._six_numbers(decode(hand, evaluate(hand)))
+            hand = builder.hand_of(builder.own_cards(cards))
+            decoded += self._six_numbers(decode(hand, builder.evaluate(hand)))
         return np.array(decoded, dtype=np.int64).reshape(-1, 6)
 
     def touch_tables(self, hands: Hands) -> None:
@@ -97,19 +97,16 @@ class PythonAdapter(Adapter):
         card = heartbeat.current().current_case("running makecard on", [0])
         return [self._hooks["makecard"](card[0]) for card[0] in DECK]
 
-    def _hand_of(self, cards: Sequence[Card], deck: list[Any]) -> list[Any]:
-        hand, addcard = [0] * self._hand_size, self._hooks["addcard"]
-        for card in cards:
-            addcard(hand, deck[card])
-        return hand
+    def _builder(self) -> HandBuilder:
+        hooks = self._hooks
+        return HandBuilder(self._deck(), self._hand_size, hooks["addcard"], hooks["evaluate"])
 
-    def _hand_builder(self) -> HandBuilder:
-        evaluate = self._hooks["evaluate"]
-        builder = HandBuilder(self._deck(), self._hand_size, self._hooks["addcard"], evaluate)
-        sample = builder.hand_of(builder.own_cards(self.variant.deck[: self.variant.cards]))
-        if type(evaluate(sample)) is int:
+    def _builder_for_sums(self) -> HandBuilder:
+        """Its values are Python's own integers, since a sum of NumPy's narrow ones would wrap."""
+        builder = self._builder()
+        evaluate, first_cards = builder.evaluate, self.variant.deck[: self.variant.cards]
+        if type(evaluate(builder.hand_of(builder.own_cards(first_cards)))) is int:
             return builder
-        # A sum of NumPy's narrow integers would wrap.
         return builder._replace(evaluate=lambda hand: int(evaluate(hand)))
 
     def _batch(self, hands: Hands) -> Values:
