@@ -11,16 +11,13 @@ from numpy.typing import NDArray
 
 from testbed.core import heartbeat
 from testbed.core.findings import Fault, Finding
-from testbed.native import C_SRC, sanitizers
-from testbed.native.library import ffi_for
-from testbed.poker.adapters.adapter import BATCH_ROWS, TAIL_CARDS, Adapter, Loop, Loops, Values
+from testbed.native import sanitizers
+from testbed.poker.adapters.adapter import BATCH_ROWS, Adapter, Values
 from testbed.poker.adapters.c_build import BATCH_HOOKS, build
+from testbed.poker.adapters.c_loops import FFI, CLoops, pointer
 from testbed.poker.adapters.header import Header, working_folder
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
-
-_ALIGNMENT = 64  # enough for any vector type
-_FFI = ffi_for((C_SRC / "driver" / "exports.h").read_text(encoding="utf-8"))
 
 
 class HeaderAdapter(Adapter):
@@ -33,7 +30,7 @@ class HeaderAdapter(Adapter):
         self._header = header
         self._build = build(header, variant, sanitizers.are_loaded())
         self._library: Any = None
-        self._facts = _FFI.new("struct pet_facts *")
+        self._facts = FFI.new("struct pet_facts *")
         self.batch_hooks = tuple(hook for hook in BATCH_HOOKS if hook in self._build.optional_hooks)
         self.decodes_rank = "decode" in self._build.optional_hooks
         compiler = self._build.compiler
@@ -89,7 +86,7 @@ class HeaderAdapter(Adapter):
         os.chdir(working_folder(self._header))
         heartbeat.doing("being loaded")
         try:
-            library = _FFI.dlopen(str(self._build.library))
+            library = FFI.dlopen(str(self._build.library))
         except OSError as error:
             raise Fault(Finding("compile", f"{self.name} cannot be loaded: {error}")) from None
         library.pet_describe(self._facts)
@@ -97,7 +94,7 @@ class HeaderAdapter(Adapter):
             message = f"{self.name}'s EquivClass must be an integer type of at most 64 bits."
             raise Fault(Finding("non_integer", message))
         self._library, self.decodes_cards = library, bool(self._facts.decodes_cards)
-        self.loops = _CLoops(library, self._facts, self.batch_hooks, self.variant)
+        self.loops = CLoops(library, self._facts, self.batch_hooks, self.variant)
 
     @property
     def _the_hand(self) -> str:
@@ -112,64 +109,7 @@ class HeaderAdapter(Adapter):
     ) -> Values:
         """`loop` is one of check_loops.h. `memory` describes what the evaluator may write to."""
         current_case = heartbeat.current().current_case(activity, hands[0].tolist(), batch=batch)
-        done = loop(_pointer(hands), len(hands), _pointer(out), _FFI.from_buffer(current_case))
+        done = loop(pointer(hands), len(hands), pointer(out), FFI.from_buffer(current_case))
         if done < len(hands):
             raise heartbeat.fault("overflow", f"{self.name} wrote outside {memory}")
         return out
-
-
-class _CLoops(Loops):
-    complete_within = 2.0
-
-    def __init__(
-        self, library: Any, facts: Any, batch_hooks: tuple[str, ...], variant: Variant
-    ) -> None:
-        self._library, self._batch_hooks = library, batch_hooks
-        self._hand_bytes: int = facts.hand_bytes
-        self._checksum_bits = 64 if facts.value_bytes > 4 else 32
-        self.head_size = variant.cards - TAIL_CARDS
-
-    def deal(self, hands: Hands) -> Loop:
-        return self._loop(self._library.pet_time_deal, hands, "evaluate_batch")
-
-    def prebuilt(self, hands: Hands) -> Loop:
-        return self._loop(self._library.pet_time_prebuilt, self._built(hands), "evaluate_built")
-
-    def enumerate(self, heads: Hands) -> Loop:
-        return self._loop(self._library.pet_time_enumerate, heads, "evaluate_joined")
-
-    def showdown(self, tables: Hands) -> Loop:
-        return self._loop(self._library.pet_time_showdown, tables, "evaluate_built")
-
-    def latency(self, hands: Hands) -> Loop:
-        return self._loop(self._library.pet_time_latency, hands)
-
-    def call(self, hands: Hands) -> Loop:
-        built, evaluate = _pointer(self._built(hands)), self._library.pet_hook_evaluate
-        offsets = range(0, len(built), self._hand_bytes)
-        pointers = [_FFI.cast("void *", built + offset) for offset in offsets]
-
-        def run(keep_alive: object = built) -> int:
-            total = 0
-            for hand in pointers:
-                total += evaluate(hand)
-            return total
-
-        return Loop(run, checksum_bits=self._checksum_bits)
-
-    def _loop(self, function: Any, rows: NDArray[np.uint8], batch_hook: str = "") -> Loop:
-        data, count = _pointer(rows), len(rows)
-        batch = batch_hook in self._batch_hooks
-        return Loop(lambda: int(function(data, count)), batch, self._checksum_bits)
-
-    def _built(self, hands: Hands) -> NDArray[np.uint8]:
-        """Each row is the bytes of one of the evaluator's own hands."""
-        size = len(hands) * self._hand_bytes
-        spare = np.zeros(size + _ALIGNMENT, dtype=np.uint8)
-        built = spare[-spare.ctypes.data % _ALIGNMENT :][:size].reshape(len(hands), -1)
-        self._library.pet_build_hands(_pointer(hands), len(hands), _pointer(built))
-        return built
-
-
-def _pointer(array: NDArray[Any]) -> Any:
-    return _FFI.from_buffer(np.ascontiguousarray(array))

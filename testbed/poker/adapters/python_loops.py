@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from functools import partial
 from typing import Any, NamedTuple
 
-from testbed.poker.adapters.adapter import BATCH_ROWS, Loop, Loops, Values
+from testbed.poker.adapters.adapter import BATCH_ROWS, Values
+from testbed.poker.adapters.loops import Loop, Loops
 from testbed.poker.rules import dealing
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant

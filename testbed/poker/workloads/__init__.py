@@ -8,7 +8,8 @@ from operator import attrgetter
 from testbed.core import heartbeat
 from testbed.core.findings import Fault, Finding
 from testbed.core.suite import Task, Workload
-from testbed.poker.adapters.adapter import Adapter, Loop, Loops
+from testbed.poker.adapters.adapter import Adapter
+from testbed.poker.adapters.loops import Loop, Loops
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
 from testbed.poker.workloads import inputs

@@ -1,0 +1,73 @@
+"""The timed loops for a C or C++ header. They are in c_src/driver/timed_loops.h."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from testbed.native import C_SRC
+from testbed.native.library import ffi_for
+from testbed.poker.adapters.adapter import TAIL_CARDS
+from testbed.poker.adapters.loops import Loop, Loops
+from testbed.poker.rules.oracle import Hands
+from testbed.poker.rules.variants import Variant
+
+_ALIGNMENT = 64  # enough for any vector type
+FFI = ffi_for((C_SRC / "driver" / "exports.h").read_text(encoding="utf-8"))
+
+
+class CLoops(Loops):
+    complete_within = 2.0
+
+    def __init__(
+        self, library: Any, facts: Any, batch_hooks: tuple[str, ...], variant: Variant
+    ) -> None:
+        self._library, self._batch_hooks = library, batch_hooks
+        self._hand_bytes: int = facts.hand_bytes
+        self._checksum_bits = 64 if facts.value_bytes > 4 else 32
+        self.head_size = variant.cards - TAIL_CARDS
+
+    def deal(self, hands: Hands) -> Loop:
+        return self._loop(self._library.pet_time_deal, hands, "evaluate_batch")
+
+    def prebuilt(self, hands: Hands) -> Loop:
+        return self._loop(self._library.pet_time_prebuilt, self._built(hands), "evaluate_built")
+
+    def enumerate(self, heads: Hands) -> Loop:
+        return self._loop(self._library.pet_time_enumerate, heads, "evaluate_joined")
+
+    def showdown(self, tables: Hands) -> Loop:
+        return self._loop(self._library.pet_time_showdown, tables, "evaluate_built")
+
+    def latency(self, hands: Hands) -> Loop:
+        return self._loop(self._library.pet_time_latency, hands)
+
+    def call(self, hands: Hands) -> Loop:
+        built, evaluate = pointer(self._built(hands)), self._library.pet_hook_evaluate
+        offsets = range(0, len(built), self._hand_bytes)
+        pointers = [FFI.cast("void *", built + offset) for offset in offsets]
+
+        def run(keep_alive: object = built) -> int:
+            total = 0
+            for hand in pointers:
+                total += evaluate(hand)
+            return total
+
+        return Loop(run, checksum_bits=self._checksum_bits)
+
+    def _loop(self, function: Any, rows: NDArray[np.uint8], batch_hook: str = "") -> Loop:
+        data, count = pointer(rows), len(rows)
+        batch = batch_hook in self._batch_hooks
+        return Loop(lambda: int(function(data, count)), batch, self._checksum_bits)
+
+    def _built(self, hands: Hands) -> NDArray[np.uint8]:
+        """Each row is the bytes of one of the evaluator's own hands."""
+        size = len(hands) * self._hand_bytes
+        spare = np.zeros(size + _ALIGNMENT, dtype=np.uint8)
+        built = spare[-spare.ctypes.data % _ALIGNMENT :][:size].reshape(len(hands), -1)
+        self._library.pet_build_hands(pointer(hands), len(hands), pointer(built))
+        return built
+
+
+def pointer(array: NDArray[Any]) -> Any:
+    return FFI.from_buffer(np.ascontiguousarray(array))
