@@ -12,7 +12,6 @@ from testbed import reporting
 from testbed.checking import check_entrants
 from testbed.core import DISTRIBUTION, log
 from testbed.core.errors import InputError, did_you_mean
-from testbed.core.files import require_writable
 from testbed.core.findings import CheckResult
 from testbed.core.run_cache import one_run
 from testbed.core.settings import PathLike, Settings
@@ -20,9 +19,17 @@ from testbed.core.suite import Suite, Workload
 from testbed.loading.entrants import Entrant, select
 from testbed.loading.sources import Installed
 from testbed.loading.suites import each_suite
-from testbed.results.file import make_results
-from testbed.results.records import Results
+from testbed.results.file import make_results, require_replaceable
+from testbed.results.records import TIMING_METHOD, Results
 from testbed.timing.rounds import SCHEDULES, Measurements, time_suite
+
+
+class NotSaved(InputError):
+    """A run was finished, but its files could not all be written."""
+
+    def __init__(self, message: str, results: Results) -> None:
+        super().__init__(message)
+        self.results = results
 
 
 def bench(*plugins: PathLike, settings: Settings | None = None) -> Results:
@@ -35,13 +42,19 @@ def bench(*plugins: PathLike, settings: Settings | None = None) -> Results:
 def run(
     *plugins: PathLike, output: PathLike = "reports/latest", settings: Settings | None = None
 ) -> Results:
-    """Check and time the entrants, and write `results.json` and a report into `output`."""
+    """Check and time the entrants, and write `results.json` and a report into `output`.
+
+    If they cannot be written, the InputError has what was measured in its attribute `results`.
+    """
     reporting.require_free(Path(output))
-    require_writable(Path(output, "results.json"))
+    require_replaceable(Path(output, "results.json"))
     results = _check_and_time(plugins, settings or Settings())
-    results.save(Path(output, "results.json"))
-    log.info("Writing the report")
-    reporting.report(results, output=output)
+    try:
+        results.save(Path(output, "results.json"))
+        log.info("Writing the report")
+        reporting.report(results, output=output)
+    except InputError as error:
+        raise NotSaved(str(error), results) from None
     return results
 
 
@@ -104,6 +117,7 @@ def _environment(
         "cflags": used("flags"),
         "seed": str(settings.seed),
         "rounds": str(SCHEDULES[settings.effort].rounds),
+        "timing_method": str(TIMING_METHOD),
         "command": _command(entrants, settings),
         "testbed_version": metadata.version(DISTRIBUTION),
         **{f"{name}_version": metadata.version(name) for name in ("numpy", "cffi", "pluggy")},

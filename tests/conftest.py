@@ -7,7 +7,7 @@ from hypothesis import settings
 
 import forked_workers
 from testbed.timing import rounds
-from testbed.timing.measuring import Schedule
+from testbed.timing.planning import Schedule
 from testbed.workers import supervisor
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)

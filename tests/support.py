@@ -18,6 +18,8 @@ from click.testing import CliRunner
 import testbed
 from testbed.cli import main
 from testbed.core import log
+from testbed.core.stopwatch import Stopwatch
+from testbed.timing.passes import Pass
 
 ROOT = Path(__file__).parents[1]
 DATA = ROOT / "tests" / "data"
@@ -106,6 +108,14 @@ def only_finding(plugin, **settings):
     result = check_one(plugin, **settings)
     assert len(result.findings) == 1, result.findings
     return result.findings[0]
+
+
+def verified(task, workload, items):
+    """Run a pass in this process, and verify it. Returns how many items it really had."""
+    timed = Pass(task, workload, range(items))
+    timed.attempt(Stopwatch())
+    timed.verify()
+    return timed.items
 
 
 PYTHON_EVALUATOR = """

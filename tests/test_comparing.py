@@ -64,3 +64,17 @@ def test_runs_with_nothing_in_common_are_refused():
     old = edited("old.json", cost=lambda name: name.endswith("deal"))
     with pytest.raises(testbed.InputError, match="no entrant and workload in common"):
         testbed.compare(old, edited("new.json", cost=lambda name: name.endswith("random")))
+
+
+def test_a_plugin_that_no_longer_imports_is_a_regression_under_its_files_name():
+    def break_it(record):
+        record["checks"][0] |= {"name": "vec.py", "findings": record["checks"][-1]["findings"]}
+
+    new = edited("new.json", cost=lambda name: not name.startswith("VEC"), record=break_it)
+    assert testbed.compare(SAMPLE_RESULTS, new).newly_failing == ("vec.py",)
+    assert cli("compare", SAMPLE_RESULTS, new).returncode == 1
+
+
+def test_another_timing_method_is_a_warning():
+    done = cli("compare", SAMPLE_RESULTS, edited("new.json", timing_method="2"))
+    assert "the timing method differs: 1, and then 2" in done.stderr

@@ -57,4 +57,4 @@ class EightOff(Suite):
         if lengths:
             length = fmean(lengths)
             figures.append(Figure("Moves a win", length, f"{length:.1f}", lower_wins=True))
-        return Quality(len(played), figures)
+        return Quality(len(played), figures, gave_up / 100)

@@ -1,6 +1,7 @@
 """Quantum Go Fish as the host sees it."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from random import Random
 from typing import Any, TypeAlias
@@ -23,11 +24,10 @@ from testbed_gofish.hookspecs import GoFishHooks
 from testbed_gofish.refereeing import RANDOM
 from testbed_gofish.rules import Ask, Table
 
-_Step: TypeAlias = tuple[Any, tuple[Fact, Fact], Bounds]  # knowledge, a turn, and the bounds after
 _Choice: TypeAlias = tuple[Table, Ask | None, object]  # a table, any ask to answer, and the move
 
-_TABLES = {2: 16, 3: 16, 4: 8, 6: 4, 8: 3, 12: 2}  # the games that supply each size's turns
-_TURNS, _GAMES, _SEATS = 32, 900, 3
+_TABLE_SIZES = (2, 3, 4, 6, 8, 12)
+_TURNS, _GAMES, _SEATS = 128, 900, 3
 _QUALITY_SECONDS = 8  # after which a slow player is judged on the games that it has played
 
 
@@ -49,12 +49,12 @@ class QuantumGoFish(Suite):
                 f"turn-{players}",
                 _TURNS,
                 "An engine takes in an ask and its answer, and gives every bound. The turns are "
-                "drawn from seeded random games.",
+                "those of whole seeded random games.",
                 "To referee Quantum Go Fish for four" if players == 4 else "",
                 item="turn",
                 scale=("players", players),
             )
-            for players in _TABLES
+            for players in _TABLE_SIZES
         ),
     )
 
@@ -106,26 +106,43 @@ def _choices(solver: LoadedPlugin, seed: int) -> Task:
         if moves != [move for _, _, move in game[1]]:
             raise Fault(Finding("unrepeatable", f"{solver.name} played differently when timed."))
 
-    return Task(case, attempt, verify)
+    return Task(case, attempt, verify, uses_solver=True)
+
+
+@dataclass
+class _Games:
+    """Whole games for an engine to referee, and the bounds that it must give after each turn."""
+
+    turns: list[tuple[Any, list[tuple[Fact, Fact]]]] = field(default_factory=list)  # with a start
+    bounds: list[Bounds] = field(default_factory=list)
+
+    def __len__(self) -> int:
+        return len(self.bounds)
 
 
 def _turns(solver: LoadedPlugin, players: int, seed: int) -> Task:
     begin, observe, bounds, _ = refereeing.engine_of(solver, players)
-    steps: list[_Step] = []
-    for game in range(_TABLES[players]):
-        knowledge = begin(players)
-        for _, turn, after in refereeing.play([RANDOM] * players, tournaments.seed_of(game, seed)):
-            asked, answered = facts = checking.facts_of(turn)
-            steps.append((knowledge, facts, after.bounds))
-            knowledge = observe(observe(knowledge, asked), answered)
-    Random(seed).shuffle(steps)
 
-    def attempt(step: _Step) -> Bounds | None:
-        knowledge, (asked, answered), _ = step
-        return checking.plain_bounds(bounds(observe(observe(knowledge, asked), answered)))
+    def case(numbers: range) -> _Games:
+        made, unused = _Games(), iter(numbers)
+        while len(made) < len(numbers):
+            played = list(
+                refereeing.play([RANDOM] * players, tournaments.seed_of(next(unused), seed))
+            )
+            made.turns.append((begin(players), [checking.facts_of(turn) for _, turn, _ in played]))
+            made.bounds += [after.bounds for _, _, after in played]
+        return made
 
-    def verify(step: _Step, found: Bounds | None) -> None:
-        if found != step[2]:
+    def attempt(case: _Games) -> list[Any]:
+        found = []
+        for knowledge, turns in case.turns:
+            for asked, answered in turns:
+                knowledge = observe(observe(knowledge, asked), answered)
+                found.append(checking.plain_bounds(bounds(knowledge)))
+        return found
+
+    def verify(case: _Games, found: list[Any]) -> None:
+        if found != case.bounds:
             raise Fault(Finding("bound", f"{solver.name} gave a wrong bound when timed."))
 
-    return Task(lambda number: steps[number % len(steps)], attempt, verify)
+    return Task(case, attempt, verify, bulk=True)

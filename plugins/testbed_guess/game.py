@@ -17,7 +17,7 @@ from testbed_guess.rules import Hand, Rounds
 _Turn: TypeAlias = tuple[Rounds, Hands, Hand]  # what the solver was told, and what it guessed
 
 _CARDS = {"three-cards": 3, "two-cards": 2}
-_TIMED_GAMES = 240  # each is refereed again before every round of timing
+_TIMED_GAMES = 240
 _WALK_SECONDS, _SAMPLE_SECONDS = 40, 5  # a solver too slow for every answer is judged on a sample
 
 
@@ -60,7 +60,8 @@ class GuessMyCards(Suite):
                 if (timed := refereeing.legal(solver, rounds, hands, guess)) != refereed:
                     raise refereeing.changed_its_mind(solver, rounds, refereed, timed)
 
-        return Task(case, attempt, verify) if cards <= refereeing.most_cards(solver) else None
+        plays = cards <= refereeing.most_cards(solver)
+        return Task(case, attempt, verify, uses_solver=True) if plays else None
 
     def quality(self, solver: LoadedPlugin, workload: str, seed: int) -> Quality | None:
         if (cards := _CARDS[workload]) > refereeing.most_cards(solver):

@@ -44,12 +44,20 @@ class Task:
     """How one entrant runs one workload. Only `attempt(case)` is timed.
 
     `case(n)` makes the nth case. A slow entrant gets only the first few, so they must be typical.
+    They should all differ, since an entrant may remember its answers. The last is the warm-up.
     `verify(case, answer)` raises a Fault for a wrong answer, which voids the entrant's times.
 
     An entrant may be so fast that a Python call for each item would be most of its time. Then set
     `bulk`. `case` is given a range of item numbers, and makes one case that holds about that many
     items; its `len` is the exact number. `batch` tells the report that the entrant itself works on
     many items in one call.
+
+    If `case` calls the entrant, say to play the game that is then timed, set `uses_solver`. The
+    cases are then made in another process, and so must be picklable.
+
+    If items are drawn at random and all cost about the same, set `population` to how many there
+    are to draw from. `case` must then take numbers past the workload's size. Every pass gets new
+    ones, so there can be many passes, and samples of different sizes count as the same work.
 
     The workload is sampled if all of it would take more than `complete_within` seconds.
     """
@@ -61,6 +69,8 @@ class Task:
     bulk: bool = False
     batch: bool = False
     complete_within: float = 1.0
+    uses_solver: bool = False
+    population: int = 0
 
 
 @dataclass(frozen=True)
@@ -75,10 +85,15 @@ class Figure:
 
 @dataclass(frozen=True)
 class Quality:
-    """Figures that were measured on so many `cases`. The first is charted against speed."""
+    """Figures that were measured on so many `cases`. The first is charted against speed.
+
+    `gave_up` is the share of those cases, from 0 to 1, that the entrant left unanswered. Giving up
+    is quick, so an entrant that often does is not ranked for speed.
+    """
 
     cases: int
     figures: Sequence[Figure]
+    gave_up: float = 0.0
 
 
 class Suite(ABC):

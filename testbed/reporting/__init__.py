@@ -28,8 +28,13 @@ def report(*results: Results | PathLike, output: PathLike = "reports/latest") ->
     folder, runs = Path(output), [as_results(given) for given in results]
     require_free(folder)
     parts = sections(runs)
+    charts = {each.chart.file: f"{each.chart.svg}{_MARK}\n" for each in parts if each.chart}
+    for name in charts:
+        # The first release did not mark its charts, but its README names them.
+        if not _holds(folder / "README.md", f"]({name})"):
+            _require_ours(folder / name, _MARK)
     files = {
-        **{section.chart.file: section.chart.svg for section in parts if section.chart},
+        **charts,
         "results.csv": formats.as_csv(runs),
         "README.md": f"{formats.as_markdown(parts)}\n{_MARK}\n",
         "index.html": f"{formats.as_html(parts)}\n{_MARK}\n",
@@ -42,5 +47,13 @@ def report(*results: Results | PathLike, output: PathLike = "reports/latest") ->
 def require_free(folder: Path) -> None:
     """A report replaces an earlier report, but never somebody's own files of the same names."""
     for name, mark in (("README.md", _MARK), ("index.html", _MARK), ("results.csv", _CSV_START)):
-        if (path := folder / name).is_file() and mark.encode() not in path.read_bytes():
-            raise InputError(f"{path} is not part of a report; choose another folder with -o")
+        _require_ours(folder / name, mark)
+
+
+def _require_ours(path: Path, mark: str) -> None:
+    if path.exists() and not _holds(path, mark):
+        raise InputError(f"{path} is not part of a report; choose another folder with -o")
+
+
+def _holds(path: Path, text: str) -> bool:
+    return path.is_file() and text.encode() in path.read_bytes()

@@ -5,19 +5,30 @@ from collections.abc import Iterator, Sequence
 from testbed.core.suite import Workload
 from testbed.core.text import three_digits
 from testbed.reporting.document import Labelled, Section, per_run
-from testbed.reporting.standings import by_quality, description, headline, speed, standings, ties
+from testbed.reporting.standings import (
+    by_quality,
+    description,
+    flaw,
+    headline,
+    ranked,
+    speed,
+    standings,
+    ties,
+)
 from testbed.results.noise import speed_up
-from testbed.results.records import Results, Timing
+from testbed.results.records import Results, Timing, on_same_work
 
 
 def advice(labelled: Labelled) -> Section:
     rows = [[label, *row] for label, run in labelled for row in _recommendations(run)]
     notes = [f"{f'Run {label}: ' if label else ''}{_machine(run)}." for label, run in labelled]
     if not rows:
-        return Section("Which should I use?", ["None: no entrant passed its check.", *notes])
+        any_passed = any(check.passed for _, run in labelled for check in run.checks)
+        lack = "could be ranked" if any_passed else "passed its check"
+        return Section("Which should I use?", [f"None: no entrant {lack}.", *notes])
     lead = (
         "An entrant is an evaluator or a solver, and only those that passed the check are timed. "
-        "Speeds are for one core. The lead is over the next fastest entrant."
+        "Speeds are for one core. The lead is over the next fastest entrant, on work that both did."
     )
     table = per_run(["Need", "Use", "What it is", "Speed", "Lead"], rows, numeric=[3], prose=[0, 2])
     return Section("Which should I use?", [lead, *notes], table=table)
@@ -32,12 +43,13 @@ def _recommendations(run: Results) -> Iterator[list[str]]:
     in_python = {c.name for c in run.checks if c.details.get("language") == "Python"}
     headlines = {workload.suite: workload for workload in reversed(run._workloads)}.values()
     for workload in run._workloads:
-        field = [timing for timing in standings(run, workload) if not timing.baseline]
+        sound = [t for t in standings(run, workload) if not (t.baseline or flaw(t))]
+        field = ranked(sound)
         if not field or not (workload.question or workload in headlines):
             continue
         need = f"{workload.question or f'For {workload.suite}'} ({workload.name})"
-        if judged := by_quality(field):
-            yield [need, *_best_player(run, judged, workload)]
+        if by_quality(sound):
+            yield [need, *_best_player(run, sound, workload)]
             continue
         yield [need, *_winner(run, field, workload)]
         singles = [timing for timing in field if not timing.batch]
@@ -48,14 +60,15 @@ def _recommendations(run: Results) -> Iterator[list[str]]:
             yield ["… among the Python plugins", *_winner(run, pythons, workload)]
 
 
-def _best_player(run: Results, judged: Sequence[Timing], workload: Workload) -> list[str]:
+def _best_player(run: Results, field: Sequence[Timing], workload: Workload) -> list[str]:
     """By the first figure, and among equals by speed. A figure from fewer cases is no match."""
+    judged = by_quality(field)
     most = max(timing.quality.cases for timing in judged if timing.quality)
     figures = {t: headline(t) for t in judged if t.quality and t.quality.cases == most}
     best = next(iter(figures.values()))
     assert best is not None
     level = [timing for timing, figure in figures.items() if figure and figure.value == best.value]
-    *cells, margin = _winner(run, sorted(level, key=lambda timing: timing.seconds), workload)
+    *cells, margin = _winner(run, ranked([t for t in field if t in level]), workload)
     return [*cells, f"{best.title}: {best.text}; {margin}".removesuffix("; ")]
 
 
@@ -63,9 +76,8 @@ def _winner(run: Results, field: Sequence[Timing], workload: Workload) -> list[s
     best, level = field[0], ties(field[0], field)
     behind = [timing for timing in field if timing not in level]
     margin = ""
-    if behind:
-        ratio = speed_up(best.rounds, behind[0].rounds).median
-        margin = f"{three_digits(ratio)}x {behind[0].name}"
+    if behind and (rounds := on_same_work(best, behind[0])):
+        margin = f"{three_digits(speed_up(*rounds).median)}x {behind[0].name}"
     if len(level) > 1:
         margin = f"a tie; {margin}".removesuffix("; ")
     names = " or ".join(timing.name for timing in level)

@@ -15,7 +15,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from testbed.core.text import duration, one_line
-from testbed.reporting.standings import headline, speed
+from testbed.reporting.standings import flaw, headline, speed
 from testbed.results.records import Footprint, Timing
 
 _WIDTH = 6.4  # inches: narrow enough that the text can be read on a phone
@@ -24,6 +24,7 @@ _LOOKS = {
     "batch": ("#c2410c", "D"),
     "one at a time": ("#1d4ed8", "o"),
     "do-nothing baseline": ("#6b7280", "s"),
+    "not ranked": ("#6b7280", "X"),
 }
 _ERROR_BAR: Any = {"c": "#1f2937", "lw": 0.8, "capsize": 5, "capthick": 0.6, "zorder": 1.9}
 _SIDES = ((6, 0), (-6, 0), (0, 10), (0, -11), (6, 10), (6, -11), (-6, 10), (-6, -11), (0, -22))
@@ -137,6 +138,8 @@ def _figure(height: float) -> Iterator[Figure]:
 def _kind(timing: Timing) -> str:
     if timing.baseline:
         return "do-nothing baseline"
+    if flaw(timing):
+        return "not ranked"
     return "batch" if timing.batch else "one at a time"
 
 
@@ -156,7 +159,7 @@ def _legend(figure: Figure, timings: Sequence[Timing]) -> None:
     if not all(timing.complete for timing in timings):
         hollow = _look("one at a time", hollow=True)
         handles.append(Line2D([], [], label="hollow: a sample", **hollow))
-    figure.legend(handles=handles, loc="outside lower center", ncols=4)
+    figure.legend(handles=handles, loc="outside lower center", ncols=5)
 
 
 def _log_ticks(axis: Any, words: Callable[[float], str]) -> None:

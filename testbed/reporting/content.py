@@ -9,7 +9,7 @@ from testbed.reporting.document import Chart, Labelled, Section, Table, per_run,
 from testbed.reporting.standings import description, run_labels
 from testbed.reporting.verdicts import agreements, notes, verdict
 from testbed.reporting.workloads import workload_sections
-from testbed.results.records import Results
+from testbed.results.records import Results, is_largely_unseen
 
 _ENVIRONMENT = {
     "cpu_model_name": "CPU",
@@ -66,7 +66,7 @@ def _costs(labelled: Labelled) -> Iterator[Section]:
     for label, run in labelled:
         for cost in run._footprints:
             timing = next((t for t in run.timings if t.name == cost.name), None)
-            if timing:
+            if timing and not is_largely_unseen(timing):
                 points.append((tagged(cost.name, label), timing, cost))
                 item = next(w.item for w in run._workloads if w.suite == timing.suite)
                 axis = f"{timing.workload}: {item}s a second"
@@ -91,6 +91,7 @@ def _environment(labelled: Labelled) -> Section:
         for key, title in _ENVIRONMENT.items()
         if any(key in run.environment for _, run in labelled)
     ]
+    rows.append(["Timing method", *(run._timing_method for _, run in labelled)])
     head = ["", *(f"Run {label}" if label else "This run" for label, _ in labelled)]
     method = (
         "Entrants take short turns on one core, and are restarted for every round. A figure is the "
@@ -100,4 +101,10 @@ def _environment(labelled: Labelled) -> Section:
         "command below repeats it."
     )
     commands = [run.environment.get("command", "") for _, run in labelled]
-    return Section("Environment and method", [method], table=Table(head, rows), verbatim=commands)
+    paragraphs = [method]
+    if any(run._timing_method == "1" for _, run in labelled):
+        paragraphs.append(
+            "Timing method 1 repeated the same cases and left out child processes. It flatters an "
+            "entrant that remembers its answers, and cannot be compared with later methods."
+        )
+    return Section("Environment and method", paragraphs, table=Table(head, rows), verbatim=commands)

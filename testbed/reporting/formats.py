@@ -22,7 +22,7 @@ _CSV_COLUMNS = (
     *("run", "suite", "name", "workload", "passed", "baseline", "batch", "complete", "items"),
     *("items_per_second", "seconds_per_item", "seconds_low", "seconds_high"),
     *("cold_seconds", "cached_seconds", "memory_bytes", "summary", "coverage", "findings"),
-    *("judged", "quality"),
+    *("judged", "quality", "unseen"),
 )
 
 

@@ -3,12 +3,19 @@
 A `field` is the timings of all the entrants on one workload.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 
 from testbed.core.suite import Figure, Workload
 from testbed.core.text import rate
-from testbed.results.records import Results, Timing
+from testbed.results.records import (
+    MOST_GIVEN_UP,
+    Results,
+    Timing,
+    is_largely_unseen,
+    on_same_work,
+    share_given_up,
+)
 
 
 def run_labels(runs: Sequence[Results]) -> list[str]:
@@ -19,25 +26,71 @@ def run_labels(runs: Sequence[Results]) -> list[str]:
 
 
 def standings(run: Results, workload: Workload) -> list[Timing]:
-    """Fastest first, with the baselines at the end."""
-    timings = [t for t in run.timings if (t.suite, t.workload) == (workload.suite, workload.name)]
-    return sorted(timings, key=lambda t: (t.baseline, _ahead_of(t, timings), t.seconds))
+    """Those with a place, fastest first; then those without; and then the baselines."""
+    field = [t for t in run.timings if (t.suite, t.workload) == (workload.suite, workload.name)]
+    placed = ranked(field)
+    return sorted(
+        field, key=lambda t: (t.baseline, t not in placed, _ahead_of(t, placed), t.seconds)
+    )
 
 
-def _ahead_of(timing: Timing, field: Sequence[Timing]) -> int:
-    return sum(other.beats(timing) for other in field if not other.baseline)
+def ranked(field: Sequence[Timing]) -> list[Timing]:
+    return [t for t in field if not t.baseline and not why_not_ranked(t, field)]
+
+
+def why_not_ranked(timing: Timing, field: Sequence[Timing]) -> str:
+    """The end of a sentence about the entrant, or "" if nothing keeps it from having a place."""
+    if timing.baseline:
+        return ""
+    if why := flaw(timing):
+        return why
+    sound = (t for t in field if not t.baseline and not flaw(t))
+    if not on_same_work(timing, max(sound, key=lambda t: t.items)):
+        return "ran only a sample, which is not the same work as others did"
+    return ""
+
+
+def flaw(timing: Timing) -> str:
+    """Why its time says little about how fast it does the work, or "" if nothing is wrong."""
+    if is_largely_unseen(timing):
+        return "spent much of its time waiting, as for a server, and its figure leaves that out"
+    if share_given_up(timing) > MOST_GIVEN_UP:
+        return f"gave up on {share_given_up(timing):.0%} of the cases"
+    return ""
+
+
+def unranked_notes(fields: Iterable[Sequence[Timing]]) -> list[str]:
+    """Sentences that say who has no place on which workloads, and why."""
+    workloads: dict[tuple[str, str], list[str]] = {}
+    for field in fields:
+        for timing in field:
+            if why := why_not_ranked(timing, field):
+                workloads.setdefault((why, timing.name), []).append(timing.workload)
+    names: dict[tuple[str, str], list[str]] = {}
+    for (why, name), where in workloads.items():
+        names.setdefault((why, ", ".join(where)), []).append(name)
+    return [
+        f"Not ranked on {where}: {', '.join(who)}. {'Each' if who[1:] else 'It'} {why}."
+        for (why, where), who in names.items()
+    ]
+
+
+def _ahead_of(timing: Timing, placed: Sequence[Timing]) -> int:
+    return sum(other.beats(timing) for other in placed) if timing in placed else 0
 
 
 def ties(timing: Timing, field: Sequence[Timing]) -> list[Timing]:
-    """The entrants that cannot be told from this one, itself among them."""
-    return [t for t in field if not (t.baseline or t.beats(timing) or timing.beats(t))]
+    """The ranked entrants that cannot be told from this one, itself among them."""
+    if timing not in (placed := ranked(field)):
+        return []
+    return [t for t in placed if not (t.beats(timing) or timing.beats(t))]
 
 
 def place(timing: Timing, field: Sequence[Timing]) -> str:
     """One more than the number of entrants that are clearly faster; `=` marks a tie."""
-    if timing.baseline:
-        return ""
-    number = _ahead_of(timing, field) + 1
+    if timing not in (placed := ranked(field)):
+        return "" if timing.baseline else "not ranked"
+    number = _ahead_of(timing, placed) + 1
     return f"{number}=" if len(ties(timing, field)) > 1 else str(number)
 
 
@@ -61,7 +114,8 @@ def speed_interval(timing: Timing) -> str:
 
 def how_measured(timing: Timing) -> str:
     how = "baseline" if timing.baseline else "batch" if timing.batch else "one at a time"
-    return f"{how}, {'complete' if timing.complete else f'sample of {timing.items:,}'}"
+    unseen = f", {timing.unseen:.0%} of its time unseen" if is_largely_unseen(timing) else ""
+    return f"{how}, {'complete' if timing.complete else f'sample of {timing.items:,}'}{unseen}"
 
 
 def headline(timing: Timing) -> Figure | None:

@@ -13,12 +13,14 @@ from testbed.reporting.standings import (
     speed,
     standings,
     ties,
+    unranked_notes,
+    why_not_ranked,
 )
 from testbed.reporting.verdicts import checks_text
 from testbed.results.comparing import Comparison
 from testbed.results.records import Results, Timing
 
-_MARKS = "b: in batches   s: a sample of the workload   =: within noise of another entrant"
+_MARKS = "b: in batches   s: a sample   =: within noise of another entrant   n: not ranked"
 
 
 def results_text(runs: Sequence[Results]) -> str:
@@ -49,7 +51,15 @@ def comparison_text(comparison: Comparison) -> str:
     lines.append(f"Changes allow for a drift of {drift:+.0%}, seen in the baselines.")
     if failing := comparison.newly_failing:
         lines.append(one_line(f"Passed before and FAILED now: {listing(failing)}."))
-    lines.append("There is a regression." if comparison.regressed else "There is no regression.")
+    lines += [
+        one_line(f"Not compared: {name}; {why}.") for name, why in comparison.not_compared.items()
+    ]
+    if comparison.regressed:
+        lines.append("There is a regression.")
+    elif comparison.not_compared:
+        lines.append("What was compared did not regress, but not everything was compared.")
+    else:
+        lines.append("There is no regression.")
     return "\n".join(lines)
 
 
@@ -71,6 +81,8 @@ def _tables(run: Results, workloads: Sequence[Workload]) -> Iterator[str]:
     if rows:
         head = [f"{workloads[0].item}s a second", *fields]
         yield table(head, rows, numeric=range(1, len(head)))
+    if notes := unranked_notes(fields.values()):
+        yield "\n".join(map(one_line, notes))
     for workload in workloads:
         if judged := by_quality(fields.get(workload.name, [])):
             titles = figure_titles(judged)
@@ -80,7 +92,7 @@ def _tables(run: Results, workloads: Sequence[Workload]) -> Iterator[str]:
 
 
 def _cell(timing: Timing, field: Sequence[Timing]) -> str:
-    tied = not timing.baseline and len(ties(timing, field)) > 1
-    applies = {"b": timing.batch, "s": not timing.complete, "=": tied}
+    tied, unranked = len(ties(timing, field)) > 1, bool(why_not_ranked(timing, field))
+    applies = {"b": timing.batch, "s": not timing.complete, "=": tied, "n": unranked}
     marks = "".join(mark for mark in applies if applies[mark])
     return f"({marks}) {speed(timing)}" if marks else speed(timing)

@@ -14,9 +14,11 @@ from testbed.reporting.standings import (
     figure_titles,
     how_measured,
     place,
+    ranked,
     speed,
     speed_interval,
     standings,
+    unranked_notes,
 )
 from testbed.results.records import Timing
 
@@ -63,7 +65,9 @@ def _speed(workload: Workload, fields: Fields) -> Section:
     file = _file(workload.suite, workload.name)
     chart = Chart(file, title, charts.speeds(title, marks)) if marks else None
     paragraph = f"{workload.summary} A complete pass is {workload.size:,} {workload.item}s."
-    return Section(f"Speed: {workload.suite}, {workload.name}", [paragraph], chart, table)
+    return Section(
+        f"Speed: {workload.suite}, {workload.name}", [paragraph, *_notes([fields])], chart, table
+    )
 
 
 def _speed_cells(timing: Timing) -> list[str]:
@@ -106,7 +110,24 @@ def _series(fields: Mapping[Workload, Fields]) -> Section:
     chart = Chart(file, title, charts.series(title, scale_name, lines)) if lines else None
     paragraph = f"{first.summary} The workloads are {', '.join(w.name for w in workloads)}."
     table = Table([scale_name.capitalize(), *lines], rows, numeric=range(len(lines) + 1))
-    return Section(f"Speed: {first.suite}, by {scale_name}", [paragraph], chart, table)
+    return Section(
+        f"Speed: {first.suite}, by {scale_name}",
+        [paragraph, *_notes(list(fields.values()))],
+        chart,
+        table,
+    )
+
+
+def _notes(workloads: Sequence[Fields]) -> Iterator[str]:
+    for label in workloads[0]:
+        fields = [each[label] for each in workloads]
+        notes = unranked_notes(fields)
+        if any(len({t.items for t in ranked(field) if not t.at_random}) > 1 for field in fields):
+            notes.append(
+                "A sample is the workload's first cases, which may be easier or harder than the "
+                "rest. So places and leads come from only the cases that both entrants ran."
+            )
+        yield from (f"Run {label}: {note}" if label else note for note in notes)
 
 
 def _scale_name(workload: Workload) -> str:

@@ -1,14 +1,22 @@
 """What got faster or slower between two runs, beyond noise and beyond the machine's drift."""
 
 import statistics
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from testbed.core.errors import InputError
 from testbed.core.settings import PathLike
 from testbed.results.file import as_results
 from testbed.results.noise import quiet_rounds
-from testbed.results.records import Results, Timing
+from testbed.results.records import (
+    MOST_GIVEN_UP,
+    Results,
+    Timing,
+    is_largely_unseen,
+    on_same_work,
+    share_given_up,
+)
 
 _MUST_MATCH = {
     "cpu_model_name": "CPU",
@@ -18,13 +26,17 @@ _MUST_MATCH = {
     "cflags": "compiler flags",
     "python_version": "Python",
     "seed": "seed",
+    "method": "timing method",
 }
 _SUSPICIOUS_DRIFT = 1.1
 
 
 @dataclass(frozen=True)
 class Change:
-    """`ratio` is the new time over the old, with the drift taken out: above 1 is slower."""
+    """`ratio` is the new time over the old, with the drift taken out: above 1 is slower.
+
+    Both times are for the same work, which may be only the first items of the workload.
+    """
 
     name: str
     workload: str
@@ -36,12 +48,16 @@ class Change:
 
 @dataclass(frozen=True)
 class Comparison:
-    """`drift` is how much longer the do-nothing baselines took in the new run."""
+    """`drift` is how much longer the do-nothing baselines took in the new run.
+
+    `not_compared` has the reason for each benchmark of the old run that has no verdict.
+    """
 
     changes: tuple[Change, ...]
     newly_failing: tuple[str, ...]
     drift: float
     warnings: tuple[str, ...]
+    not_compared: dict[str, str] = field(default_factory=dict, hash=False)
 
     @property
     def regressed(self) -> bool:
@@ -56,42 +72,82 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
     if not 0 <= margin < float("inf"):
         raise InputError("the margin must be 0 or more")
     before, after = as_results(old), as_results(new)
-    earlier = {(timing.name, timing.workload): timing for timing in before.timings}
-    pairs = [(earlier[key], t) for t in after.timings if (key := (t.name, t.workload)) in earlier]
-    failing = {check.name for check in after.checks if not check.passed}
-    newly_failing = tuple(c.name for c in before.checks if c.passed and c.name in failing)
+    later = {_benchmark(timing): timing for timing in after.timings}
+    pairs, not_compared, baseline_ratios = [], {}, []
+    for timing in before.timings:
+        match = later.get(_benchmark(timing))
+        rounds = match and on_same_work(timing, match)
+        if timing.baseline:
+            baseline_ratios += [_quiet(rounds[1]) / _quiet(rounds[0])] if rounds else []
+        elif obstacle := _obstacle(timing, match):
+            not_compared[_benchmark(timing)] = obstacle
+        elif rounds:
+            pairs.append((timing, *rounds))
 
-    # Only baselines show the drift: if all entrants got slower together, that must still show.
-    baseline_ratios = [_quiet(b) / _quiet(a) for a, b in pairs if b.baseline]
-    drift = statistics.median(baseline_ratios or [1.0])
-    changes = tuple(_change(a, b, drift, margin) for a, b in pairs if not b.baseline)
-    if not changes and not newly_failing:
+    newly_failing = _newly_failing(before, after)
+    if not newly_failing and not any(
+        _benchmark(t) in later for t in before.timings if not t.baseline
+    ):
         raise InputError("the two runs have no entrant and workload in common")
-
-    warnings = [
-        f"the {what} differs: {before.environment[key]}, and then {after.environment[key]}"
-        for key, what in _MUST_MATCH.items()
-        if key in before.environment and key in after.environment
-        if before.environment[key] != after.environment[key]
-    ]
+    # Only baselines show the drift: if all entrants got slower together, that must still show.
+    drift = statistics.median(baseline_ratios or [1.0])
+    warnings = list(_differences(before, after))
     if not baseline_ratios:
         warnings.append("the runs share no baseline, so drift cannot be allowed for")
     elif max(drift, 1 / drift) > _SUSPICIOUS_DRIFT:
         warnings.append(f"the baselines took {drift:.2f} times as long: the machine has drifted")
-    compared = {(timing.name, timing.workload) for timing, _ in pairs}
-    lone = [t for t in (*before.timings, *after.timings) if (t.name, t.workload) not in compared]
-    if names := [f"{t.name}/{t.workload}" for t in lone if not t.baseline]:
-        warnings.append(f"timed in one run only: {', '.join(names)}")
-    return Comparison(changes, newly_failing, drift, tuple(warnings))
+    shared = later.keys() & map(_benchmark, before.timings)
+    timed = (_benchmark(t) for t in (*before.timings, *after.timings) if not t.baseline)
+    if lone := [benchmark for benchmark in timed if benchmark not in shared]:
+        warnings.append(f"timed in one run only: {', '.join(lone)}")
+    changes = tuple(_change(*pair, drift, margin) for pair in pairs)
+    return Comparison(changes, newly_failing, drift, tuple(warnings), not_compared)
 
 
-def _quiet(timing: Timing) -> float:
-    return statistics.median(quiet_rounds(timing.rounds))
+def _benchmark(timing: Timing) -> str:
+    return f"{timing.name}/{timing.workload}"
 
 
-def _change(old: Timing, new: Timing, drift: float, margin: float) -> Change:
-    expected = [seconds * drift for seconds in quiet_rounds(old.rounds)]
-    seen = quiet_rounds(new.rounds)
+def _obstacle(old: Timing, new: Timing | None) -> str:
+    """Why the two cannot be compared, or "" if they can."""
+    if new is None:
+        return "it has no time in the new run"
+    if not on_same_work(old, new):
+        sizes = (f"{t.items:,} items{' at random' * t.at_random}" for t in (old, new))
+        return f"the work differs: {', and then '.join(sizes)}"
+    if is_largely_unseen(old) or is_largely_unseen(new):
+        return "much of its time was spent waiting, and so was not measured"
+    if abs((before := share_given_up(old)) - (after := share_given_up(new))) > MOST_GIVEN_UP:
+        return f"it gave up on {before:.0%} of the cases, and then on {after:.0%}"
+    return ""
+
+
+def _newly_failing(before: Results, after: Results) -> tuple[str, ...]:
+    """A plugin that cannot be loaded is listed under its file's name, and not under its own.
+
+    So when one that passed has gone, a failure under a new name is taken to be that one's.
+    """
+    passed = {check.name: check.passed for check in before.checks}
+    has_gone = any(passed[name] for name in passed.keys() - {c.name for c in after.checks})
+    return tuple(c.name for c in after.checks if not c.passed and passed.get(c.name, has_gone))
+
+
+def _differences(before: Results, after: Results) -> Iterator[str]:
+    old, new = ({**run.environment, "method": run._timing_method} for run in (before, after))
+    for key, what in _MUST_MATCH.items():
+        if key in old and key in new and old[key] != new[key]:
+            yield f"the {what} differs: {old[key]}, and then {new[key]}"
+
+
+def _quiet(rounds: Sequence[float]) -> float:
+    return statistics.median(quiet_rounds(rounds))
+
+
+def _change(
+    timing: Timing, old: Sequence[float], new: Sequence[float], drift: float, margin: float
+) -> Change:
+    expected = [seconds * drift for seconds in quiet_rounds(old)]
+    seen = quiet_rounds(new)
     ratio = _quiet(new) / (_quiet(old) * drift)
     # A machine's drift does not touch all code alike, so the correction is itself uncertain.
     limit = 1 + margin + (max(drift, 1 / drift) - 1) / 3
@@ -100,4 +156,4 @@ def _change(old: Timing, new: Timing, drift: float, margin: float) -> Change:
         verdict = "slower"
     elif 1 / ratio > limit and max(seen) < min(expected):
         verdict = "faster"
-    return Change(new.name, new.workload, _quiet(old), _quiet(new), ratio, verdict)
+    return Change(timing.name, timing.workload, _quiet(old), _quiet(new), ratio, verdict)

@@ -1,30 +1,34 @@
 """Making and reading a results file.
 
 The file is an ordinary pyperf suite. Each benchmark is `NAME/WORKLOAD`, in seconds per item, with
-one pyperf run for each round. What pyperf has no place for is a JSON document in the metadata
-`testbed_record`. `_Record` is its layout, and the metadata `testbed_format` is its version.
+one pyperf run for each round, whose one value is the round's best turn. What pyperf has no place
+for is a JSON document in the metadata `testbed_record`. `_Record` is its layout, and the metadata
+`testbed_format` is its version.
 """
 
 import io
 import json
 import math
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
+from statistics import fmean
 from typing import Any, NotRequired, TypedDict
 
 import cattrs
 import pyperf
 
 from testbed.core.errors import InputError
-from testbed.core.files import read_text
+from testbed.core.files import read_text, require_writable
 from testbed.core.findings import CheckResult, Finding, finding_from_json
 from testbed.core.settings import PathLike
 from testbed.core.suite import Quality, Workload
-from testbed.results.records import Footprint, Results, Timing
+from testbed.results.records import Footprint, Results, Timing, Turn
 
 FORMAT = 1
 
+_LARGEST_MB = 64
 # pyperf also records the host's name and local paths, which a file made for sharing should not.
 _RUN_METADATA = ("name", "unit", "loops", "inner_loops", "batch", "date", "load_avg_1min")
 _MACHINE_METADATA = ("cpu_model_name", "cpu_count", "platform", "python_version", "perf_version")
@@ -52,16 +56,23 @@ class _StoredWorkload(TypedDict):
     scale: NotRequired[int]
 
 
+class _StoredTiming(TypedDict):
+    at_random: bool
+    unseen: float
+    prefixes: dict[int, tuple[float, ...]]
+
+
 class _Record(TypedDict):
     checks: list[_StoredCheck]
     baselines: dict[str, str]  # the suite of each
     footprints: tuple[Footprint, ...]
     workloads: list[_StoredWorkload]
     qualities: NotRequired[dict[str, Quality]]  # by benchmark
+    timings: NotRequired[dict[str, _StoredTiming]]  # by benchmark; from timing method 2 on
 
 
 def make_results(
-    turns: Mapping[str, Sequence[Sequence[Any]]],
+    turns: Mapping[str, Sequence[Sequence[Turn]]],
     *,
     checks: Sequence[CheckResult],
     baselines: Mapping[str, str],
@@ -70,26 +81,26 @@ def make_results(
     qualities: Mapping[str, Quality],
     environment: Mapping[str, str],
 ) -> Results:
-    """`turns` has, for each benchmark and each round, the pyperf Run of each turn."""
+    """`turns` has, for each benchmark, the turns of each round."""
     record = {
         "checks": [check.to_json() for check in checks],
         "baselines": dict(baselines),
         "footprints": [asdict(footprint) for footprint in footprints],
         "workloads": [_stored_workload(workload) for workload in workloads],
         "qualities": {benchmark: asdict(quality) for benchmark, quality in qualities.items()},
+        "timings": {benchmark: _stored_timing(rounds) for benchmark, rounds in turns.items()},
     }
     shared = {key: " ".join(value.split()) for key, value in environment.items() if value.strip()}
     ours = {**shared, "testbed_format": FORMAT, "testbed_record": json.dumps(record)}
 
-    def one_run(name: str, runs: Sequence[Any]) -> Any:
-        given = runs[0].get_metadata() | {"name": name}
+    def one_run(name: str, turns: Sequence[Turn]) -> Any:
+        given = turns[0].run.get_metadata() | {"name": name}
         kept = {key: given[key] for key in (*_RUN_METADATA, *_MACHINE_METADATA) if key in given}
-        values = [value for run in runs for value in run.values]
-        warmups = [warmup for run in runs for warmup in run.warmups]
-        return pyperf.Run(values, warmups or None, kept | ours, collect_metadata=False)
+        best = min(value for turn in turns for value in turn.run.values)
+        return pyperf.Run([best], None, kept | ours, collect_metadata=False)
 
     benchmarks = [
-        pyperf.Benchmark([one_run(name, runs) for runs in rounds]) for name, rounds in turns.items()
+        pyperf.Benchmark([one_run(name, each) for each in rounds]) for name, rounds in turns.items()
     ]
     text = io.StringIO()
     pyperf.BenchmarkSuite(benchmarks).dump(text)
@@ -98,7 +109,21 @@ def make_results(
 
 def load_results(path: PathLike) -> Results:
     """Read a file that `bench` or `run` wrote."""
-    return _parse(read_text(Path(path), limit_mb=64), str(path))
+    return _parse(read_text(Path(path), limit_mb=_LARGEST_MB), str(path))
+
+
+def require_replaceable(path: Path) -> None:
+    """New results may replace earlier ones or an empty file, but nobody's own file."""
+    require_writable(path)
+    if path.exists() and not (path.is_file() and _holds_results(path)):
+        raise InputError(f"{path} is not a results file, so it is left alone; choose another name")
+
+
+def _holds_results(path: Path) -> bool:
+    with suppress(InputError, ValueError, LookupError, TypeError, RecursionError):
+        text = read_text(path, limit_mb=_LARGEST_MB)
+        return not text or "testbed_format" in json.loads(text)["metadata"]
+    return False
 
 
 def as_results(given: Results | PathLike) -> Results:
@@ -140,20 +165,28 @@ def _results(benchmarks: Any, file: dict[str, Any]) -> Results:
     def timing(benchmark: Any) -> Timing:
         name, workload = benchmark.get_name().rsplit("/", 1)
         items = int(benchmark.get_inner_loops())
+        complete = items >= sizes[suite_of[name], workload]
+        # Method 1 stored none of these. Of its passes, only poker's were random draws.
+        at_random = suite_of[name] == "poker" and not (workload == "enumerate" and complete)
+        stored = record.get("timings", {}).get(benchmark.get_name())
         return Timing(
             name,
             suite_of[name],
             workload,
             rounds=tuple(_finite(min(run.values)) for run in benchmark.get_runs()),
             items=items,
-            complete=items >= sizes[suite_of[name], workload],
+            complete=complete,
             batch=bool(benchmark.get_metadata()["batch"]),
             baseline=name in record["baselines"],
             quality=record.get("qualities", {}).get(benchmark.get_name()),
+            **(stored or _StoredTiming(at_random=at_random, unseen=0.0, prefixes={})),
         )
 
     timings = tuple(map(timing, benchmarks))
-    if len({len(each.rounds) for each in timings}) != 1:
+    every = [rounds for each in timings for rounds in (each.rounds, *each.prefixes.values())]
+    if min(map(min, every)) <= 0:
+        raise ValueError("a time must be above zero")
+    if len(set(map(len, every))) != 1:
         raise ValueError("its benchmarks have different numbers of runs")
     hidden = (*_RUN_METADATA, "testbed_format", "testbed_record")
     environment = {key: str(value) for key, value in metadata.items() if key not in hidden}
@@ -163,6 +196,16 @@ def _results(benchmarks: Any, file: dict[str, Any]) -> Results:
 def _check(stored: _StoredCheck) -> CheckResult:
     fields: dict[str, Any] = {k: v for k, v in stored.items() if k in _StoredCheck.__annotations__}
     return CheckResult(**fields)
+
+
+def _stored_timing(rounds: Sequence[Sequence[Turn]]) -> _StoredTiming:
+    first = rounds[0][0]
+    return _StoredTiming(
+        at_random=first.at_random,
+        # Other programs can add to a wait, so the quietest round says most about the entrant.
+        unseen=min(fmean(turn.unseen for turn in turns) for turns in rounds),
+        prefixes={n: tuple(turns[0].prefixes[n] for turns in rounds) for n in first.prefixes},
+    )
 
 
 def _stored_workload(workload: Workload) -> dict[str, Any]:

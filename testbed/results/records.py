@@ -3,13 +3,29 @@
 import json
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from testbed.core.files import write_text
 from testbed.core.findings import CheckResult
 from testbed.core.settings import PathLike
 from testbed.core.suite import Quality, Workload
 from testbed.results.noise import Estimate, beats
+
+#: Raised whenever a change to the way of timing changes the figures. docs/measurement.md has each.
+TIMING_METHOD = 2
+
+# Past these shares, an entrant's CPU time is no measure of how fast it does the work.
+_MOST_UNSEEN = 0.2
+MOST_GIVEN_UP = 0.05
+
+
+class Turn(NamedTuple):
+    """One turn of one entrant: a pyperf Run of one value, and the rest as in `Timing`."""
+
+    run: Any
+    at_random: bool
+    unseen: float
+    prefixes: dict[int, float]
 
 
 @dataclass(frozen=True)
@@ -19,6 +35,10 @@ class Timing:
     `items` is how many were timed, which is all of the workload's if it is `complete`. With
     `batch`, the entrant took many items in one call. A `baseline` does no work, and shows the cost
     of the timed loop. `quality` says how well a game's solver did the work.
+
+    With `at_random`, the items were random draws. Otherwise they were the workload's first, and
+    `prefixes` has the rounds for only the first 8, the first 16 and so on. `unseen` is the share of
+    the entrant's time that it spent waiting, which is not in `rounds`.
     """
 
     name: str
@@ -30,6 +50,9 @@ class Timing:
     batch: bool
     baseline: bool
     quality: Quality | None = None
+    at_random: bool = False
+    unseen: float = 0.0
+    prefixes: dict[int, tuple[float, ...]] = field(default_factory=dict, hash=False, repr=False)
 
     @property
     def seconds(self) -> float:
@@ -43,8 +66,29 @@ class Timing:
         return low, high
 
     def beats(self, other: "Timing") -> bool:
-        """Whether this is faster than another timing of the same run by more than noise."""
-        return beats(self.rounds, other.rounds)
+        """Whether this is faster than another timing of the same run by more than noise.
+
+        Only work that both did is compared, and a time that is largely unseen beats none.
+        """
+        common = on_same_work(self, other)
+        return common is not None and not is_largely_unseen(self) and beats(*common)
+
+
+def on_same_work(one: Timing, other: Timing) -> tuple[tuple[float, ...], tuple[float, ...]] | None:
+    """The rounds of each on work that is alike for both, or None if they did no such work."""
+    if one.at_random or other.at_random:
+        return (one.rounds, other.rounds) if one.at_random == other.at_random else None
+    ours, theirs = ({**each.prefixes, each.items: each.rounds} for each in (one, other))
+    most = max(ours.keys() & theirs.keys(), default=None)
+    return None if most is None else (ours[most], theirs[most])
+
+
+def is_largely_unseen(timing: Timing) -> bool:
+    return timing.unseen > _MOST_UNSEEN
+
+
+def share_given_up(timing: Timing) -> float:
+    return timing.quality.gave_up if timing.quality else 0.0
 
 
 @dataclass(frozen=True)
@@ -75,6 +119,10 @@ class Results:
     @property
     def passed(self) -> bool:
         return all(check.passed for check in self.checks)
+
+    @property
+    def _timing_method(self) -> str:
+        return self.environment.get("timing_method", "1")
 
     def save(self, path: PathLike) -> None:
         write_text(Path(path), json.dumps(self._file, sort_keys=True) + "\n")

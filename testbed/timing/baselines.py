@@ -3,6 +3,7 @@
 `compare` also uses them to learn how much faster or slower the machine was in another run.
 """
 
+import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -44,5 +45,5 @@ class _Idle(Source, Suite):
         return CheckResult(coverage="a baseline is not checked")
 
     def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task | None:
-        nothing = Task(int, lambda case: None, lambda case, answer: None)
+        nothing = Task(int, lambda case: None, lambda case, answer: None, population=sys.maxsize)
         return nothing if workload == self.workload else None

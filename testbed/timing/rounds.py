@@ -11,7 +11,7 @@ import random
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from typing import Any
+from itertools import product
 
 from testbed.core import log
 from testbed.core.findings import Fault, Finding
@@ -20,10 +20,10 @@ from testbed.core.settings import Effort, Settings
 from testbed.core.suite import Quality, Suite, Workload
 from testbed.loading.entrants import Entrant
 from testbed.loading.started import stop_plugins
-from testbed.results.records import Footprint
-from testbed.timing import measuring
+from testbed.results.records import Footprint, Turn
+from testbed.timing import measuring, planning
 from testbed.timing.baselines import baselines_for
-from testbed.timing.measuring import Plan, Schedule
+from testbed.timing.planning import Plan, Schedule
 from testbed.timing.start_up import measure_footprint
 from testbed.workers.parallel import in_parallel
 from testbed.workers.supervisor import Worker
@@ -46,8 +46,8 @@ class Measurements:
     has_start_up: bool = False
     qualities: dict[str, Quality] = field(default_factory=dict)  # by benchmark
     footprint: Footprint | None = None
-    #: For each benchmark, for each round, a pyperf Run for each turn.
-    turns: dict[str, list[list[Any]]] = field(default_factory=dict)
+    #: For each benchmark, the turns of each round.
+    turns: dict[str, list[list[Turn]]] = field(default_factory=dict)
     fault: Finding | None = None
 
     @contextmanager
@@ -73,7 +73,7 @@ def time_suite(
     def prepare(each: Measurements) -> None:
         with each.voided_by_a_fault(), Worker(each.entrant.name, settings) as worker:
             each.plans, qualities, each.has_start_up = worker.call(
-                measuring.prepare, each.entrant._source, workloads, settings.seed, schedule
+                planning.prepare, each.entrant._source, workloads, settings.seed, schedule
             )
             each.qualities = {each.benchmark(name): qualities[name] for name in qualities}
 
@@ -91,11 +91,12 @@ def time_suite(
             log.info("Timing %s: round %d of %d", suite.name, number + 1, schedule.rounds)
             advance((2 + number) / steps)
             running = [each for each in measured if each.plans and not each.fault]
-            _time_round(rng.sample(running, len(running)), workloads, settings, rng)
+            _time_round(number, rng.sample(running, len(running)), workloads, settings, rng)
     return measured
 
 
 def _time_round(
+    number: int,
     entrants: Sequence[Measurements],
     workloads: Sequence[Workload],
     settings: Settings,
@@ -115,15 +116,17 @@ def _time_round(
         pairs = [(e, stack.enter_context(Worker(e.entrant.name, settings))) for e in entrants]
         in_parallel(begin, pairs, settings)  # nothing is being timed yet
 
-        for turn in range(SCHEDULES[settings.effort].turns):
-            for workload in workloads:
-                rng.shuffle(pairs)
-                for each, worker in still_running():
-                    plan = next((plan for plan in each.plans if plan.workload == workload), None)
-                    if plan and turn < plan.turns:
-                        with each.voided_by_a_fault():
-                            run = worker.call(measuring.take_turn, plan, turn, _core_for(turn))
-                            each.turns[each.benchmark(workload.name)][-1].append(run)
+        # A pass that is not a random draw may hold every case there is, so it comes after those.
+        turns = [(True, turn) for turn in range(SCHEDULES[settings.effort].turns)] + [(False, 0)]
+        for (at_random, turn), workload in product(turns, workloads):
+            rng.shuffle(pairs)
+            for each, worker in still_running():
+                plan = next((plan for plan in each.plans if plan.workload == workload), None)
+                if plan and plan.at_random == at_random and turn < plan.turns:
+                    with each.voided_by_a_fault():
+                        core = _core_for(number + turn)
+                        taken = worker.call(measuring.take_turn, workload.name, turn, core)
+                        each.turns[each.benchmark(workload.name)][-1].append(taken)
 
         for each, worker in still_running():
             with each.voided_by_a_fault():

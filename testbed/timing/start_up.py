@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from contextlib import suppress
 from importlib import import_module
 
 import psutil
@@ -9,6 +10,7 @@ import psutil
 from testbed.core import heartbeat
 from testbed.core.files import TABLES_VARIABLE
 from testbed.core.settings import Settings
+from testbed.core.stopwatch import descendants
 from testbed.loading.entrants import Entrant
 from testbed.loading.sources import Source
 from testbed.loading.suites import suite_at
@@ -28,14 +30,14 @@ def measure_footprint(entrant: Entrant, settings: Settings) -> Footprint:
 
 
 def _start_up(source: Source, seed: int) -> tuple[float, int]:
-    """The seconds to import and start the entrant, and the bytes that it then keeps resident."""
+    """The seconds to import and start the entrant, and the bytes that its processes then use."""
     # The testbed itself needs these, so the entrant is not charged for importing them.
     suite_at(source.suite_reference)
     import_module("numpy")
     process = psutil.Process()
 
     def reading() -> tuple[float, int]:
-        return time.perf_counter(), process.memory_info().rss
+        return time.perf_counter(), sum(map(_resident_bytes, [process, *descendants()]))
 
     before_import, (suite, plugin, _), after_import = reading(), source.load(), reading()
     use = suite.start_up_probe(plugin, seed)
@@ -48,3 +50,9 @@ def _start_up(source: Source, seed: int) -> tuple[float, int]:
         in_use = reading()
     seconds = after_import[0] - before_import[0] + after_start[0] - before_start[0]
     return seconds, max(0, after_import[1] - before_import[1] + in_use[1] - before_start[1])
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    with suppress(psutil.Error):  # a child may have ended since it was listed
+        return int(process.memory_info().rss)
+    return 0

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from support import QUICK, c_evaluator, kinds, write
+from support import QUICK, c_evaluator, kinds, verified, write
 from testbed.core.run_cache import one_run
 from testbed.loading.paths import from_path
 from testbed.poker.rules.dealing import deal
@@ -13,7 +13,6 @@ from testbed.poker.rules.oracle import card_sets, oracle_for
 from testbed.poker.rules.ranking import high_hand
 from testbed.poker.rules.variants import Variant
 from testbed.poker.suite import Poker
-from testbed.timing.measuring import Pass
 
 FIVE, SIX = Variant("five", 5, high_hand), Variant("six", 6, high_hand)
 SMALL_DECK = Variant("nine up", 7, high_hand, faces=range(7, 13))
@@ -79,9 +78,7 @@ def test_a_c_evaluator_is_checked_and_timed(variant):
             assert not any(suite.check_shard(plugin, shard, 1) for shard in range(0, 360, 7))
             for workload in suite.workloads:
                 items = workload.size if workload.name == "enumerate" else 3000
-                timed = Pass(suite.task(plugin, workload.name, 1), workload, items)
-                timed.cpu_seconds()  # which verifies the checksum
-                assert timed.items >= items
+                assert verified(suite.task(plugin, workload.name, 1), workload, items) >= items
 
 
 def test_five_cards_reach_the_classes_that_seven_cannot():

@@ -1,21 +1,22 @@
-from contextlib import contextmanager
+from contextlib import chdir, contextmanager
 from math import comb
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import testbed
-from support import QUICK, c_evaluator, c_mask, python_evaluator
+from support import QUICK, c_evaluator, c_mask, python_evaluator, verified
 from testbed.core.findings import Fault
 from testbed.core.run_cache import one_run
 from testbed.loading.paths import from_path
 from testbed.loading.sources import Installed
+from testbed.poker.adapters.python_loops import BatchLoops
 from testbed.poker.rules import dealing
 from testbed.poker.rules.oracle import card_sets
 from testbed.poker.rules.variants import HOLDEM
 from testbed.poker.suite import Poker
 from testbed.poker.workloads import inputs
-from testbed.timing.measuring import Pass
 
 WORKLOADS = Poker().workloads
 BUILT_INS = {name: f"testbed_evaluators.{name.lower()}:plugin" for name in ("BIT", "HSH", "VEC")}
@@ -47,15 +48,15 @@ def shared_inputs():
 
 
 @contextmanager
-def passes_of(plugin):
-    """Start an evaluator in this process. Yields a function that prepares a pass of a workload."""
+def tasks_of(plugin):
+    """Start an evaluator in this process. Yields a function that gives a workload's task."""
     is_built_in = plugin in BUILT_INS
     source = (
         Installed("", "", BUILT_INS[plugin]) if is_built_in else from_path(plugin, QUICK.options)
     )
     suite, loaded, _ = source.load()
-    with suite.plugin_started(loaded):
-        yield lambda workload, items: Pass(suite.task(loaded, workload.name, 1), workload, items)
+    with chdir(Path.cwd()), suite.plugin_started(loaded):  # a header changes the folder
+        yield lambda workload: suite.task(loaded, workload.name, 1)
 
 
 def test_deals_are_seeded_distinct_and_even():
@@ -78,31 +79,59 @@ def test_the_heads_make_every_hand_once():
 
 @pytest.mark.parametrize("name", ["HSH", "VEC"])
 def test_complete_workloads_have_their_stated_size_and_checksum(name):
-    with passes_of(name) as prepare:
-        passes = {each.name: prepare(each, each.size) for each in WORKLOADS}
-        for each in passes.values():
-            each.cpu_seconds()
-    assert [each.items for each in passes.values()] == [each.size for each in WORKLOADS]
-    batched = {"deal", "random", "enumerate", "showdown"} if name == "VEC" else set()
-    assert {workload for workload, each in passes.items() if each.task.batch} == batched
+    with tasks_of(name) as task_of:
+        for workload in WORKLOADS:
+            task = task_of(workload)
+            assert workload.size <= verified(task, workload, workload.size) < workload.size + 9
+            assert task.batch == (name == "VEC" and workload.name not in ("latency", "call"))
 
 
 @pytest.mark.parametrize("plugin", ["BIT", "VEC", "NUL", "NOP", "", BATCHED, NARROW, HUGE])
 def test_samples_have_the_right_checksum(plugin):
-    with passes_of(plugin if plugin in BUILT_INS else python_evaluator(plugin)) as prepare:
+    with tasks_of(plugin if plugin in BUILT_INS else python_evaluator(plugin)) as task_of:
         for workload in WORKLOADS:
-            sample = prepare(workload, 3000)
-            sample.cpu_seconds()
-            assert 3000 <= sample.items < 3000 + comb(48, 3)
+            assert 3000 <= verified(task_of(workload), workload, 3000) < 3000 + comb(48, 3)
+
+
+@pytest.mark.parametrize("rows_of", [inputs.random_hands, inputs.tables, inputs.heads])
+def test_a_small_sample_is_the_start_of_a_large_one(rows_of):
+    small, large = (rows_of(inputs.Draw(HOLDEM, (1,), n), 4).rows for n in (300, 100_000))
+    assert (small == large[: len(small)]).all()
+
+
+def a_hand_of(workload, head_size):
+    with tasks_of("NUL" if head_size == 4 else "NOP") as task_of:
+        rows = task_of(workload).case(range(300)).sample.rows
+    unpack = {"showdown": dealing.hands_of_tables, "enumerate": dealing.hands_of_heads}
+    return unpack.get(workload.name, lambda variant, rows: rows)(HOLDEM, rows)[20]
 
 
 @pytest.mark.parametrize("workload", WORKLOADS, ids=lambda workload: workload.name)
 def test_one_wrong_hand_spoils_the_checksum(workload):
-    hand = inputs.random_hands(HOLDEM, 1, 100, 4).rows[20]
-    if workload.name == "showdown":
-        hand = dealing.hands_of_tables(HOLDEM, inputs.tables(HOLDEM, 1, 100, 4).rows)[20]
-    wrong = c_mask(testbed.format_cards(hand))
-    with passes_of(c_evaluator(evaluate=f"BIT_evaluate(h) + (*h == {wrong})")) as prepare:
-        whole = prepare(workload, workload.size)
-        with pytest.raises(Fault, match="checksum"):
-            whole.cpu_seconds()
+    wrong = c_mask(testbed.format_cards(a_hand_of(workload, 4)))
+    with (
+        tasks_of(c_evaluator(evaluate=f"BIT_evaluate(h) + (*h == {wrong})")) as task_of,
+        pytest.raises(Fault, match="checksum"),
+    ):
+        verified(task_of(workload), workload, workload.size)
+
+
+@pytest.mark.parametrize("shift", [64, 200])
+@pytest.mark.parametrize("batch", ["", BATCHED.replace("tab.pet_evaluate", "pet_evaluate")])
+def test_the_checksum_covers_the_whole_of_a_wide_value(shift, batch):
+    deal = WORKLOADS[0]
+    plugin = python_evaluator(f"""{batch}
+    @hookimpl
+    def pet_evaluate(hand):
+        is_wrong = hand == [sum(map(tab.pet_makecard, {a_hand_of(deal, 5).tolist()}))]
+        return tab.pet_evaluate(hand) + is_wrong << {shift}
+    """)
+    with tasks_of(plugin) as task_of, pytest.raises(Fault, match="checksum"):
+        verified(task_of(deal), deal, 300)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.uint32, np.int64, np.uint64])
+def test_the_sum_of_a_batch_does_not_wrap(dtype):
+    for value in (np.iinfo(dtype).min, np.iinfo(dtype).max):
+        loops = BatchLoops(HOLDEM, None, lambda hands, v=value: np.full(len(hands), v, dtype))
+        assert loops.deal(np.zeros((5000, 7))).run() == 5000 * value

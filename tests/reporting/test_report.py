@@ -146,6 +146,13 @@ def test_a_report_replaces_a_report_but_nobodys_readme():
     )
 
 
+def test_a_report_leaves_somebodys_chart_alone():
+    mine = write("out/charts/costs.svg", "<svg/>")
+    assert "costs.svg is not part of a report" in refused("report", SAMPLE_RESULTS, "-o", "out")
+    assert [path for path in Path("out").rglob("*") if path.is_file()] == [mine]
+    assert mine.read_text() == "<svg/>"
+
+
 def test_the_reference_report_is_current_and_private():
     reference = ROOT / "reports" / "reference"
     testbed.report(reference / "results.json", output="out")

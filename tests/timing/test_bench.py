@@ -31,7 +31,7 @@ def test_the_file_is_pyperfs_and_only_what_passed_has_a_time(tmp_path):
     names = [f"{name}/{w}" for name in ("VEC", "PRM", "NUL", "NOP") for w in ("deal", "random")]
     assert suite.get_benchmark_names() == names
     assert {(b.get_unit(), b.get_nrun()) for b in suite} == {("second", 2)}
-    assert suite.get_metadata()["seed"] == "7"
+    assert (suite.get_metadata()["seed"], results.environment["timing_method"]) == ("7", "2")
     assert {
         "compiler",
         "cflags",
@@ -43,6 +43,7 @@ def test_the_file_is_pyperfs_and_only_what_passed_has_a_time(tmp_path):
 
     timings = {f"{timing.name}/{timing.workload}": timing for timing in results.timings}
     assert [timings[name].batch for name in ("VEC/deal", "PRM/deal")] == [True, False]
+    assert all(each.median() == timings[each.get_name()].seconds for each in suite)
     assert timings["PRM/deal"].items < 2_000_000
     assert not timings["PRM/deal"].complete
     assert testbed.load_results("results.json").timings == results.timings

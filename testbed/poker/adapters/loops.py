@@ -8,12 +8,17 @@ from testbed.poker.rules.oracle import Hands
 
 
 class Loop(NamedTuple):
-    """A timed loop. `run` returns the sum of the values, exact in the low `checksum_bits`."""
+    """A timed loop. `run` returns the sum of the values."""
 
     run: Callable[[], int]
     #: Whether it goes through a batch hook.
     batch: bool = False
-    checksum_bits: int = 64
+    #: The sum wraps at this many bits, which are at least as many as a value has. None: never.
+    checksum_bits: int | None = None
+
+    def sums_to(self, checksum: int, right: int) -> bool:
+        error = checksum - right
+        return not (error % 2**self.checksum_bits if self.checksum_bits else error)
 
 
 class Loops(ABC):

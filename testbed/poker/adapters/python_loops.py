@@ -130,7 +130,7 @@ class BatchLoops(PythonLoops):
 
     def deal(self, hands: Hands) -> Loop:
         batches = [hands[start : start + BATCH_ROWS] for start in range(0, len(hands), BATCH_ROWS)]
-        return Loop(lambda: sum(int(self._evaluate_batch(b).sum()) for b in batches), batch=True)
+        return Loop(lambda: sum(_exact_sum(self._evaluate_batch(b)) for b in batches), batch=True)
 
     def prebuilt(self, hands: Hands) -> Loop:
         return self.deal(hands)
@@ -140,3 +140,10 @@ class BatchLoops(PythonLoops):
 
     def showdown(self, tables: Hands) -> Loop:
         return self.deal(dealing.hands_of_tables(self._variant, tables))
+
+
+def _exact_sum(values: Values) -> int:
+    """NumPy's sum wraps at 64 bits. The high and low halves of a batch's values cannot."""
+    if values.dtype == object or values.itemsize < 8:
+        return int(values.sum())
+    return (int((values >> 32).sum()) << 32) + int((values & 0xFFFFFFFF).sum())

@@ -10,14 +10,14 @@ from testbed.poker.rules.oracle import Hands, combinations_of
 from testbed.poker.rules.variants import Variant
 
 HOLE_CARDS, MOST_PLAYERS = 2, 9
-_DECKS_AT_ONCE = 1 << 14  # they stay in cache
+DECKS_AT_ONCE = 1 << 14  # they stay in cache
 
 
 def deal(variant: Variant, rng: np.random.Generator, count: int, size: int = 0) -> Hands:
     """`count` rows of distinct cards in random order. A row is a hand, or else `size` cards."""
     deck, size, parts = np.array(variant.deck, dtype=np.uint8), size or variant.cards, []
-    for start in range(0, count, _DECKS_AT_ONCE):
-        decks = np.tile(deck, (min(_DECKS_AT_ONCE, count - start), 1))
+    for start in range(0, count, DECKS_AT_ONCE):
+        decks = np.tile(deck, (min(DECKS_AT_ONCE, count - start), 1))
         rows = np.arange(len(decks))
         for place in range(size):  # the first steps of a Fisher-Yates shuffle, in every deck
             picks = rng.integers(place, len(deck), len(decks))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
 
-from testbed.core import heartbeat
 from testbed.core.findings import Fault, Finding
 from testbed.core.suite import Task, Workload
 from testbed.poker.adapters.adapter import Adapter
@@ -13,8 +12,10 @@ from testbed.poker.adapters.loops import Loop, Loops
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
 from testbed.poker.workloads import inputs
-from testbed.poker.workloads.inputs import DEALT_HANDS, SHOWDOWN_TABLES, Sample
+from testbed.poker.workloads.checksums import total_value
+from testbed.poker.workloads.inputs import Draw, Sample
 
+_DEALT_HANDS, _SHOWDOWN_HANDS = 2_000_000, 1_100_000
 _PREBUILT_HANDS = 65_536  # few enough that evaluate is timed, and not the memory that holds them
 # For a report: what each workload is, and the need that it stands for, if any.
 _WORDS = {
@@ -33,31 +34,31 @@ _WORDS = {
 @dataclass(frozen=True)
 class PreparedLoop:
     loop: Loop
-    hands: int
-    right_checksum: int
+    sample: Sample
 
     def __len__(self) -> int:
-        return self.hands
+        return self.sample.hands
 
 
 @dataclass(frozen=True)
 class PokerWorkload:
     description: Workload
-    #: Takes the variant, the seed, about how many hands are wanted, and `Loops.head_size`.
-    sample: Callable[[Variant, int, int, int], Sample]
+    #: Its second argument is `Loops.head_size`.
+    sample: Callable[[Draw, int], Sample]
     loop: Callable[[Loops], Callable[[Hands], Loop]]
 
     def task(self, adapter: Adapter, seed: int, is_baseline: bool) -> Task:
         loops, name = adapter.loops, self.description.name
 
         def case(numbers: range) -> PreparedLoop:
-            sample = self.sample(adapter.variant, seed, len(numbers), loops.head_size)
-            checksum = sample.card_total if is_baseline else sample.total_value(adapter, seed)
-            heartbeat.doing(f"preparing the workload {name}")
-            return PreparedLoop(self.loop(loops)(sample.rows), sample.hands, checksum)
+            draw = Draw(adapter.variant, (seed, *name.encode(), numbers.start), len(numbers))
+            sample = self.sample(draw, loops.head_size)
+            return PreparedLoop(self.loop(loops)(sample.rows), sample)
 
         def verify(case: PreparedLoop, checksum: int) -> None:
-            if (checksum - case.right_checksum) % 2**case.loop.checksum_bits:
+            sample = case.sample
+            right = sample.card_total if is_baseline else total_value(sample, adapter, seed)
+            if not case.loop.sums_to(checksum, right):
                 message = (
                     f"{adapter.name} gave a wrong value to at least one hand of the workload "
                     f"{name}: its checksum is off. `check --exhaustive` may name the hand."
@@ -69,18 +70,19 @@ class PokerWorkload:
             lambda case: case.loop.run(),
             verify,
             bulk=True,
-            batch=case(range(1)).loop.batch,
+            batch=case(range(1, 2)).loop.batch,  # no pass starts at 1
             complete_within=loops.complete_within,
+            population=adapter.variant.hand_count,
         )
 
 
 def workloads_of(variant: Variant) -> dict[str, PokerWorkload]:
     table = {  # the number of hands, where they come from, and which of an adapter's loops runs
-        "deal": (DEALT_HANDS, inputs.random_hands, attrgetter("deal")),
+        "deal": (_DEALT_HANDS, inputs.random_hands, attrgetter("deal")),
         "random": (_PREBUILT_HANDS, inputs.random_hands, attrgetter("prebuilt")),
         "enumerate": (variant.hand_count, inputs.heads, attrgetter("enumerate")),
-        "showdown": (SHOWDOWN_TABLES * 11 // 2, inputs.tables, attrgetter("showdown")),
-        "latency": (DEALT_HANDS // 4, inputs.random_hands, attrgetter("latency")),
+        "showdown": (_SHOWDOWN_HANDS, inputs.tables, attrgetter("showdown")),
+        "latency": (_DEALT_HANDS // 4, inputs.random_hands, attrgetter("latency")),
         "call": (_PREBUILT_HANDS, inputs.random_hands, attrgetter("call")),
     }
     describe = partial(Workload, item="hand", smallest=256)

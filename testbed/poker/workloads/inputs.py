@@ -1,21 +1,30 @@
 """The seeded rows that the timed loops run on, and what it takes to predict their checksums."""
 
-from functools import cache
 from typing import NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from testbed.core.run_cache import once_per_run
-from testbed.poker.adapters.adapter import Adapter
-from testbed.poker.checks.quick_hands import one_hand_per_class
 from testbed.poker.rules import dealing
 from testbed.poker.rules.oracle import Hands, oracle_for
 from testbed.poker.rules.variants import Variant
 
-DEALT_HANDS = 2_000_000
-SHOWDOWN_TABLES = 200_000  # of 5.5 players on average
 _HANDS_TO_TOUCH_TABLES = 200_000
+
+
+class Draw(NamedTuple):
+    """Which hands a pass has: about `hands` of them, from the random series `seed`.
+
+    Every evaluator gets the same series, and a slow one only its first hands.
+    """
+
+    variant: Variant
+    seed: tuple[int, ...]
+    hands: int
+
+    def generator(self) -> np.random.Generator:
+        return np.random.default_rng(self.seed)
 
 
 class Sample(NamedTuple):
@@ -35,35 +44,28 @@ class Sample(NamedTuple):
     def hands(self) -> int:
         return int(self.hands_per_class.sum())
 
-    def total_value(self, adapter: Adapter, seed: int) -> int:
-        """The check has shown that a class has one value, so one hand of each gives them all."""
-        present = np.flatnonzero(self.hands_per_class)
-        values = adapter.values(one_hand_per_class(adapter.variant, seed)[present]).tolist()
-        counts = self.hands_per_class[present].tolist()
-        return sum(value * count for value, count in zip(values, counts, strict=True))
 
-
-# These three give about `hands` hands. Every evaluator that asks for that many gets the same ones.
+@once_per_run
+def random_hands(draw: Draw, head_size: int) -> Sample:
+    rows = dealing.deal(draw.variant, draw.generator(), _whole_blocks(draw.hands))[: draw.hands]
+    return Sample.of(draw.variant, rows, rows)
 
 
 @once_per_run
-def random_hands(variant: Variant, seed: int, hands: int, head_size: int) -> Sample:
-    rows = _all_random_hands(variant, seed)[:hands]
-    return Sample.of(variant, rows, rows)
+def tables(draw: Draw, head_size: int) -> Sample:
+    rng, blocks = draw.generator(), list[Hands]()
+    while sum(int(block[:, 0].sum()) for block in blocks) < draw.hands:
+        blocks.append(dealing.deal_tables(draw.variant, rng, dealing.DECKS_AT_ONCE))
+    every = np.concatenate(blocks)
+    rows = every[: np.searchsorted(every[:, 0].cumsum(), draw.hands) + 1]
+    return Sample.of(draw.variant, rows, dealing.hands_of_tables(draw.variant, rows))
 
 
 @once_per_run
-def tables(variant: Variant, seed: int, hands: int, head_size: int) -> Sample:
-    every = _all_tables(variant, seed)
-    rows = every[: np.searchsorted(every[:, 0].cumsum(), hands) + 1]
-    return Sample.of(variant, rows, dealing.hands_of_tables(variant, rows))
-
-
-@once_per_run
-def heads(variant: Variant, seed: int, hands: int, head_size: int) -> Sample:
-    if hands < variant.hand_count:
-        rng = np.random.default_rng([seed, *b"heads"])
-        rows = dealing.sample_heads(variant, rng, head_size, hands)
+def heads(draw: Draw, head_size: int) -> Sample:
+    variant = draw.variant
+    if draw.hands < variant.hand_count:
+        rows = dealing.sample_heads(variant, draw.generator(), head_size, draw.hands)
         return Sample.of(variant, rows, dealing.hands_of_heads(variant, rows))
     per_class = np.zeros(len(variant.strengths) + 1, dtype=np.int64)
     for _, classes in oracle_for(variant).every_hand():
@@ -75,16 +77,9 @@ def heads(variant: Variant, seed: int, hands: int, head_size: int) -> Sample:
 
 @once_per_run
 def hands_to_touch_tables(variant: Variant, seed: int) -> Hands:
-    return _all_random_hands(variant, seed)[:_HANDS_TO_TOUCH_TABLES]
+    return dealing.deal(variant, np.random.default_rng([seed, *b"tables"]), _HANDS_TO_TOUCH_TABLES)
 
 
-@cache
-@once_per_run
-def _all_random_hands(variant: Variant, seed: int) -> Hands:
-    return dealing.deal(variant, np.random.default_rng([seed, *b"deal"]), DEALT_HANDS)
-
-
-@cache
-@once_per_run
-def _all_tables(variant: Variant, seed: int) -> Hands:
-    return dealing.deal_tables(variant, np.random.default_rng([seed, *b"show"]), SHOWDOWN_TABLES)
+def _whole_blocks(hands: int) -> int:
+    """The cards of a block that is only partly dealt would depend on how much of it is."""
+    return hands + -hands % dealing.DECKS_AT_ONCE

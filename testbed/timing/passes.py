@@ -1,0 +1,59 @@
+"""A pass: some of a workload's cases, attempted once on the clock and then verified."""
+
+from itertools import pairwise
+from typing import Any
+
+from testbed.core import heartbeat
+from testbed.core.stopwatch import Stopwatch
+from testbed.core.suite import Task, Workload
+
+
+class Pass:
+    """Its cases are made beforehand. Run it only once: an entrant may remember its answers."""
+
+    def __init__(self, task: Task, workload: Workload, numbers: range) -> None:
+        self._task, self._name = task, workload.name
+        heartbeat.doing(f"preparing the workload {workload.name}")
+        self._cases = [task.case(numbers)] if task.bulk else list(map(task.case, numbers))
+        self._answers: list[Any] = []
+        self.items = len(self._cases[0]) if task.bulk else len(numbers)
+
+    def attempt(self, stopwatch: Stopwatch) -> None:
+        heartbeat.doing(f"running the workload {self._name}")
+        attempt, cases, heart = self._task.attempt, self._cases, heartbeat.current()
+        self._answers = answers = [None] * len(cases)
+        with stopwatch:
+            for number, case in enumerate(cases):
+                heart.beats += 1
+                answers[number] = attempt(case)
+
+    def verify(self) -> None:
+        for case, answer in zip(self._cases, self._answers, strict=True):
+            heartbeat.doing(f"being verified on the workload {self._name}")
+            self._task.verify(case, answer)
+
+
+def random_pass(task: Task, workload: Workload, number: int, items: int) -> Pass:
+    """Passes with different numbers share no case. Every entrant's pass starts at the same one."""
+    first = number * workload.size
+    return Pass(task, workload, range(first, first + items))
+
+
+# A task whose cases are not drawn at random has only so many. A process goes through them once.
+
+
+def warm_up_case(workload: Workload) -> range:
+    """The last case is kept for the warm-up, unless it is the only one."""
+    return range(max(1, workload.size - 1), workload.size)
+
+
+def stages(workload: Workload, items: int) -> dict[int, range]:
+    """The first `items` cases, cut at each size that a sample can have: the smallest, doubled.
+
+    The clock is read after each stage. So an entrant that ran many cases can be compared with a
+    slower one on just the cases that both ran.
+    """
+    doubled = (max(1, workload.smallest) << times for times in range(items.bit_length()))
+    last = warm_up_case(workload).start
+    ends = [*(end for end in doubled if end < min(items, last)), items]
+    return {end: range(start, min(end, last)) for start, end in pairwise([0, *ends])}

@@ -1,0 +1,128 @@
+"""Deciding how much of a workload an entrant runs. This has a worker process to itself."""
+
+import math
+import pickle
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import NamedTuple
+
+from testbed.core.stopwatch import Stopwatch
+from testbed.core.suite import Quality, Task, Workload
+from testbed.loading.sources import Source
+from testbed.loading.started import started, stop_plugins
+from testbed.timing.passes import Pass, random_pass, stages, warm_up_case
+
+MOST_PASSES = 32  # in a turn
+
+_PROBE_SHARE = 0.02  # of the time that a complete pass may take: enough to judge the pace by
+_LARGEST_PROBE = 2**18
+# Every pass needs new cases, which take far longer to make than a fast entrant takes to answer.
+_MOST_ITEMS_IN_SHORT_PASSES = 2**20
+_LARGEST_WARM_UP = 2**16
+_SHORTEST_WARM_UP_SECONDS = 0.05  # in a pass this long, refilling the caches hardly counts
+
+
+@dataclass(frozen=True)
+class Schedule:
+    rounds: int
+    #: How many turns an entrant has on each workload in a round.
+    turns: int
+    #: About how long a turn is timed for, if one pass is shorter than that.
+    turn_seconds: float
+    #: Slow passes get only as many turns as fit into this, but always one.
+    round_seconds: float = 0.6
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How one entrant runs one workload, the same in every round."""
+
+    workload: Workload
+    items: int
+    #: Whether each pass is a new random draw. If not, a round has one turn of one pass.
+    at_random: bool = False
+    turns: int = 1
+    passes: int = 1  # in a turn
+    warm_up_items: int = 0
+    #: For a task that `uses_solver`: its cases by their numbers, pickled.
+    cases: bytes = field(default=b"", repr=False)
+
+
+class Preparation(NamedTuple):
+    plans: list[Plan]
+    qualities: dict[str, Quality]  # by workload
+    has_start_up: bool
+
+
+def prepare(
+    source: Source, workloads: Sequence[Workload], seed: int, schedule: Schedule
+) -> Preparation:
+    """Everything that is learnt of an entrant once, before the rounds."""
+    suite, plugin, _ = started(source)
+    plans = [
+        (_plan_at_random if task.population else _plan_in_order)(task, workload, schedule)
+        for workload in workloads
+        if (task := suite.task(plugin, workload.name, seed))
+    ]
+    qualities = {w.name: found for w in workloads if (found := suite.quality(plugin, w.name, seed))}
+    has_start_up = suite.start_up_probe(plugin, seed) is not None
+    stop_plugins()
+    return Preparation(plans, qualities, has_start_up)
+
+
+def _plan_at_random(task: Task, workload: Workload, schedule: Schedule) -> Plan:
+    _seconds(random_pass(task, workload, 0, 1))  # an entrant may load its tables on first use
+    size = max(1, workload.smallest // 4)
+    for number in range(1, MOST_PASSES):
+        probe = random_pass(task, workload, number, min(size, workload.size))
+        seconds = _seconds(probe)
+        if seconds >= _PROBE_SHARE * task.complete_within:
+            break
+        if size >= min(workload.size, _LARGEST_PROBE):
+            break
+        size *= 8
+    per_item = seconds / probe.items
+
+    items = workload.size
+    if per_item * items > task.complete_within:
+        items = min(items, max(workload.smallest, math.ceil(schedule.turn_seconds / per_item)))
+    if items >= task.population:  # this pass leaves no case for a warm-up or for another pass
+        return Plan(workload, items)
+    seconds = per_item * items
+    passes = min(round(schedule.turn_seconds / seconds), _MOST_ITEMS_IN_SHORT_PASSES // items)
+    return Plan(
+        workload,
+        items,
+        at_random=True,
+        turns=max(1, min(schedule.turns, int(schedule.round_seconds / seconds))),
+        passes=max(1, min(passes, MOST_PASSES)),
+        warm_up_items=min(items, _LARGEST_WARM_UP) if seconds < _SHORTEST_WARM_UP_SECONDS else 1,
+    )
+
+
+def _plan_in_order(task: Task, workload: Workload, schedule: Schedule) -> Plan:
+    made = {}
+
+    @cache
+    def case(number: int | range) -> object:
+        made[number] = task.case(number)
+        return made[number]
+
+    keeping = replace(task, case=case)
+    if warm_up := warm_up_case(workload):
+        _seconds(Pass(keeping, workload, warm_up))
+    seconds = 0.0
+    for items, numbers in stages(workload, workload.size).items():
+        seconds += _seconds(Pass(keeping, workload, numbers))
+        is_too_slow = seconds / items * workload.size > task.complete_within
+        if is_too_slow and seconds >= schedule.turns * schedule.turn_seconds:
+            break
+    return Plan(workload, items, cases=pickle.dumps(made, 5) if task.uses_solver else b"")
+
+
+def _seconds(probe: Pass) -> float:
+    stopwatch = Stopwatch()
+    probe.attempt(stopwatch)
+    probe.verify()
+    return max(stopwatch.total, 1e-9)

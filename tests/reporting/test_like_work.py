@@ -1,0 +1,86 @@
+"""Places, advice and `compare` use only work that is alike, and times that mean something."""
+
+from dataclasses import replace
+
+import pytest
+
+import testbed
+from support import DATA
+from testbed.core.suite import Figure, Quality
+from testbed.reporting.advice import advice
+from testbed.reporting.standings import place, standings
+from testbed.reporting.terminal import comparison_text, results_text
+from testbed.results.records import Timing
+
+GAMES = testbed.load_results(DATA / "results-format-1-games.json")
+SOLVE = GAMES._workloads[0]
+
+
+def timing(name, seconds, items=2000, prefixes=(), gave_up=0.0, **more):
+    won = 100 * (1 - gave_up)
+    quality = Quality(2000, (Figure("Won, %", won, str(won)),), gave_up)
+    prefixes = {count: (each,) * 6 for count, each in dict(prefixes).items()}
+    fields = (name, "eightoff", "solve", (seconds,) * 6, items, items == 2000, False, False)
+    return Timing(*fields, quality, prefixes=prefixes, **more)
+
+
+def run_of(*timings):
+    return replace(GAMES, timings=timings, _workloads=(SOLVE,))
+
+
+def places(*timings):
+    field = standings(run_of(*timings), SOLVE)
+    return [(each.name, place(each, field)) for each in field]
+
+
+def test_a_sample_is_placed_by_the_cases_that_both_ran():
+    """The first eight deals are easy here, so the sample's own figure is the better one."""
+    whole, sample = timing("whole", 5.0, prefixes={8: 1.0}), timing("sample", 2.0, items=8)
+    assert places(sample, whole) == [("whole", "1"), ("sample", "2")]
+    assert "2.00x sample" in str(advice([("", run_of(sample, whole))]).table.rows)
+
+
+def test_a_sample_with_no_like_work_has_no_place():
+    whole, sample = timing("whole", 5.0), timing("sample", 2.0, items=8)
+    assert places(sample, whole) == [("whole", "1"), ("sample", "not ranked")]
+    assert not sample.beats(whole)
+
+
+def test_random_samples_of_any_size_are_alike():
+    large, small = (timing(n, s, i, at_random=True) for n, s, i in (("a", 2, 900), ("b", 1, 300)))
+    assert places(large, small) == [("b", "1"), ("a", "2")]
+
+
+def test_a_solver_that_gives_up_is_shown_below_those_that_solve():
+    quitter, solver = timing("quitter", 1e-6, gave_up=1.0), timing("solver", 1.0)
+    assert places(quitter, solver) == [("solver", "1"), ("quitter", "not ranked")]
+    assert "quitter. It gave up on 100% of the cases." in results_text([run_of(quitter, solver)])
+    assert "quitter" not in str(advice([("", run_of(quitter, solver))]))
+    assert "could be ranked" in str(advice([("", run_of(quitter))]))
+
+
+def test_compare_sees_a_regression_that_turned_the_workload_into_a_sample():
+    old, new = timing("x", 5.0, prefixes={8: 1.0}), timing("x", 3.0, items=8)
+    (change,) = testbed.compare(run_of(old), run_of(new)).changes
+    assert (change.verdict, change.ratio) == ("slower", 3.0)
+
+
+@pytest.mark.parametrize(
+    ("new", "reason"),
+    [
+        (timing("x", 1.0, items=8), "2,000 items, and then 8 items"),
+        (timing("x", 1.0, unseen=0.9), "waiting"),
+        (timing("x", 1.0, gave_up=0.5), "0% of the cases, and then on 50%"),
+    ],
+)
+def test_compare_says_what_it_could_not_compare(new, reason):
+    comparison = testbed.compare(run_of(timing("x", 5.0)), run_of(new))
+    assert comparison.changes == ()
+    assert reason in comparison.not_compared["x/solve"]
+    assert reason in comparison_text(comparison)
+    assert "no regression" not in comparison_text(comparison)
+
+
+def test_the_best_player_is_recommended_even_if_its_speed_has_no_place():
+    fast, best = timing("fast", 1.0, gave_up=0.04), timing("best", 9.0, items=8)
+    assert [row[1] for row in advice([("", run_of(fast, best))]).table.rows] == ["best"]

@@ -1,0 +1,213 @@
+"""Entrants that would look faster than they are. They are judged by what they were given."""
+
+from collections import defaultdict
+from pathlib import Path
+
+import pytest
+
+import testbed
+from support import c_evaluator, python_evaluator, slow, write
+from testbed.reporting.terminal import results_text
+
+pytestmark = [pytest.mark.workers, pytest.mark.usefixtures("brief_rounds")]
+
+# Notes each case that is attempted on the clock, and whether this process has met it before.
+REMEMBERS = """
+import inspect, os
+from testbed import hookimpl
+
+met = set()
+
+def note(case):
+    frame = inspect.currentframe()
+    while frame and frame.f_code.co_name != "take_turn":
+        if frame.f_code.co_name == "attempt" and "stopwatch" in frame.f_locals:
+            attempted = frame.f_locals["stopwatch"]
+        frame = frame.f_back
+    if frame and locals().get("attempted") is frame.f_locals["stopwatch"]:
+        workload, turn = frame.f_locals["workload"], frame.f_locals["turn"]
+        print(workload, turn, os.getpid(), int(case in met), hash(case), file=LOG, flush=True)
+    met.add(case)
+"""
+
+
+def remembering(log):
+    return f"{REMEMBERS}\nLOG = open({str(Path(log).absolute())!r}, 'a')\n"
+
+
+def noted(log):
+    """For each workload, turn and process, the cases and whether each had been met before."""
+    turns = defaultdict(list)
+    for line in Path(log).read_text().splitlines():
+        workload, turn, process, was_met, case = line.split()
+        turns[workload, turn, process].append((case, was_met == "1"))
+    return turns
+
+
+def share_met_before(log, workload):
+    met = [was for key, cases in noted(log).items() if key[0] == workload for _, was in cases]
+    return sum(met) / len(met)
+
+
+def only(*workloads):
+    return testbed.Settings(workloads=workloads)
+
+
+@pytest.mark.slow
+def test_evaluators_get_new_hands_in_every_pass_and_the_same_as_each_other():
+    hooks = """
+del pet_decode
+
+@hookimpl
+def pet_makecard(card):
+    return card
+
+@hookimpl
+def pet_addcard(hand, card):
+    hand[0] |= 1 << card
+
+@hookimpl
+def pet_evaluate(hand):
+    note(hand[0])
+    return tab.pet_evaluate([sum(tab.pet_makecard(c) for c in range(52) if hand[0] >> c & 1)])
+"""
+    plugins = [python_evaluator(remembering(name) + hooks, name) for name in ("ONE", "TWO")]
+    results = testbed.bench(*plugins)
+    assert results.passed
+    for workload in results._workloads:
+        assert share_met_before("ONE", workload.name) < 0.002  # two random deals may coincide
+
+    ours, theirs = (
+        {key[:2]: cases[:200] for key, cases in noted(n).items()} for n in ("ONE", "TWO")
+    )
+    assert len(ours) == 6 * 2
+    for turn, cases in ours.items():
+        assert [case for case, _ in cases] == [case for case, _ in theirs[turn]]
+
+
+def test_a_value_that_is_kept_in_the_hand_is_never_used_on_the_clock():
+    """`random` would only read it back if it evaluated a built hand twice."""
+    keeps_its_value = """
+        #include <stdio.h>
+        static unsigned long evaluated, reused;
+        static EquivClass kept(Card *h) {
+            evaluated++;
+            reused += h[1] != 0;
+            return h[1] ? h[1] : (h[1] = BIT_evaluate(h));
+        }
+        static void report(void) {
+            FILE *log = fopen("log", "a");
+            fprintf(log, "%lu %lu\\n", evaluated, reused);
+            fclose(log);
+        }
+    """
+    plugin = c_evaluator(
+        keeps_its_value, size=2, evaluate="kept(h)", cleanup="report()", decode=None
+    )
+    assert testbed.bench(plugin, settings=only("random", "call")).passed
+    for line in Path("log").read_text().splitlines()[-2:]:  # the two rounds
+        evaluated, reused = map(int, line.split())
+        assert (evaluated > 4 * 65_536, reused) == (True, 0)
+
+
+SOLVERS = {
+    "solve": """
+from testbed_eightoff.solvers import search
+from testbed_eightoff.solvers.search import *
+
+@hookimpl
+def eightoff_solve(position, limits):
+    note(position)
+    return search.eightoff_solve(position, limits)
+""",
+    "three-cards": """
+from testbed_guess.solvers import first
+from testbed_guess.solvers.first import *
+
+@hookimpl
+def guess_choose(cards, rounds, remaining):
+    if len(rounds) > 4:  # earlier positions really do recur from one game to the next
+        note(tuple(rounds))
+    return first.guess_choose(cards, rounds, remaining)
+""",
+    "tournament": """
+from testbed_gofish.players import random
+from testbed_gofish.players.random import *
+
+@hookimpl
+def gofish_ask(table, rng):
+    note(rng.getstate())
+    return random.gofish_ask(table, rng)
+""",
+    "turn-6": """
+from testbed_gofish.engines import flow
+from testbed_gofish.engines.flow import *
+
+del gofish_worlds
+
+@hookimpl
+def gofish_begin(players):
+    return flow.gofish_begin(players), ()
+
+@hookimpl
+def gofish_observe(knowledge, fact):
+    after, facts = flow.gofish_observe(knowledge[0], fact), (*knowledge[1], fact)
+    if len(facts) > 10:  # as above
+        note(facts)
+    return None if after is None else (after, facts)
+
+@hookimpl
+def gofish_bounds(knowledge):
+    return flow.gofish_bounds(knowledge[0])
+""",
+}
+
+
+@pytest.mark.parametrize("workload", [*map(slow, SOLVERS)])
+def test_solvers_are_not_timed_on_cases_that_they_have_met(workload):
+    plugin = write("mine.py", remembering("log") + SOLVERS[workload])
+    assert testbed.bench(plugin, settings=only(workload)).passed
+    assert share_met_before("log", workload) <= (0.25 if workload == "three-cards" else 0)
+
+
+@pytest.mark.slow
+def test_an_entrant_that_waits_is_not_ranked_or_recommended():
+    plugin = python_evaluator("""
+        import sys, time
+
+        @hookimpl
+        def pet_evaluate_batch(hands):
+            if "pyperf" in sys.modules:  # the check need not wait
+                time.sleep(0.05 + len(hands) / 10_000)
+            return [tab.pet_evaluate([sum(map(tab.pet_makecard, row))]) for row in hands.tolist()]
+    """)
+    results = testbed.run(
+        plugin, "PRM", output="out", settings=testbed.Settings(depth="quick", workloads=["deal"])
+    )
+    note = "Not ranked on deal: XYZ. It spent much of its time waiting"
+    page = Path("out/README.md").read_text()
+    assert note in results_text([results])
+    assert note in page
+    assert "XYZ" not in page.partition("## Correctness")[0]
+    assert testbed.compare(results, results).not_compared.keys() == {"XYZ/deal"}
+
+
+@pytest.mark.slow
+def test_a_childs_memory_is_counted():
+    plugin = python_evaluator("""
+        import subprocess, sys
+
+        @hookimpl
+        def pet_init():
+            global child
+            code = "ballast = b'x' * 90_000_000; print(flush=True); input()"
+            child = subprocess.Popen([sys.executable, "-c", code], stdin=-1, stdout=-1)
+            child.stdout.readline()
+            return tab.pet_init()
+
+        @hookimpl
+        def pet_cleanup():
+            child.communicate(b"\\n")
+    """)
+    (footprint,) = testbed.bench(plugin, settings=only("random")).to_json()["footprints"]
+    assert footprint["memory_bytes"] > 90e6
