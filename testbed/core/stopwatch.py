@@ -3,8 +3,11 @@
 import ctypes
 import os
 import resource
+import sys
 import time
 from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import psutil
 
@@ -20,16 +23,17 @@ class Stopwatch:
         self.cpu = self.unseen = 0.0
 
     def __enter__(self) -> None:
-        self._children, self._waits = _cpu_seconds_of_children(), _times_waited()
+        self._before = _Reading.now()
         self._wall, self._own = time.perf_counter(), time.process_time()
 
     def __exit__(self, *error: object) -> None:
         own, wall = time.process_time() - self._own, time.perf_counter() - self._wall
-        # If the process never chose to wait, any missing time was taken by other programs.
-        waited = _times_waited() > self._waits
-        cpu = own + max(0.0, _cpu_seconds_of_children() - self._children)
+        before, after = self._before, _Reading.now()
+        cpu = own + max(0.0, after.cpu_of_children - before.cpu_of_children)
         self.cpu += cpu
-        self.unseen += max(0.0, wall - cpu) if waited else 0.0
+        # If the process never chose to wait, any missing time was taken by other programs.
+        if after.times_waited > before.times_waited:
+            self.unseen += max(0.0, wall - cpu - max(0.0, after.queued - before.queued))
 
     @property
     def total(self) -> float:
@@ -44,23 +48,35 @@ def descendants() -> list[psutil.Process]:
     return psutil.Process().children(recursive=True)
 
 
-def _times_waited() -> int:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw
+class _Reading(NamedTuple):
+    cpu_of_children: float
+    #: Seconds for which this process and its descendants were ready to run, but had no core.
+    queued: float
+    times_waited: int
+
+    @classmethod
+    def now(cls) -> Self:
+        # When a process has ended and been waited for, its time passes to its parent's count.
+        ended = resource.getrusage(resource.RUSAGE_CHILDREN)
+        cpu, queued = ended.ru_utime + ended.ru_stime, _queued_seconds_of(os.getpid())
+        for child in descendants():
+            with suppress(psutil.Error, OSError):
+                times = child.cpu_times()
+                cpu += times.children_user + times.children_system + _cpu_seconds_of(child.pid)
+                queued += _queued_seconds_of(child.pid)
+        return cls(cpu, queued, resource.getrusage(resource.RUSAGE_SELF).ru_nvcsw)
 
 
-def _cpu_seconds_of_children() -> float:
-    """When a process has ended and been waited for, its time passes to its parent's count."""
-    ended = resource.getrusage(resource.RUSAGE_CHILDREN)
-    seconds = ended.ru_utime + ended.ru_stime
-    for child in descendants():
-        with suppress(psutil.Error, OSError):
-            times = child.cpu_times()
-            seconds += times.children_user + times.children_system + _cpu_seconds_of(child.pid)
-    return seconds
+def _queued_seconds_of(pid: int) -> float:
+    with suppress(OSError):  # only Linux tells
+        return int(Path(f"/proc/{pid}/schedstat").read_bytes().split()[1]) / 1e9
+    return 0.0
 
 
 def _cpu_seconds_of(pid: int) -> float:
     """From the process's own clock. psutil counts in steps of 10 ms: longer than a turn."""
+    if sys.platform == "darwin":  # it has no such clock, so a running child's time is unseen
+        return 0.0
     clock = ctypes.c_int()
     if error := ctypes.CDLL(None).clock_getcpuclockid(pid, ctypes.byref(clock)):
         raise OSError(error, os.strerror(error))
