@@ -1,4 +1,4 @@
-"""The check of an engine, against another; and of a player, against the rules."""
+"""The check of an engine, against the reference; and of a player, against the rules."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
@@ -9,17 +9,20 @@ from typing import Any
 
 from testbed import Settings, games
 from testbed.games import CheckResult, ExhaustivePlan, Fault, Finding, LoadedPlugin
-from testbed_gofish import refereeing, tournaments
-from testbed_gofish.engines import flow, worlds
-from testbed_gofish.facts import Bounds, Engine, Fact, Gives, Holds, Lacks
+from testbed_gofish import refereeing, reference, tournaments
+from testbed_gofish.facts import MOST_PLAYERS, Bounds, Engine, Fact, Gives, Holds, Lacks
 from testbed_gofish.hookspecs import ROLES
 from testbed_gofish.record import Turn
 from testbed_gofish.refereeing import RANDOM, in_game
 from testbed_gofish.rules import answer
 
 #: How many games each role plays, by the number of players: in the quick check, and in each shard.
-_QUICK = {"engine": {2: 20, 3: 250, 4: 20, 5: 3, 8: 2, 12: 1}, "player": {2: 20, 3: 45, 4: 8, 6: 2}}
-_SHARD = {"engine": {3: 40, 4: 20, 6: 2}, "player": {3: 30, 4: 8, 5: 2}}
+_EVERY_SIZE = dict.fromkeys(range(2, MOST_PLAYERS + 1), 1)
+_QUICK = {
+    "engine": _EVERY_SIZE | {2: 20, 3: 250, 4: 20, 5: 3, 8: 2},
+    "player": {2: 20, 3: 45, 4: 8, 6: 2},
+}
+_SHARD = {"engine": _EVERY_SIZE | {3: 40, 4: 20, 6: 2}, "player": {3: 30, 4: 8, 5: 2}}
 _SHARDS = 100
 
 
@@ -31,6 +34,8 @@ def check(solver: LoadedPlugin, settings: Settings) -> CheckResult:
     cases, more = list(_cases(solver, _QUICK)), _SHARDS * len(list(_cases(solver, _SHARD)))
     findings = games.examine(cases, partial(_judge, solver, settings.seed, answers))
     words = f"seeded games of 2 to {max(players for _, players, _ in cases)} players"
+    if refereeing.is_a("engine", solver):
+        words += ", against Hall's theorem"
     plan = ExhaustivePlan(_SHARDS, len(cases) + more, f"exhaustive: {len(cases) + more:,} {words}")
     return CheckResult(
         len(cases),
@@ -63,17 +68,8 @@ def _cases(
 ) -> Iterator[tuple[str, int, int]]:
     for role in (role for role in plan if refereeing.is_a(role, solver)):
         for players, count in plan[role].items():
-            fits = players <= refereeing.most_players(solver)
-            if fits and (role == "player" or _reference(solver, players)):
+            if players <= refereeing.most_players(solver):
                 yield from ((role, players, game) for game in range(count))
-
-
-def _reference(solver: LoadedPlugin, players: int) -> Engine | None:
-    """The plainest engine that handles the table, and is not the one being checked."""
-    is_small = players <= worlds.gofish_most_players()
-    usable = [worlds.ENGINE, flow.ENGINE] if is_small else [flow.ENGINE]
-    theirs = refereeing.engine_of(solver, players)
-    return next((each for each in usable if each != theirs), None)
 
 
 def _judge(
@@ -96,8 +92,7 @@ def _judge(
 
 def _follow(solver: LoadedPlugin, players: int, seed: str) -> Iterator[object]:
     """Take the engine through a random game, trying a stray fact at each turn; yield bounds."""
-    engine, reference = refereeing.engine_of(solver, players), _reference(solver, players)
-    assert reference
+    engine = refereeing.engine_of(solver, players)
     rng, turns = Random(seed), list[Turn]()
 
     def compared(theirs: Any, ours: Any, facts: Iterable[Fact]) -> tuple[Any, Any]:
@@ -106,15 +101,16 @@ def _follow(solver: LoadedPlugin, players: int, seed: str) -> Iterator[object]:
             games.doing(f"observing {fact} in {seed}, of {players} players")
             theirs, ours = engine.observe(theirs, fact), reference.observe(ours, fact)
             told.append(fact)
-            if fault := _difference(engine, theirs, reference, ours):
+            if fault := _difference(engine, theirs, ours):
                 said = f"After {games.listing(map(str, told))}, {solver.name} {fault[1]}."
                 raise in_game(fault[0], said, players, turns)
         return theirs, ours
 
     known = engine.begin(players), reference.begin(players)
-    if fault := _difference(engine, known[0], reference, known[1]):
+    if fault := _difference(engine, *known):
         raise in_game(fault[0], f"At the start, {solver.name} {fault[1]}.", players, turns)
-    for _, turn, _ in refereeing.play([RANDOM] * players, seed):
+    # An engine that refereed its own game would never be shown a move that it wrongly forbids.
+    for _, turn, _ in refereeing.play([RANDOM] * players, seed, reference.ENGINE):
         player, to = rng.sample(range(players), 2)
         suit = rng.randrange(players)
         strays: list[Fact] = [Holds(player, suit), Lacks(player, suit), Gives(player, suit, to)]
@@ -124,9 +120,7 @@ def _follow(solver: LoadedPlugin, players: int, seed: str) -> Iterator[object]:
         yield [[list(map(int, pair)) for pair in hand] for hand in engine.bounds(known[0])]
 
 
-def _difference(
-    engine: Engine, theirs: Any, reference: Engine, ours: Any
-) -> tuple[str, str] | None:
+def _difference(engine: Engine, theirs: Any, ours: Any) -> tuple[str, str] | None:
     if theirs is None and ours is not None:
         return "false_paradox", "finds no world, but there is one"
     if ours is None:

@@ -7,11 +7,12 @@ from random import Random
 from testbed import games
 from testbed.games import Fault, Finding, LoadedPlugin
 from testbed_gofish import display, transcripts
+from testbed_gofish.engines import flow
 from testbed_gofish.facts import MOST_PLAYERS, Engine
 from testbed_gofish.hookspecs import ROLES
 from testbed_gofish.players import random
 from testbed_gofish.record import Record, Turn
-from testbed_gofish.rules import Ask, Table
+from testbed_gofish.rules import Ask, Table, start
 
 RANDOM = LoadedPlugin("gofish.random", {"ask": random.gofish_ask, "answer": random.gofish_answer})
 
@@ -67,9 +68,11 @@ def answer_of(solver: LoadedPlugin, table: Table, ask: Ask, rng: Random) -> bool
     return bool(given)
 
 
-def play(seats: Sequence[LoadedPlugin], seed: str) -> Iterator[tuple[Table, Turn, Table]]:
+def play(
+    seats: Sequence[LoadedPlugin], seed: str, referee: Engine = flow.ENGINE
+) -> Iterator[tuple[Table, Turn, Table]]:
     """Each turn of one game, between the tables before and after it."""
-    table, turns = Table.start(len(seats)), list[Turn]()
+    table, turns = start(len(seats), referee), list[Turn]()
     rngs = list(map(Random, seeds(seed, len(seats))))
     while not table.result:
         try:
