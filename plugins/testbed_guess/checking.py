@@ -9,15 +9,15 @@ from testbed import Settings, games
 from testbed.games import DECK, CheckResult, ExhaustivePlan, Finding, LoadedPlugin
 from testbed_guess.hands import Hands
 from testbed_guess.refereeing import (
+    FEEDBACK_SHARDS,
     changed_its_mind,
     most_cards,
     next_guess,
     play,
     walk,
-    walk_shard,
+    walk_feedbacks,
 )
 from testbed_guess.rules import Hand, Round, Rounds, as_hand, feedback
-from testbed_guess.scoring import SHARDS
 
 # For hands of these sizes every answer is played. The exhaustive check does so for the others too.
 _WALKED = (1, 2)
@@ -40,16 +40,17 @@ def check(solver: LoadedPlugin, settings: Settings) -> CheckResult:
 
     cases, words = covering(walked)
     all_cases, all_words = covering(walked + deeper)
-    plan = ExhaustivePlan(SHARDS * len(deeper), all_cases, f"exhaustive: {all_words}")
+    plan = ExhaustivePlan(FEEDBACK_SHARDS * len(deeper), all_cases, f"exhaustive: {all_words}")
     goes_on = settings.depth == "exhaustive" and deeper
     return CheckResult(cases, f"quick: {words}", findings, exhaustive=plan if goes_on else None)
 
 
 def check_shard(solver: LoadedPlugin, shard: int) -> Sequence[Finding]:
     def judge(cards: int) -> None:
-        walk_shard(solver, next_guess(solver, cards, ()), shard % SHARDS, SHARDS)
+        for _ in walk_feedbacks(solver, next_guess(solver, cards, ()), shard % FEEDBACK_SHARDS):
+            pass
 
-    return games.examine([_sizes(solver)[1][shard // SHARDS]], judge)
+    return games.examine([_sizes(solver)[1][shard // FEEDBACK_SHARDS]], judge)
 
 
 def _sizes(solver: LoadedPlugin) -> tuple[list[int], list[int]]:

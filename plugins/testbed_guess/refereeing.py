@@ -1,15 +1,18 @@
 """Playing a solver against a hand, or against every hand at once."""
 
-from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
 from os import PathLike
+from sys import maxsize
 
 from testbed import InputError, Settings, format_cards, games
 from testbed.games import Card, Fault, Finding, LoadedPlugin
 from testbed_guess.hands import Hands
 from testbed_guess.limits import MOST_CARDS, MOST_ROUNDS, require_playable
 from testbed_guess.rules import Hand, Round, Rounds, as_hand, feedback
+
+#: Stored checkpoints count these shards, so neither their number nor their order can change.
+FEEDBACK_SHARDS = 64
 
 
 def solve(
@@ -34,26 +37,25 @@ def play(solver: LoadedPlugin, answer: Hand, rounds: Rounds = ()) -> Rounds:
     return rounds
 
 
-def walk(solver: LoadedPlugin, rounds: Rounds, hands: Hands) -> Iterator[tuple[Hand, int]]:
+def walk(
+    solver: LoadedPlugin, rounds: Rounds, hands: Hands, start: int = 0, stop: int = maxsize
+) -> Iterator[tuple[Hand, int]]:
     """Each hand, with the number of guesses that the solver needs for it.
 
     Games that begin with the same rounds share the solver's guesses, so each is computed once.
+    `start` and `stop` slice the results, and no guess is computed for the hands outside them.
     """
-    guess = _ask(solver, rounds, hands)
-    for told, part in hands.split(guess).items():
-        latest = Round(guess, told)
-        if latest.won:
-            yield guess, len(rounds) + 1
-        else:
-            yield from walk(solver, (*rounds, latest), part)
+    return _walk_parts(solver, rounds, _parts(hands, _ask(solver, rounds, hands)), start, stop)
 
 
-def walk_shard(solver: LoadedPlugin, opening: Hand, shard: int, shards: int) -> Counter[int]:
-    """How many hands take each number of guesses. A shard has some of the opening's feedbacks."""
-    tally: Counter[int] = Counter()
-    for first, part in _after(opening)[shard::shards]:
-        tally.update([1] if first.won else (taken for _, taken in walk(solver, (first,), part)))
-    return tally
+def walk_range(solver: LoadedPlugin, opening: Hand, places: range) -> Iterator[tuple[Hand, int]]:
+    """A slice of the walk over every hand."""
+    return _walk_parts(solver, (), _after(opening), places.start, places.stop)
+
+
+def walk_feedbacks(solver: LoadedPlugin, opening: Hand, shard: int) -> Iterator[tuple[Hand, int]]:
+    """The walk over one shard, when the feedbacks to the opening are dealt out among them."""
+    return _walk_parts(solver, (), _after(opening)[shard::FEEDBACK_SHARDS], 0, maxsize)
 
 
 def next_guess(solver: LoadedPlugin, cards: int, rounds: Rounds) -> Hand:
@@ -119,7 +121,22 @@ def legal(solver: LoadedPlugin, rounds: Rounds, hands: Hands, guess: object) -> 
         raise Fault(Finding("illegal_guess", said, (hands[0],))) from None
 
 
+def _walk_parts(
+    solver: LoadedPlugin, rounds: Rounds, parts: list[tuple[Round, Hands]], start: int, stop: int
+) -> Iterator[tuple[Hand, int]]:
+    for latest, part in parts:
+        if start < len(part) and stop > 0:
+            if latest.won:
+                yield latest.guess, len(rounds) + 1
+            else:
+                yield from walk(solver, (*rounds, latest), part, start, stop)
+        start, stop = start - len(part), stop - len(part)
+
+
+def _parts(hands: Hands, guess: Hand) -> list[tuple[Round, Hands]]:
+    return [(Round(guess, told), part) for told, part in hands.split(guess).items()]
+
+
 @lru_cache(maxsize=1)
 def _after(opening: Hand) -> list[tuple[Round, Hands]]:
-    parts = Hands.every(len(opening)).split(opening)
-    return [(Round(opening, told), part) for told, part in parts.items()]
+    return _parts(Hands.every(len(opening)), opening)
