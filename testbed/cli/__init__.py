@@ -8,10 +8,12 @@ from typing import Any
 import click
 
 from testbed.cli import commands
+from testbed.cli.streams import guarded_streams
 from testbed.core import log
-from testbed.core.errors import InputError, Unavailable
-from testbed.core.findings import Fault
+from testbed.core.errors import InputError, Unavailable, in_words
+from testbed.core.findings import Fault, Finding
 from testbed.core.text import finding_line, printable
+from testbed.games.options import JSON_PRINTED, print_json
 from testbed.loading.suites import suite_commands
 
 _INTERRUPTED = 128 + signal.SIGINT
@@ -25,6 +27,10 @@ class _Testbed(click.Group):
         offered = (command for command in suite_commands() if command.name == cmd_name)
         return self.commands.get(cmd_name) or next(offered, None)
 
+    def main(self, *arguments: Any, **keywords: Any) -> Any:
+        with guarded_streams():
+            return super().main(*arguments, **keywords)
+
     def invoke(self, ctx: click.Context) -> Any:
         """Errors become a message and an exit status here, for every command."""
         log.handlers = [_StandardError()]
@@ -32,16 +38,35 @@ class _Testbed(click.Group):
         for stop in (signal.SIGTERM, signal.SIGHUP):  # the same clean stop as Ctrl-C
             if signal.getsignal(stop) == signal.SIG_DFL:  # nohup asks for SIGHUP to be ignored
                 signal.signal(stop, signal.default_int_handler)
+        # From the words as typed, since the error may be that they cannot be parsed.
+        as_json = "--json" in ctx.args
+
+        def tell_in_json(message: str, finding: Finding | None = None) -> None:
+            if as_json and not ctx.meta.get(JSON_PRINTED):
+                print_json({"error": message, "finding": finding and finding.to_json()})
+
         try:
             return super().invoke(ctx)
-        except (InputError, Unavailable) as error:
-            message, status = f"Error: {error}", 2
+        except click.ClickException as error:
+            tell_in_json(error.format_message())
+            raise
         except Fault as fault:
-            message, status = finding_line(fault.finding), 1
+            click.echo(finding_line(fault.finding), err=True)
+            tell_in_json(fault.finding.message, fault.finding)
+            raise SystemExit(1) from None
         except KeyboardInterrupt:
-            message, status = "Interrupted.", _INTERRUPTED
-        click.echo(printable(message), err=True)
-        raise SystemExit(status)
+            click.echo("Interrupted.", err=True)
+            tell_in_json("interrupted")
+            raise SystemExit(_INTERRUPTED) from None
+        except (InputError, Unavailable) as error:
+            message = str(error)
+        except OSError as error:
+            message = in_words(error)
+        except MemoryError:
+            message = "this machine has too little memory"
+        click.echo(printable(f"Error: {message}"), err=True)
+        tell_in_json(message)
+        raise SystemExit(2)
 
 
 class _StandardError(logging.Handler):
@@ -68,5 +93,6 @@ def main() -> None:
     PLUGIN is a name from `testbed list`, a suite such as poker, or the path of a .py file, a C
     header, a .toml manifest or a folder.
 
-    Exit status: 0 fine; 1 a check failed or a comparison regressed; 2 bad usage or input.
+    Exit status: 0 fine; 1 a check failed or a comparison regressed; 2 bad usage or input, or a
+    fault of the machine.
     """

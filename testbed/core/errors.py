@@ -1,6 +1,7 @@
 """What can go wrong, sorted by who has to fix it."""
 
 import difflib
+import errno
 from collections.abc import Iterable
 
 
@@ -10,6 +11,20 @@ class InputError(ValueError):
 
 class Unavailable(Exception):
     """This machine lacks something that a plugin needs. The message says what."""
+
+
+class MachineError(Unavailable):
+    """The machine failed, as when a disk is full. It ends the run, and is never a finding."""
+
+
+#: The failures of a write that no program is to blame for.
+DISK_ERRORS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EIO)
+
+
+def in_words(error: OSError) -> str:
+    """The reason, after the file if there is one."""
+    reason = error.strerror or str(error)
+    return f"{error.filename}: {reason}" if error.filename else reason
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -1,15 +1,21 @@
-"""Reading users' files, writing ours, and where the per-user cache lies."""
+"""Reading users' files, writing ours, and the folders that paths start from."""
 
 import os
+import re
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
+from itertools import takewhile
 from pathlib import Path
 
-from testbed.core.errors import InputError
+from testbed.core.errors import InputError, MachineError
 
 CACHE_VARIABLE = "TESTBED_CACHE"
 TABLES_VARIABLE = "TESTBED_TABLES"  # set for every worker: where a plugin may keep its tables
+
+# From the slash that begins an absolute path to the end of its line, since it may hold spaces.
+_FROM_A_ROOT = re.compile(r"(?:(?<![\w./:])|(?<=-[IL]))/[\w.].*")
+_start_folder: Path | None = None
 
 
 def read_text(path: Path, *, limit_mb: int) -> str:
@@ -22,7 +28,7 @@ def read_text(path: Path, *, limit_mb: int) -> str:
             raise InputError(f"{path} is larger than the limit of {limit_mb} MB")
         return data.decode("utf-8-sig")
     except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from None
+        raise InputError(f"cannot read {file_name(path)}: {error.strerror}") from None
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8 text; save it as UTF-8") from None
@@ -89,4 +95,36 @@ def cache_folder() -> Path:
     import platformdirs
 
     chosen = os.environ.get(CACHE_VARIABLE)
-    return Path(chosen).absolute() if chosen else platformdirs.user_cache_path("card-testbed")
+    folder = Path(chosen) if chosen else platformdirs.user_cache_path("card-testbed")
+    return folder if folder.is_absolute() else start_folder() / folder
+
+
+def start_folder() -> Path:
+    """Where the user's relative paths start: the current folder, unless it has been pinned."""
+    try:
+        return _start_folder or Path.cwd()
+    except FileNotFoundError:
+        raise MachineError("the current folder no longer exists") from None
+
+
+def pin_start_folder() -> None:
+    """A worker calls this before it loads a plugin, which may change the current folder."""
+    global _start_folder
+    _start_folder = Path.cwd()
+
+
+def without_local_paths(text: str) -> str:
+    """For a finding, which may be shared.
+
+    A path inside the start folder becomes relative to it. Any other keeps only its file's name.
+    """
+    start, position = start_folder(), 0
+    while found := _FROM_A_ROOT.search(text, position):
+        path, position = found[0], found.start() + 1
+        prefixes = (path[: slash.end()] for slash in re.finditer("(?<=.)/", path))
+        if existing := list(takewhile(os.path.isdir, prefixes)):
+            folder = Path(os.path.normpath(existing[-1]))
+            is_inside = start in folder.parents and start != start.parent
+            kept = f"{folder.relative_to(start)}/" if is_inside else ""
+            text = text[: found.start()] + kept + text[found.start() + len(existing[-1]) :]
+    return text

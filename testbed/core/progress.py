@@ -20,7 +20,7 @@ def progress(label: str) -> Iterator[Advance]:
 @contextmanager
 def progress_bars() -> Iterator[NewBar]:
     """For several bars at once. Yields a function like `progress`, which any thread may call."""
-    if not sys.stderr.isatty():
+    if not (sys.stderr and sys.stderr.isatty()):
         yield lambda label: nullcontext(lambda fraction: None)
         return
 

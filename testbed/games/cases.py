@@ -24,10 +24,12 @@ def examine(cases: Sequence[Case], judge: Callable[[Case], object]) -> list[Find
     found: list[Finding] = []
     for done, case in enumerate(cases):
         heartbeat.current().fraction_done = done / len(cases)
+        heartbeat.doing(f"working on case {done + 1:,} of {len(cases):,}")
         try:
             judge(case)
         except Fault as fault:
             found = by_kind([*found, fault.finding])
+    heartbeat.doing("running")
     return found
 
 

@@ -13,7 +13,7 @@ def load_c(source: PathLike) -> tuple[Any, Any]:
 
     The header of the same name declares its functions; cffi reads it without its `#` lines.
     """
-    source, header = Path(source), Path(source).with_suffix(".h")
+    source, header = Path(source).absolute(), Path(source).with_suffix(".h")
     if not header.is_file():
         raise FileNotFoundError(f"load_c needs {header.name}, to declare {source.name}'s functions")
     extra = sanitizers.FLAGS if sanitizers.are_loaded() else ()

@@ -34,6 +34,9 @@ __all__ = [
 Function = TypeVar("Function", bound=Callable[..., Any])
 Answer = TypeVar("Answer")
 
+#: A key of click's `Context.meta`. Once it is set, an error must not add a second JSON document.
+JSON_PRINTED = "testbed.json_printed"
+
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[Function], Function]:
     """Several of click's decorators as one."""
@@ -68,7 +71,7 @@ long_job = together(
 )
 limits = together(
     _number("--timeout", Settings.timeout, "Seconds without progress before a plugin is stopped."),
-    _number("--memory-limit", Settings.memory_limit, "MB that a plugin's process may use."),
+    _number("--memory-limit", Settings.memory_limit, "MB that a plugin's processes may use."),
 )
 plugin_options = together(
     flag("--lower-wins", "The plugin given by path has smaller values for better hands."),
@@ -94,6 +97,8 @@ def settings_from(**chosen: Any) -> Settings:
 
 def print_json(document: object) -> None:
     click.echo(json.dumps(document, indent=2))
+    if context := click.get_current_context(silent=True):
+        context.meta[JSON_PRINTED] = True
 
 
 def show(result: Answer, in_words: Callable[[Answer], str], as_json: bool) -> None:

@@ -9,14 +9,17 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from typing import Any
 
+from testbed.core import log
+from testbed.core.errors import Unavailable
 from testbed.core.progress import progress
 from testbed.core.run_cache import one_run
 from testbed.jobs.checkpoints import Checkpoint
 from testbed.jobs.job import Job, Submit
 from testbed.jobs.worker_pool import WorkerPool
+from testbed.native.builds import Builds, builds_here, difference
 from testbed.workers.parallel import thread_pool
 
 _OUTSTANDING_PER_WORKER = 4
@@ -29,29 +32,42 @@ def run_job(job: Job, merge: Callable[[Any, Any], Any]) -> Any:
     """
     settings = job.settings
     pending: deque[Future[Any]] = deque()
-    executor, checkpoint = _local_executor(job), Checkpoint()
-    if settings.scheduler or settings.checkpoint:
-        # Only these need to know what the plugins' files hold, and that takes time.
-        from testbed.jobs import cluster
-        from testbed.jobs.bundle import Bundle
+    with one_run(), ExitStack() as stack:
+        executor, checkpoint = _local_executor(job), Checkpoint(job)
+        if settings.scheduler or settings.checkpoint:
+            # Only these need to know what the plugins' files hold, and that takes time.
+            from testbed.jobs import cluster
+            from testbed.jobs.bundle import Bundle
 
-        bundle = Bundle(job.sources, settings)
-        if settings.checkpoint:
-            checkpoint = Checkpoint.open(job, bundle)
-        if settings.scheduler:
-            executor = cluster.executor(job, bundle, pending)
+            bundle = Bundle(job.sources, settings)
+            if settings.checkpoint:
+                checkpoint = stack.enter_context(Checkpoint.open(job, bundle))
+            if settings.scheduler:
+                executor = cluster.executor(job, bundle, pending)
 
-    with one_run(), checkpoint, executor as (submit, workers), progress(job.title) as advance:
-        while checkpoint.done < job.shards:
-            first = checkpoint.done + len(pending)
-            last = min(job.shards, checkpoint.done + workers * _OUTSTANDING_PER_WORKER)
-            pending.extend(map(submit, range(first, last)))
-            if isinstance(result := pending[0].result(), Exception):
-                raise result
-            pending.popleft()
-            checkpoint.add(result, merge)
-            advance(checkpoint.done / job.shards)
+        with executor as (submit, workers), progress(job.title) as advance:
+            while checkpoint.done < job.shards:
+                first = checkpoint.done + len(pending)
+                last = min(job.shards, checkpoint.done + workers * _OUTSTANDING_PER_WORKER)
+                pending.extend(map(submit, range(first, last)))
+                if isinstance(result := pending[0].result(), Exception):
+                    raise result
+                pending.popleft()
+                checkpoint.add(result, merge)
+                advance(checkpoint.done / job.shards)
+        if job.is_check and settings.scheduler:
+            _note_another_build(checkpoint.builds)
     return checkpoint.total
+
+
+def _note_another_build(on_the_cluster: Builds) -> None:
+    with suppress(Unavailable):  # a solver may need no compiler for its quick check
+        if pair := difference(on_the_cluster, builds_here(on_the_cluster)):
+            log.warning(
+                "Note: the exhaustive check was of the cluster's build, and the quick check of "
+                "this machine's.\n  cluster: %s\n  here:    %s",
+                *pair,
+            )
 
 
 @contextmanager

@@ -3,12 +3,13 @@
 A Dask worker never imports the plugin. It supervises worker processes of ours, as the host does.
 """
 
+import logging
 import tempfile
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
 from concurrent.futures import CancelledError, Future, wait
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from importlib import metadata
@@ -16,7 +17,8 @@ from pathlib import Path
 from typing import Any
 
 from testbed.core import DISTRIBUTION, log
-from testbed.core.errors import InputError, Unavailable
+from testbed.core.errors import InputError, MachineError, Unavailable, in_words
+from testbed.core.findings import Fault
 from testbed.jobs.bundle import Bundle
 from testbed.jobs.job import Job, Submit
 from testbed.jobs.worker_pool import WorkerPool
@@ -44,26 +46,59 @@ def executor(
         client = distributed.Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
-    with client:
-        ours = metadata.version(DISTRIBUTION)
-        found = client.run(metadata.version, DISTRIBUTION, on_error="return")
-        if unfit := [worker for worker, theirs in found.items() if theirs != ours]:
-            raise Unavailable(f"the Dask worker {unfit[0]} needs card-testbed {ours} installed")
-        if not found:
-            log.warning("The scheduler has no workers yet; waiting for one.")
-        run_id, pool = uuid.uuid4().hex, client.get_executor(pure=False)
-        # The sources point at the host's disk. Each Dask worker gets its own from the bundle.
-        submit = partial(pool.submit, _run_shard, run_id, replace(job, sources=()), bundle)
+    run_id = uuid.uuid4().hex
+    with _without_tracebacks(), client:
         try:
+            _require_our_version(client)
+            pool = client.get_executor(pure=False)
+            # The sources point at the host's disk. Each Dask worker gets its own from the bundle.
+            submit = partial(pool.submit, _run_shard, run_id, replace(job, sources=()), bundle)
             yield submit, max(1, sum(client.nthreads().values()))
-        except (distributed.KilledWorker, CancelledError, ImportError, OSError) as error:
-            raise Unavailable(f"the cluster at {address} lost the job: {error}") from None
+        except (Fault, InputError, Unavailable):
+            raise
+        except Exception as error:
+            if client.status != "running":  # Dask then raises errors of many types
+                raise _lost(job, "the connection to its scheduler broke") from None
+            if isinstance(error, distributed.KilledWorker | CancelledError | ImportError | OSError):
+                raise _lost(job, str(error) or "its scheduler cancelled the shards") from None
+            raise
         finally:
             with suppress(Exception):  # idle workers also stop by themselves
                 client.run(_end_run, run_id, on_error="ignore")
             # Dask prints a traceback if a future is cancelled, or the client closed, while its
             # result is on the way. The shards of a run that has ended return at once.
             wait(pending, _DRAIN_SECONDS)
+
+
+def _require_our_version(client: Any) -> None:
+    ours = metadata.version(DISTRIBUTION)
+    found = client.run(metadata.version, DISTRIBUTION, on_error="return")
+    if unfit := [worker for worker, theirs in found.items() if theirs != ours]:
+        raise Unavailable(f"the Dask worker {unfit[0]} needs card-testbed {ours} installed")
+    if not found:
+        log.warning("The scheduler has no workers yet; waiting for one.")
+
+
+@contextmanager
+def _without_tracebacks() -> Iterator[None]:
+    """Dask logs these when it loses its scheduler, which `_lost` says in a line."""
+
+    def is_plain(record: logging.LogRecord) -> bool:
+        return not record.exc_info
+
+    with ExitStack() as stack:
+        for handler in logging.getLogger("distributed").handlers:
+            handler.addFilter(is_plain)
+            stack.callback(handler.removeFilter, is_plain)
+        yield
+
+
+def _lost(job: Job, reason: str) -> MachineError:
+    advice = "With --checkpoint FILE, a job that is lost can be resumed"
+    if saved := job.settings.checkpoint:
+        advice = f"The same command resumes it from {saved}, with another --scheduler or with none"
+    lost = f"the cluster at {job.settings.scheduler} lost the job"
+    return MachineError(f"{lost}: {reason.rstrip('.')}. {advice}.")
 
 
 class _Run:
@@ -119,6 +154,8 @@ def _run_shard(run_id: str, job: Job, bundle: Bundle, shard: int) -> Any:
         return _runs.setdefault(run_id, _Run()).run_shard(job, bundle, shard)
     except Unavailable as error:  # returned, since Dask would log it if it were raised
         return error
+    except OSError as error:
+        return MachineError(f"a Dask worker could not run a shard: {in_words(error)}")
 
 
 def _end_run(run_id: str) -> None:

@@ -3,13 +3,22 @@
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from testbed.core.settings import Settings
 from testbed.loading.sources import Source
+from testbed.native.builds import Builds
+
+
+class ShardResult(NamedTuple):
+    """What the job's function returned, and the builds that its worker had used by then."""
+
+    value: Any
+    builds: Builds
+
 
 #: Starts the shard with this number. The future holds its result, or the exception to raise.
-Submit: TypeAlias = Callable[[int], Future[Any]]
+Submit: TypeAlias = Callable[[int], Future[ShardResult | Exception]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -29,6 +38,7 @@ class Job:
     #: Whom a finding names.
     culprit: str
     settings: Settings
-    #: A check forgives less: any crash is a finding, and so is a failure as the workers end.
+    #: A check forgives less: any crash is a finding, and so is a failure as the workers end. All
+    #: its shards must come from one build.
     is_check: bool = False
     sanitize: bool = False

@@ -1,12 +1,14 @@
 """The worker processes of one job on one machine. Each is kept for the job's next shard."""
 
 import threading
+from collections.abc import Callable
 from typing import Any
 
 from testbed.core.errors import Unavailable
 from testbed.core.findings import Fault
-from testbed.jobs.job import Job
+from testbed.jobs.job import Job, ShardResult
 from testbed.loading.started import stop_plugins
+from testbed.native.builds import builds_here, languages_used
 from testbed.workers.supervisor import Worker, WorkerLost
 
 
@@ -18,7 +20,7 @@ class WorkerPool:
         self._idle: list[Worker] = []
         self._lock = threading.Lock()
 
-    def run(self, shard: int) -> Any:
+    def run(self, shard: int) -> ShardResult | Exception:
         """The shard's result, or the exception to raise. Dask would log one that was raised.
 
         A worker that crashes may have been killed from outside, so the shard gets one more try.
@@ -52,16 +54,21 @@ class WorkerPool:
         for worker in idle:
             worker.__exit__()
 
-    def _attempt(self, shard: int) -> Any:
+    def _attempt(self, shard: int) -> ShardResult:
         job = self._job
         with self._lock:
             idle = self._idle.pop() if self._idle else None
         worker = idle or Worker(job.culprit, job.settings, sanitize=job.sanitize).__enter__()
         try:
-            result = worker.call(job.function, job.sources, shard, *job.arguments)
+            result = worker.call(_in_worker, job.function, (job.sources, shard, *job.arguments))
         except BaseException:
             worker.__exit__()
             raise
         with self._lock:
             self._idle.append(worker)
         return result
+
+
+def _in_worker(function: Callable[..., Any], arguments: tuple[object, ...]) -> ShardResult:
+    value = function(*arguments)
+    return ShardResult(value, builds_here(languages_used))

@@ -7,6 +7,7 @@ from typing import Any
 
 from testbed.core import PROJECT, log
 from testbed.core.errors import InputError, Unavailable, did_you_mean
+from testbed.core.files import without_local_paths
 from testbed.core.findings import Fault, Finding
 from testbed.core.plugin import LoadedPlugin, PluginInfo
 from testbed.core.settings import PathLike, PluginOptions, Settings
@@ -169,7 +170,7 @@ def _one_of_each_name(found: Sequence[tuple[Entrant, bool]]) -> Iterator[tuple[E
             continue
         sources.append(entrant._source)
         if len(sources) > 1:
-            message = (
+            message = without_local_paths(
                 f"Two plugins are called {entrant.name}: {sources[0].origin} and "
                 f"{entrant._source.origin}. The second was left out; rename one of them."
             )

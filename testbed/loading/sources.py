@@ -17,6 +17,7 @@ from testbed.core.plugin import LoadedPlugin
 from testbed.core.settings import PluginOptions
 from testbed.core.suite import Suite
 from testbed.loading.suites import each_suite, suite_at, suite_references
+from testbed.workers import blame
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,7 @@ class Source(ABC):
         """Import the module or object that has the hooks."""
 
     def load(self) -> "Loaded":
-        heartbeat.doing("being imported")
+        heartbeat.doing(blame.IMPORTING)
         plugin = self.plugin()
         if inspect.isclass(plugin):
             plugin = plugin()
@@ -46,7 +47,10 @@ class Source(ABC):
         suite = suite_at(reference)
         if suite is None:
             raise Fault(Finding("hook", f"The suite of {self.origin} cannot be loaded."))
-        return Loaded(suite, suite.load_plugin(plugin, self.options), reference)
+        validated = suite.load_plugin(plugin, self.options)
+        blame.register(suite, validated)
+        heartbeat.doing("running")
+        return Loaded(suite, validated, reference)
 
     def _find_suite(self, plugin: object) -> str:
         references = suite_references()

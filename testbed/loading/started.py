@@ -3,6 +3,7 @@
 import atexit
 from contextlib import ExitStack, suppress
 
+from testbed.core import heartbeat
 from testbed.loading.sources import Loaded, Source
 
 _loaded: dict[str, Loaded] = {}
@@ -23,11 +24,13 @@ def started(source: Source) -> Loaded:
     if source.origin not in _started:
         _cleanups.enter_context(suite.plugin_started(plugin))
         _started.add(source.origin)
+    heartbeat.doing("running")  # and no longer whatever the last call ended with
     return found
 
 
 def stop_plugins() -> None:
     """The host calls this after work that went well, so that a failing cleanup is a finding."""
+    heartbeat.doing("stopping")
     _started.clear()
     _cleanups.close()
 

@@ -1,6 +1,7 @@
 """Finding the C or C++ compiler, choosing its flags, and running it."""
 
 import os
+import re
 import shlex
 import subprocess
 from collections.abc import Sequence
@@ -10,7 +11,8 @@ from pathlib import Path
 from typing import Literal, TypeAlias
 
 from testbed.core import heartbeat
-from testbed.core.errors import Unavailable
+from testbed.core.errors import DISK_ERRORS, MachineError, Unavailable
+from testbed.core.files import CACHE_VARIABLE, start_folder, without_local_paths
 from testbed.core.findings import Fault, Finding
 from testbed.core.run_cache import once_per_run
 
@@ -20,6 +22,11 @@ Language: TypeAlias = Literal["C", "C++"]
 _VARIABLE_AND_DEFAULT = {"C": ("CC", "cc"), "C++": ("CXX", "c++")}
 _LIMIT_SECONDS = 600
 _MESSAGE_LINES = 20
+# What gcc, clang and their linkers say when the machine fails. A line with `|` quotes the source.
+_MACHINE_FAULT = re.compile(
+    rf"(?m)^[^|\n]*: '?({'|'.join(map(os.strerror, DISK_ERRORS))})'?$"
+    r"|^[^|\n]*: (Killed)(?: signal terminated program .*)?$"
+)
 
 
 class CompileError(Fault):
@@ -42,13 +49,20 @@ class Compiler:
                     stdin=subprocess.DEVNULL,
                     capture_output=True,
                     timeout=_LIMIT_SECONDS,
+                    cwd=start_folder(),  # for relative paths in the command and the flags
+                    env=os.environ | {"LANGUAGE": "C"},  # its messages are read below
+                    restore_signals=False,  # then `ulimit -f` is an error, and not a crash
                 )
             except subprocess.TimeoutExpired:
                 message = f"The compiler did not finish in {_LIMIT_SECONDS} s."
                 raise CompileError(Finding("compile", message)) from None
-        if done.returncode != 0:
-            raise CompileError(_diagnosis(self.language, done.stderr.decode(errors="replace")))
-        return done.stdout
+        if done.returncode == 0:
+            return done.stdout
+        said = done.stderr.decode(errors="replace")
+        if failure := _MACHINE_FAULT.search(said):
+            advice = f". It writes to TMPDIR and to {CACHE_VARIABLE}" if failure[1] else ""
+            raise MachineError(f"the compiler could not finish: {failure[0]}{advice}")
+        raise CompileError(_diagnosis(self.language, said))
 
 
 def find_compiler(language: Language) -> Compiler:
@@ -84,7 +98,11 @@ def _probe(language: Language, command_line: str, cflags: str) -> Compiler:
 def _output(command: Sequence[str]) -> str | None:
     try:
         return subprocess.check_output(
-            command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, text=True
+            command,
+            stdin=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            text=True,
+            cwd=start_folder(),
         )
     except (OSError, subprocess.CalledProcessError):
         return None
@@ -99,4 +117,5 @@ def _diagnosis(language: Language, output: str) -> Finding:
     ]
     shown = lines if len(lines) <= _MESSAGE_LINES else [*lines[:_MESSAGE_LINES], "..."]
     errors = max(1, sum("error" in line for line in lines))
-    return Finding("compile", "\n".join([f"The {language} compiler says:", *shown]), count=errors)
+    message = "\n".join([f"The {language} compiler says:", *shown])
+    return Finding("compile", without_local_paths(message), count=errors)

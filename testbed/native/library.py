@@ -7,14 +7,16 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from testbed.core import heartbeat
-from testbed.core.errors import Unavailable
-from testbed.core.files import CACHE_VARIABLE, cache_folder, replacing
+from testbed.core.errors import MachineError
+from testbed.core.files import CACHE_VARIABLE, cache_folder, replacing, start_folder
 from testbed.core.run_cache import once_per_run
+from testbed.native.builds import languages_used
 from testbed.native.compiler import Compiler, Language, find_compiler
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".C", ".hpp", ".hh", ".hxx")
@@ -67,6 +69,7 @@ def language_of(path: Path) -> Language:
 
 def build_library(name: str, units: Sequence[Unit], link: Sequence[str] = ()) -> Path:
     """The library's path, compiled now unless the cache has it. Safe under concurrent runs."""
+    languages_used.update(unit.language for unit in units)
     return _library(name, units, link, [_digest(unit.path) for unit in units])
 
 
@@ -86,22 +89,31 @@ def _library(name: str, units: Sequence[Unit], link: Sequence[str], digests: lis
     target = folder / f"{name}-{_key(units, link, digests)}.so"
     if _is_whole(target):
         return target
-    from filelock import FileLock  # slow to import, and needed only for a build
-
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with (
-            heartbeat.current().without_timeout("compiling"),
-            FileLock(target.with_suffix(".lock")),
-        ):
+        with heartbeat.current().without_timeout("compiling"), _one_builder(target):
             if not _is_whole(target):
                 _build(units, link, target)
     except OSError as error:
-        raise Unavailable(
+        raise MachineError(
             f"cannot write to the cache {folder} ({error.strerror}). "
             f"Name another folder in {CACHE_VARIABLE}"
         ) from None
     return target
+
+
+@contextmanager
+def _one_builder(target: Path) -> Iterator[None]:
+    """This only saves work, so a system that has no such locks does without.
+
+    filelock would not do. Its own handler for `fork` can stop a build that a fork is waiting for.
+    """
+    with target.with_suffix(".lock").open("a") as file:
+        with suppress(ImportError, OSError):
+            import fcntl
+
+            fcntl.flock(file, fcntl.LOCK_EX)
+        yield
 
 
 def _build(units: Sequence[Unit], link: Sequence[str], target: Path) -> None:
@@ -150,4 +162,4 @@ def _linked_files(link: Sequence[str]) -> Iterator[Path]:
                 for folder in folders
                 for suffix in LINKABLE_SUFFIXES
             ]
-        yield from filter(os.path.isfile, candidates)
+        yield from filter(os.path.isfile, (start_folder() / each for each in candidates))

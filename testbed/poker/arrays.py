@@ -1,6 +1,5 @@
 """The classes of a whole array of hands, as fast as this machine allows."""
 
-import threading
 from functools import cache
 from typing import Any
 
@@ -11,13 +10,13 @@ from testbed.core import log
 from testbed.core.cards import DECK, checked_cards
 from testbed.core.errors import InputError, Unavailable
 from testbed.core.findings import Fault
+from testbed.core.forks import no_fork
 from testbed.native import C_SRC
 from testbed.native.library import Unit, build_library, ffi_for
 from testbed.poker.rules.oracle import card_sets, oracle_for
 from testbed.poker.rules.variants import HOLDEM
 
 _ROWS_AT_ONCE = 1 << 14  # where rows have to be copied, the copy stays in cache
-_first_use = threading.Lock()
 
 
 def evaluate(hands: ArrayLike) -> NDArray[np.int16]:
@@ -31,7 +30,7 @@ def evaluate(hands: ArrayLike) -> NDArray[np.int16]:
     [7462, 1]
     """
     rows = _as_rows(hands)
-    with _first_use:
+    with no_fork:
         kernel = _kernel()
     classes = np.empty(len(rows), dtype=np.int16)
     c_can_read_it = rows.flags.c_contiguous and rows.flags.aligned and rows.dtype.isnative
@@ -88,6 +87,8 @@ def _kernel() -> Any:
         path = build_library("classify", [Unit(C_SRC / "classify.c", "C")])
     except (Unavailable, Fault) as reason:
         log.warning("testbed.poker.evaluate is using NumPy, which is slower: %s", reason)
+        for size in (5, 6, 7):  # making the oracle's tables takes locks, so it must happen here
+            oracle_for(HOLDEM).classes(np.arange(size, dtype=np.uint8)[None])
         return None
     ffi = ffi_for(
         "void classify_init(void); size_t classify(const void *, int, size_t, int, void *);"

@@ -1,23 +1,26 @@
 """The program that a worker process runs: take a call, make it, send back what happened."""
 
+import ctypes
 import fcntl
 import mmap
 import os
 import pickle
 import resource
+import select
 import signal
 import sys
 import threading
-import traceback
 from contextlib import suppress
+from dataclasses import replace
 from multiprocessing.connection import Connection
-from pathlib import Path
 
 from testbed.core import heartbeat, run_cache
-from testbed.core.errors import Unavailable
-from testbed.core.findings import Fault, Finding
+from testbed.core.errors import DISK_ERRORS, MachineError, Unavailable, in_words
+from testbed.core.files import pin_start_folder, without_local_paths
+from testbed.core.findings import Fault
+from testbed.workers import blame
 
-_OUR_FOLDER = str(Path(__file__).parents[1]) + os.sep
+_PR_SET_CHILD_SUBREAPER = 36
 
 
 def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> None:
@@ -25,7 +28,9 @@ def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> 
     signal.signal(signal.SIGINT, signal.default_int_handler)
     heartbeat.share(heartbeat.Heartbeat.from_buffer(mmap.mmap(shared, 0)))
     run_cache.folder.set(run_folder)
+    pin_start_folder()
     _die_with_the_host(lifeline)
+    _adopt_orphans()
 
     connection = Connection(calls)
     with suppress(EOFError, OSError, KeyboardInterrupt):
@@ -35,10 +40,8 @@ def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> 
             try:
                 function, arguments = pickle.loads(call)  # this imports modules, and so may fail
                 outcome = function(*arguments)
-            except (Fault, Unavailable) as error:
-                outcome = error
             except BaseException as error:  # a Rust panic is not an Exception
-                outcome = Fault(_explain(name, error))
+                outcome = _for_the_host(error, name)
             connection.send(outcome)
 
 
@@ -56,19 +59,35 @@ def _die_with_the_host(lifeline: int) -> None:
         fcntl.fcntl(lifeline, fcntl.F_SETFL, os.O_ASYNC)
 
 
-def _explain(name: str, error: BaseException) -> Finding:
-    if isinstance(error, SystemExit):
-        return heartbeat.current().finding("exit", f"{name} called exit({error.code!r})")
-    frames = traceback.extract_tb(error.__traceback__)
-    theirs = [frame for frame in frames if not frame.filename.startswith((_OUR_FOLDER, "<"))]
-    if isinstance(error, SyntaxError):
-        place = ""  # its own text has the place
-    else:
-        last = (theirs or frames)[-1]
-        place = f" ({Path(last.filename).name}, line {last.lineno})"
-    said = f"{type(error).__name__}: {error}".removesuffix(": ")[:1000]
-    kind = "memory" if isinstance(error, MemoryError) else "exception"
-    return heartbeat.current().finding(kind, f"{name} raised {said}{place}")
+def _adopt_orphans() -> None:
+    """Then a process whose parent has ended is still this one's descendant, for the host to see."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_CHILD_SUBREAPER, *map(ctypes.c_ulong, (1, 0, 0, 0)))
+
+
+def _for_the_host(error: BaseException, name: str) -> Fault | Unavailable:
+    if isinstance(error, Unavailable):
+        return error
+    if cause := _machine_fault_behind(error):
+        return MachineError(f"{name} was stopped by a fault of the machine: {in_words(cause)}")
+    finding = error.finding if isinstance(error, Fault) else blame.finding_for(error, name)
+    return Fault(replace(finding, message=without_local_paths(finding.message)))
+
+
+def _machine_fault_behind(error: BaseException | None) -> OSError | None:
+    while error is not None:
+        if isinstance(error, OSError) and error.errno in DISK_ERRORS:
+            return error
+        if isinstance(error, BrokenPipeError) and _nobody_reads_our_output():
+            return error
+        error = error.__context__
+    return None
+
+
+def _nobody_reads_our_output() -> bool:
+    output = select.poll()
+    output.register(2, select.POLLERR)
+    return bool(output.poll(0))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,5 @@
 """Starting a worker process, watching it, and making sure that it ends."""
 
-import ctypes
 import mmap
 import os
 import signal
@@ -9,15 +8,21 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Mapping
-from contextlib import ExitStack, suppress
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from multiprocessing import Pipe
-from typing import Self, TypeVar, TypeVarTuple, cast
+from typing import IO, Self, TypeVar, TypeVarTuple, cast
 
 from testbed.core import run_cache
-from testbed.core.errors import Unavailable
-from testbed.core.files import TABLES_VARIABLE, cache_folder
+from testbed.core.errors import MachineError, Unavailable, in_words
+from testbed.core.files import (
+    CACHE_VARIABLE,
+    TABLES_VARIABLE,
+    cache_folder,
+    start_folder,
+    without_local_paths,
+)
 from testbed.core.findings import Fault, Finding
 from testbed.core.heartbeat import Heartbeat
 from testbed.core.progress import Advance
@@ -34,6 +39,8 @@ _POLL_SECONDS = 0.05
 _GRACE_SECONDS = 2.0  # for the entrant's cleanup, once it has been told to stop
 # Idle threads of numerical libraries spin, which would count as the entrant's CPU time.
 _ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1", "OMP_NUM_THREADS": "1"}
+# Each holds a folder, or a list of them. They must mean the same after a plugin changes folder.
+_FOLDER_VARIABLES = ("TMPDIR", "PATH", "LD_LIBRARY_PATH")
 
 
 class WorkerLost(Fault):
@@ -46,8 +53,8 @@ class WorkerLost(Fault):
 class Worker:
     """A process that runs plugin code for the length of a `with` block. Findings blame `name`.
 
-    It leads its own process group, so that whatever it starts can be stopped with it, and so that
-    Ctrl-C reaches the host alone. Whatever it prints goes to stderr.
+    Whatever it starts counts towards its memory, and is stopped with it. It leads its own process
+    group, so that Ctrl-C reaches the host alone. Whatever it prints goes to stderr.
     """
 
     def __init__(
@@ -68,17 +75,15 @@ class Worker:
         }
         self._on_progress = on_progress
         self._busy = self._killed = False
+        self._memory_checked_at = time.monotonic()
 
     def __enter__(self) -> Self:
-        tables = cache_folder() / "tables"
-        with suppress(OSError):  # a plugin that cannot keep its tables makes them again
-            tables.mkdir(parents=True, exist_ok=True)
-        environment = {**os.environ, **_ONE_THREAD, TABLES_VARIABLE: str(tables)}
+        from testbed.workers.family import Family  # late, so that workers do not import psutil
 
+        environment = _common_environment()
         with ExitStack() as ours, ExitStack() as theirs:
             self._output = ours.enter_context(sanitizers.output_file()) if self._sanitize else None
-            heartbeat = theirs.enter_context(tempfile.TemporaryFile())
-            heartbeat.truncate(ctypes.sizeof(Heartbeat))
+            heartbeat = theirs.enter_context(_heartbeat_file())
             self._shared = ours.enter_context(mmap.mmap(heartbeat.fileno(), 0))
             self._connection, their_connection = Pipe()
             # Nothing is sent through this pipe. The worker sees it close if the host dies.
@@ -99,6 +104,7 @@ class Worker:
                 env=environment | self._environment,
                 start_new_session=True,
             )
+            self._family = Family(self._process.pid)
             self._resources = ours.pop_all()
         return self
 
@@ -113,6 +119,8 @@ class Worker:
             self._connection.send((function, arguments))
             self._wait_for_reply()
             outcome = self._connection.recv()
+            if time.monotonic() - self._memory_checked_at > _POLL_SECONDS:
+                self._check_memory()  # a series of short calls is never kept waiting
         except (EOFError, ConnectionError):
             raise self._death() from None
         except WorkerLost:
@@ -125,6 +133,7 @@ class Worker:
 
     def dismiss(self) -> None:
         """Tell an idle worker to exit, without waiting for it, so that many can exit at once."""
+        self._family.refresh()
         self._connection.close()
 
     def finish(self) -> None:
@@ -165,26 +174,26 @@ class Worker:
             elif time.monotonic() - last_change > self._settings.timeout:
                 what = f"made no progress for {self._settings.timeout:g} s"
                 raise self._lost("timeout", what, " If it is only slow, raise --timeout.")
-            if self._resident_mb() > self._settings.memory_limit:
-                self._kill()  # at once: it may still be growing
-                what = f"used more than {self._settings.memory_limit} MB of memory"
-                raise self._lost("memory", what, " If it needs that much, raise --memory-limit.")
+            self._check_memory()
 
-    def _resident_mb(self) -> float:
-        import psutil  # late, since workers import this module too, and never get here
+    def _check_memory(self) -> None:
+        self._memory_checked_at = time.monotonic()
+        self._family.refresh()
+        compiling = self._heartbeat().timeout_suspended  # the compiler is not the entrant's child
+        if self._family.uses_more_than(self._settings.memory_limit, worker_alone=compiling):
+            self._kill()  # at once: it may still be growing
+            what = f"used more than {self._settings.memory_limit} MB of memory"
+            raise self._lost("memory", what, " If it needs that much, raise --memory-limit.")
 
-        try:
-            return psutil.Process(self._process.pid).memory_info().rss / 2**20
-        except psutil.NoSuchProcess:
-            return 0
-
-    def _death(self) -> WorkerLost:
+    def _death(self) -> WorkerLost | MachineError:
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(_GRACE_SECONDS)
         status = self._process.returncode
         if self._output and (cause := sanitizers.cause_in(self._output)):
-            what = f"A sanitizer stopped {self._name}"
-            return WorkerLost(self._heartbeat().finding("sanitizer", what, f" It found: {cause}"))
+            what, found = f"A sanitizer stopped {self._name}", without_local_paths(cause)
+            return WorkerLost(self._heartbeat().finding("sanitizer", what, f" It found: {found}"))
+        if status != -signal.SIGKILL and not self._heartbeat().beats:  # no plugin has run yet
+            return MachineError(f"a worker process could not start (exit status {status})")
         if status is None:
             return self._lost("crash", "closed its connection to the testbed")
         if status >= 0:
@@ -198,6 +207,7 @@ class Worker:
 
     def _stop(self) -> None:
         try:
+            self._family.refresh()
             if self._busy and not self._heartbeat().beats:
                 return  # it is still starting: it has nothing to clean up, and no handler yet
             if self._busy:  # before the close, or the signal might land in its cleanup
@@ -210,7 +220,36 @@ class Worker:
 
     def _kill(self) -> None:
         if not self._killed:  # later, the group's number may be somebody else's
+            self._family.kill_descendants()  # they may have left the group
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
             self._killed = True
+
+
+def _common_environment() -> dict[str, str]:
+    cache, start = cache_folder(), start_folder()
+    with suppress(OSError):  # a plugin that cannot keep its tables makes them again
+        (cache / "tables").mkdir(parents=True, exist_ok=True)
+    folders = {CACHE_VARIABLE: str(cache), TABLES_VARIABLE: str(cache / "tables")}
+    for name in filter(os.environ.get, _FOLDER_VARIABLES):
+        given = os.environ[name].split(os.pathsep)
+        # The dynamic loader expands a folder that starts with `$`.
+        folders[name] = os.pathsep.join(f if f[:1] == "$" else str(start / f) for f in given)
+    return {**os.environ, **_ONE_THREAD, **folders}
+
+
+@contextmanager
+def _heartbeat_file() -> Iterator[IO[bytes]]:
+    """Its bytes are written now. A hole would crash the worker that fills it on a full disk."""
+    with tempfile.TemporaryFile(buffering=0) as file:
+        try:
+            blank = bytes(Heartbeat())
+            while blank:
+                blank = blank[file.write(blank) :]
+        except OSError as error:
+            raise MachineError(
+                f"cannot write to the temporary folder {tempfile.gettempdir()} "
+                f"({in_words(error)}). Name another folder in TMPDIR"
+            ) from None
+        yield file

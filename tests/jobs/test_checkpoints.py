@@ -1,6 +1,9 @@
 """Stopping a long job and going on with it."""
 
+import inspect
 import json
+import os
+import re
 import shutil
 import signal
 import subprocess
@@ -11,6 +14,7 @@ import pytest
 
 from long_jobs import shards_done, solver, survey
 from support import COMMAND, DATA, cli, cli_json, refused, write
+from testbed.native import builds
 
 SAVED = "--checkpoint=saved.json"
 FAILS_ON_REQUEST = """
@@ -96,7 +100,10 @@ def test_checkpoints_of_format_1_resume(name, job):
     """Neither these files nor the plugins beside them may ever be changed."""
     shutil.copytree(DATA / "checkpoints-format-1", ".", dirs_exist_ok=True)
     before = shards_done(f"{name}.json")
-    resumed = cli_json(*job.split(), f"--checkpoint={name}.json")
+    done = cli(*job.split(), f"--checkpoint={name}.json", "--json")
+    resumed = json.loads(done.stdout)
+    assert done.returncode == 0
+    assert "did not record the compiler" in done.stderr
     assert 0 < before < shards_done(f"{name}.json")
     if name == "check":
         assert (resumed[0]["passed"], resumed[0]["cases"]) == (True, 133_784_560)
@@ -151,3 +158,66 @@ def test_only_its_revision_carries_an_installed_plugin_over_an_edit(before, afte
 
     assert run(before, "first").returncode == 0
     assert ("Resuming" if resumes else "other plugin code") in run(after, "tidied").stderr
+
+
+def test_a_second_job_on_one_checkpoint_is_refused(monkeypatch):
+    monkeypatch.setenv("MARK", "waiting")
+    waits = "first_time()\n    while not os.path.exists('go'): time.sleep(0.02)"
+    plugin = solver(f"import time\ndef on_deal_40():\n    {waits}")
+    Path("link.json").symlink_to("saved.json")
+    with subprocess.Popen([*COMMAND, *survey(plugin, SAVED, "--jobs=1")]) as job:
+        try:
+            while not Path("waiting").exists() and job.poll() is None:
+                time.sleep(0.02)
+            for name in ("saved.json", "link.json"):
+                assert "another job is using" in refused(*survey("greedy", f"--checkpoint={name}"))
+        finally:
+            write("go", "")
+    assert (job.returncode, shards_done("saved.json")) == (0, 64)
+    assert not list(Path().glob(".*"))
+
+
+def test_a_file_that_appears_while_the_job_runs_is_kept():
+    plugin = solver("def on_deal_40(): open('saved.json', 'w').write('my notes')")
+    assert "now holds something else" in refused(*survey(plugin, SAVED))
+    assert Path("saved.json").read_text() == "my notes"
+
+
+def test_a_pipe_is_no_checkpoint():
+    os.mkfifo("saved.json")
+    assert "is not a checkpoint" in refused(*survey("greedy", SAVED))
+
+
+def test_a_check_does_not_resume_under_another_build(monkeypatch):
+    # The first shard of the exhaustive check passes, and the second stops it.
+    stops = """
+        import testbed.poker.checks.exhaustive as check
+        from testbed_evaluators.bit import plugin
+        check_shard = check.check_shard
+        check.check_shard = lambda own, shard, *more: check_shard(own, 0 // (1 - shard), *more)
+    """
+    job = ["check", write("stops.py", stops), "--exhaustive", "--jobs=1", SAVED]
+    assert cli(*job).returncode == 1
+    before = Path("saved.json").read_bytes()
+    assert shards_done("saved.json") == 1
+
+    message = refused(*job, CFLAGS="-O1")
+    assert re.search(r"(?s)two builds.*now: .*-O1.*delete saved.json", message)
+    assert "Resuming" in cli(*job).stderr
+    monkeypatch.setattr(builds, "_cpu_name", lambda: "another CPU")
+    monkeypatch.setattr(builds, "_described", inspect.unwrap(builds._described))
+    assert re.search(r"now: .*another CPU", refused(*job))
+    assert Path("saved.json").read_bytes() == before
+
+
+def test_a_survey_resumes_under_another_build_with_a_note():
+    uses_c = """
+        from testbed_eightoff.solvers import search
+        def always(): search.eightoff_solve(numbered_deal(1), Limits(positions=1))
+        def on_deal_40(): assert not os.environ.get("FAIL")
+        from testbed_eightoff.hookspecs import Limits
+    """
+    job = survey(solver(uses_c), SAVED, "--jobs=1")
+    assert "two builds" not in cli(*job, FAIL="1").stderr
+    done = cli(*job, CFLAGS="-O0")
+    assert (done.returncode, done.stderr.count("mixes two builds")) == (0, 1)

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -12,8 +13,8 @@ from pathlib import Path
 import distributed
 import pytest
 
-from long_jobs import solver, survey
-from support import c_evaluator, cli, cli_json, refused, write
+from long_jobs import shards_done, solver, survey
+from support import c_evaluator, cli, cli_json, real_cli, refused, write
 from testbed import InputError, Settings, games
 from testbed.jobs import cluster
 
@@ -21,27 +22,30 @@ LOOPBACK = ["--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1
 
 
 @contextmanager
-def dask_cluster(folder):
-    """Yield its option and its workers, which have a folder, a cache and flags of their own."""
-    theirs = {"TESTBED_CACHE": str(folder / "cache"), "CFLAGS": "-DON_A_WORKER"}
+def dask_cluster(folder, flags=("-DON_A_WORKER", "-DON_A_WORKER")):
+    """Yield its option, and its processes with the scheduler first.
+
+    There is a worker for each of `flags`. They have a folder and a cache of their own.
+    """
+    theirs = {"TESTBED_CACHE": str(folder / "cache")}
     theirs |= {"MARK": str(folder / "mark"), "TMPDIR": str(folder)}
     file, processes = folder / "scheduler.json", []
 
-    def start(*arguments):
+    def start(*arguments, **more):
         command = [sys.executable, "-m", "dask", *arguments, *LOOPBACK, f"--scheduler-file={file}"]
-        processes.append(subprocess.Popen(command, cwd=folder, env=os.environ | theirs))
+        processes.append(subprocess.Popen(command, cwd=folder, env=os.environ | theirs | more))
 
     try:
         start("scheduler", "--port=0")
-        for _ in range(2):
-            start("worker", "--nthreads=1", "--no-nanny")
+        for each in flags:
+            start("worker", "--nthreads=1", "--no-nanny", CFLAGS=each)
         while not file.exists():
             assert processes[0].poll() is None
             time.sleep(0.05)
         with distributed.Client(scheduler_file=str(file), set_as_default=False) as client:
-            client.wait_for_workers(2, timeout=120)
+            client.wait_for_workers(len(flags), timeout=120)
             option = f"--scheduler={client.scheduler.address}"
-        yield option, processes[1:]
+        yield option, processes
     finally:
         for process in processes:
             process.kill()
@@ -122,9 +126,39 @@ def test_a_plugin_that_is_installed_only_here_is_refused(scheduler, tmp_path):
 def test_a_killed_dask_worker_loses_nothing_and_counts_nothing_twice(tmp_path):
     plugin = solver("def on_deal_40(): first_time() and os.kill(os.getppid(), 9)")
     Path("cluster").mkdir()
-    with dask_cluster(tmp_path / "cluster") as (scheduler, workers):
+    with dask_cluster(tmp_path / "cluster") as (scheduler, (_, *workers)):
         assert cli_json(*survey(plugin, scheduler)) == cli_json(*survey("greedy"))
         assert {worker.poll() for worker in workers} == {None, -9}
+
+
+@pytest.mark.slow
+def test_a_lost_scheduler_is_explained_and_the_job_resumes(tmp_path):
+    Path("cluster").mkdir()
+    with dask_cluster(tmp_path / "cluster", flags=[""]) as (scheduler, processes):
+        stop = f"(os.kill({processes[0].pid}, 15), __import__('time').sleep(15))"
+        plugin = solver(f"def on_deal_40(): 'MARK' in os.environ and first_time() and {stop}")
+        job = survey(plugin, "--checkpoint=saved.json")
+        done = real_cli(*job, scheduler)
+    assert done.returncode == 2
+    assert "connection to its scheduler broke. The same command resumes it from" in done.stderr
+    assert "Traceback" not in done.stderr
+    assert 0 < shards_done("saved.json") < 40
+    assert cli_json(*job) == cli_json(*survey("greedy"))
+
+
+@pytest.mark.slow
+def test_a_check_is_refused_on_workers_whose_builds_differ(tmp_path):
+    Path("cluster").mkdir()
+    with dask_cluster(tmp_path / "cluster", flags=["-O1", "-O2"]) as (scheduler, _):
+        message = refused("check", "BIT", "--exhaustive", scheduler)
+    assert all(words in message for words in ("two builds", "-O1", "-O2", "every Dask worker"))
+
+
+@pytest.mark.slow
+def test_a_check_says_that_the_clusters_build_is_not_this_machines(scheduler):
+    done = cli("check", "HSH", "--exhaustive", scheduler)
+    assert done.returncode == 0
+    assert re.search(r"was of the cluster's build.*\n.*-DON_A_WORKER", done.stderr)
 
 
 def test_a_scheduler_that_is_not_there(monkeypatch):

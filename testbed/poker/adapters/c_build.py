@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from testbed.core.errors import Unavailable, misspelt_as
+from testbed.core.errors import MachineError, Unavailable, misspelt_as
 from testbed.core.findings import Fault, Finding
 from testbed.core.run_cache import once_per_run
 from testbed.native import C_SRC, sanitizers
+from testbed.native.builds import languages_used
 from testbed.native.compiler import CompileError, Compiler, Language
 from testbed.native.library import LINKABLE_SUFFIXES, Unit, build_library, language_of
 from testbed.poker.adapters.header import Header, likely_language
@@ -29,10 +30,17 @@ class Build:
     library: Path
     compiler: Compiler
     optional_hooks: frozenset[str]
+    languages: frozenset[Language]
+
+
+def build(header: Header, variant: Variant, sanitize: bool) -> Build:
+    built = _build(header, variant, sanitize)
+    languages_used.update(built.languages)  # another worker may have done the building
+    return built
 
 
 @once_per_run
-def build(header: Header, variant: Variant, sanitize: bool) -> Build:
+def _build(header: Header, variant: Variant, sanitize: bool) -> Build:
     """A `.h` file can hold either language. If it is not C, it is tried as C++."""
     try:
         return _build_as(likely_language(header), header, variant, sanitize)
@@ -41,6 +49,8 @@ def build(header: Header, variant: Variant, sanitize: bool) -> Build:
             raise
         try:
             return _build_as("C++", header, variant, sanitize)
+        except MachineError:
+            raise
         except (Fault, Unavailable):
             if _looks_like_cpp(header):
                 raise
@@ -78,13 +88,16 @@ def _build_as(language: Language, header: Header, variant: Variant, sanitize: bo
         if path.suffix not in LINKABLE_SUFFIXES
     ]
     link = [*objects, *chosen, *_library_flags(header)]
+    units = [driver, *extras]
     try:
-        return Build(build_library(header.name, [driver, *extras], link), driver.compiler, present)
+        library = build_library(header.name, units, link)
     except CompileError as error:
-        if f"{_DRIVER / 'adapter.h'}:" not in str(error) or str(header.path) in str(error):
+        files = [Path(line.partition(":")[0]).name for line in str(error).splitlines()]
+        if "adapter.h" not in files or header.path.name in files:
             raise
         message = f"A hook in {header.path.name} has the wrong type for this call. {error}"
         raise CompileError(replace(error.finding, message=message)) from None
+    return Build(library, driver.compiler, present, frozenset(unit.language for unit in units))
 
 
 def _applies_to(flag: str, language: Language) -> bool:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from testbed.core.errors import InputError, did_you_mean
-from testbed.core.files import read_text
+from testbed.core.files import read_text, start_folder
 from testbed.core.plugin import NameRule
 from testbed.core.settings import PathLike, PluginOptions
 from testbed.native.compiler import Language
@@ -84,8 +84,8 @@ def working_folder(header: Header) -> Path:
     code = b"".join(Path(path).read_bytes() for path in (header.path, *header.options.sources))
     named = re.findall(rb'"([\w./-]{1,200})"', re.sub(rb"#\s*include.*", b"", code))
     for name in map(os.fsdecode, named):
-        if Path(name).is_file() and not (header.path.parent / name).exists():
-            return Path.cwd()
+        if (start_folder() / name).is_file() and not (header.path.parent / name).exists():
+            return start_folder()
     return header.path.parent
 
 
@@ -111,7 +111,7 @@ def open_header(path: Path, options: PluginOptions) -> Header:
 
 
 def with_options(header: Header, options: PluginOptions) -> Header:
-    own, extra = header.options, _absolute(options, Path.cwd())
+    own, extra = header.options, _absolute(options, start_folder())
     merged = PluginOptions(
         sources=tuple(dict.fromkeys([*own.sources, *extra.sources])),
         include=(*own.include, *extra.include),

@@ -1,0 +1,85 @@
+"""Turning an exception in a worker into a finding that names whose code raised it."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+from traceback import walk_tb
+from types import FrameType
+
+from testbed.core import PROJECT, heartbeat
+from testbed.core.findings import Finding
+from testbed.core.plugin import LoadedPlugin
+from testbed.core.suite import Suite
+
+#: The activity during which anything that goes wrong is the plugin's doing.
+IMPORTING = "being imported"
+
+_OURS = "The testbed"
+# What to call the code of each top-level package that runs entrants.
+_hosts = {PROJECT: _OURS}
+_hook_modules: set[str] = set()
+
+
+def register(suite: Suite, plugin: LoadedPlugin) -> None:
+    """Note where a loaded plugin's code is, and its suite's."""
+    _hosts.setdefault(_package(type(suite).__module__), f"The game {suite.name}")
+    modules = (getattr(hook, "__module__", None) for hook in plugin.hooks.values())
+    _hook_modules.update(name for name in modules if name and _package(name) != PROJECT)
+
+
+def finding_for(error: BaseException, name: str) -> Finding:
+    """`name` is what to call the plugin."""
+    beat = heartbeat.current()
+    steps = [step for step in walk_tb(error.__traceback__) if not _is_generated(step[0])]
+    frames = [frame for frame, _ in steps]
+    culprit, advice = name, ""
+    if beat.activity.decode(errors="replace") == IMPORTING or any(map(_is_plugins, frames)):
+        shown = [step for step in steps if _host_of(step[0]) != _OURS] or steps
+    else:
+        shown = [step for step in steps if _host_of(step[0])] or steps
+        if not isinstance(error, MemoryError):  # the plugin may have used up the memory
+            culprit = _host_of(shown[-1][0]) or _OURS
+            advice = f" Perhaps {name} gave an answer that this code does not expect."
+
+    if isinstance(error, SystemExit):
+        return beat.finding("exit", f"{culprit} called exit({error.code!r})")
+    frame, line = shown[-1]
+    place = f" ({Path(frame.f_code.co_filename).name}, line {line})"
+    if isinstance(error, SyntaxError):
+        place = ""  # its own text has the place
+    said = f"{type(error).__name__}: {error}".removesuffix(": ")[:1000]
+    kind = "memory" if isinstance(error, MemoryError) else "exception"
+    return beat.finding(kind, f"{culprit} raised {said}{place}", advice)
+
+
+def _is_plugins(frame: FrameType) -> bool:
+    """A hook may return an object for the game to call, so the code beside the hooks counts too."""
+    module = _module(frame)
+    if module in _hook_modules:
+        return True
+    if _host_of(frame):
+        return False
+    in_their_package = _package(module) in map(_package, _hook_modules)
+    return in_their_package or bool(_folders([module]) & _folders(_hook_modules) - _folders(_hosts))
+
+
+def _host_of(frame: FrameType) -> str:
+    return _hosts.get(_package(_module(frame)), "")
+
+
+def _is_generated(frame: FrameType) -> bool:
+    return frame.f_code.co_filename.startswith("<")
+
+
+def _module(frame: FrameType) -> str:
+    spec = frame.f_globals.get("__spec__")  # it has the true name of `__main__`
+    return str(spec.name if spec else frame.f_globals.get("__name__"))
+
+
+def _package(module: str) -> str:
+    return module.partition(".")[0]
+
+
+def _folders(modules: Iterable[str]) -> set[Path]:
+    files = (getattr(sys.modules.get(module), "__file__", None) for module in modules)
+    return {Path(file).parent for file in files if file}
