@@ -21,11 +21,11 @@ thread = threading.Thread(target=evaluate, args=[ROYAL])
 thread.start()
 while thread.is_alive() and not os.path.exists("building"):
     time.sleep(0.001)
-if os.fork() == 0:
+if (child := os.fork()) == 0:
     signal.alarm(60)
     print(evaluate(ROYAL), flush=True)
     os._exit(0)
-print(os.wait()[1], evaluate(ROYAL), os.path.exists("building"))
+print(os.waitpid(child, 0)[1], evaluate(ROYAL), os.path.exists("building"))
 """
 
 

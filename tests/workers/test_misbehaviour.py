@@ -279,6 +279,7 @@ def test_sanitizers_see_what_changes_no_answer(before, harmless, words):
     finding = only_finding(plugin, sanitize=True)
     assert (finding.kind, len(finding.hands)) == ("sanitizer", 1)
     assert words in finding.message
+    assert " /" not in finding.message
 
 
 @pytest.mark.usefixtures("sanitizer")
