@@ -23,7 +23,7 @@ def test_relative_paths_outlast_a_change_of_folder():
     write("bin/cc", f'#!/bin/sh\nexec {" ".join(find_compiler("C").command)} "$@"\n').chmod(0o755)
     Path("temporary").mkdir()
     moves = """
-        import os, pathlib, testbed
+        import os, pathlib, testbed.poker
         os.chdir(pathlib.Path(__file__).parent)
         assert os.path.isdir(os.environ["TMPDIR"])
         plugin = testbed.poker.Header(pathlib.Path("XYZ_eval.h"))
