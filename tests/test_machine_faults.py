@@ -11,7 +11,7 @@ import click
 import pytest
 
 from long_jobs import solver, survey
-from support import COMMAND, cli, refused, write
+from support import COMMAND, cli, python_evaluator, refused, write
 from testbed import Settings
 from testbed.cli import main
 from testbed.core.errors import MachineError
@@ -37,6 +37,7 @@ def in_a_shell(line):
         ("testbed guess play <&-", "standard input: it is closed"),
         ("ulimit -f 0; testbed check TAB --quick", "temporary directory"),
         ("ulimit -f 1; TESTBED_CACHE=new testbed eightoff solve --deal 1", "File too large"),
+        ("ulimit -f 1; TESTBED_CACHE=new testbed check BIT --quick", "File too large"),
         ("mkdir gone; cd gone; rmdir ../gone; testbed list TAB", "folder no longer exists"),
     ],
 )
@@ -71,6 +72,12 @@ def test_a_closed_pipe_ends_quietly():
 def test_a_solver_that_meets_a_full_disk_is_not_blamed():
     plugin = solver("def on_deal_40(): open('/dev/full', 'wb', buffering=0).write(b'x')")
     assert "fault of the machine: No space left" in refused(*survey(plugin))
+
+
+@needs_dev_full
+def test_an_init_that_meets_a_full_disk_is_not_blamed():
+    init = "@hookimpl\ndef pet_init(): open('/dev/full', 'wb', buffering=0).write(b'x')"
+    assert "No space left" in refused("check", python_evaluator(init), "--quick")
 
 
 def test_a_solver_that_opens_a_missing_file_is_blamed():

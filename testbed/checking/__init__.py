@@ -6,7 +6,7 @@ from dataclasses import replace
 from testbed.checking.agreement import cross_check
 from testbed.checking.exhaustive import after_exhaustive_check
 from testbed.core import heartbeat, log
-from testbed.core.errors import InputError, Unavailable
+from testbed.core.errors import InputError, MachineError, Unavailable
 from testbed.core.findings import CheckResult, Fault, Finding
 from testbed.core.progress import Advance, progress_bars
 from testbed.core.run_cache import one_run
@@ -61,6 +61,8 @@ def _attempt(
             if result.passed:
                 worker.finish()
             return result
+        except MachineError:
+            raise
         except Unavailable as reason:
             return Finding("unavailable", f"{entrant.name} cannot run here: {reason}")
         except Fault as fault:
