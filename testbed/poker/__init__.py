@@ -6,4 +6,11 @@ adapter (in `adapters`) runs one kind of evaluator. The `checks` and `workloads`
 
 import lazy_loader
 
-__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+from testbed.core.forks import no_fork
+
+_imported, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
+
+
+def __getattr__(name: str) -> object:
+    with no_fork:
+        return _imported(name)
