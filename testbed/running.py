@@ -11,7 +11,7 @@ from pathlib import Path
 from testbed import reporting
 from testbed.checking import check_entrants
 from testbed.core import DISTRIBUTION, log
-from testbed.core.errors import InputError, did_you_mean
+from testbed.core.errors import InputError, MachineError, did_you_mean
 from testbed.core.findings import CheckResult
 from testbed.core.run_cache import one_run
 from testbed.core.settings import PathLike, Settings
@@ -24,8 +24,8 @@ from testbed.results.records import TIMING_METHOD, Results
 from testbed.timing.rounds import SCHEDULES, Measurements, time_suite
 
 
-class NotSaved(InputError):
-    """A run was finished, but its files could not all be written."""
+class UnfinishedRun(InputError):
+    """A run could not be finished or saved. `results` has what it had measured by then."""
 
     def __init__(self, message: str, results: Results) -> None:
         super().__init__(message)
@@ -44,7 +44,7 @@ def run(
 ) -> Results:
     """Check and time the entrants, and write `results.json` and a report into `output`.
 
-    If they cannot be written, the InputError has what was measured in its attribute `results`.
+    If the machine fails partway, the error has what was measured in its attribute `results`.
     """
     reporting.require_free(Path(output))
     require_replaceable(Path(output, "results.json"))
@@ -53,8 +53,8 @@ def run(
         results.save(Path(output, "results.json"))
         log.info("Writing the report")
         reporting.report(results, output=output)
-    except InputError as error:
-        raise NotSaved(str(error), results) from None
+    except (InputError, OSError) as error:
+        raise UnfinishedRun(str(error), results) from None
     return results
 
 
@@ -69,12 +69,19 @@ def _check_and_time(plugins: Sequence[PathLike], settings: Settings) -> Results:
 
     measured: list[Measurements] = []
     workloads: list[Workload] = []
+    failure = ""
     for suite in suites:
         chosen = [w for w in suite.workloads if w.name in (settings.workloads or [w.name])]
         passed = [e for e in entrants if e.suite == suite.name and checks[e.name].passed]
         if chosen:
             chosen = chosen if passed else chosen[:1]
-            measured += time_suite(suite, passed, chosen, settings)
+            try:
+                measured += time_suite(suite, passed, chosen, settings)
+            except (MachineError, OSError) as error:
+                if not any(each.turns for each in measured):
+                    raise
+                failure = f"{error}. So {suite.name} and any later suite were not timed"
+                break
             workloads += [replace(workload, suite=suite.name) for workload in chosen]
 
     for each in measured:
@@ -86,7 +93,7 @@ def _check_and_time(plugins: Sequence[PathLike], settings: Settings) -> Results:
     turns = {name: rounds for each in measured for name, rounds in each.turns.items()}
     if not turns:
         raise InputError("nothing could be timed, not even a baseline; see `testbed check`")
-    return make_results(
+    results = make_results(
         turns,
         checks=list(checks.values()),
         baselines={each.entrant.name: each.entrant.suite for each in measured if each.is_baseline},
@@ -95,6 +102,9 @@ def _check_and_time(plugins: Sequence[PathLike], settings: Settings) -> Results:
         qualities={name: quality for each in measured for name, quality in each.qualities.items()},
         environment=_environment(entrants, list(checks.values()), settings),
     )
+    if failure:
+        raise UnfinishedRun(failure, results)
+    return results
 
 
 def _require_known_workloads(names: Sequence[str], suites: Sequence[Suite]) -> None:

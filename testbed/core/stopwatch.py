@@ -11,6 +11,8 @@ from typing import NamedTuple, Self
 
 import psutil
 
+from testbed.core.processes import own_descendants
+
 
 class Stopwatch:
     """Adds up the time spent inside `with` blocks.
@@ -40,14 +42,6 @@ class Stopwatch:
         return self.cpu + self.unseen
 
 
-def descendants() -> list[psutil.Process]:
-    try:  # psutil reads the whole table of processes, which is too slow to do before every pass
-        os.waitid(os.P_ALL, 0, os.WEXITED | os.WNOHANG | os.WNOWAIT)
-    except ChildProcessError:
-        return []
-    return psutil.Process().children(recursive=True)
-
-
 class _Reading(NamedTuple):
     cpu_of_children: float
     #: Seconds for which this process and its descendants were ready to run, but had no core.
@@ -59,7 +53,7 @@ class _Reading(NamedTuple):
         # When a process has ended and been waited for, its time passes to its parent's count.
         ended = resource.getrusage(resource.RUSAGE_CHILDREN)
         cpu, queued = ended.ru_utime + ended.ru_stime, _queued_seconds_of(os.getpid())
-        for child in descendants():
+        for child in own_descendants():
             with suppress(psutil.Error, OSError):
                 times = child.cpu_times()
                 cpu += times.children_user + times.children_system + _cpu_seconds_of(child.pid)

@@ -12,6 +12,7 @@ from testbed.core.findings import Fault, Finding, by_kind
 Case = TypeVar("Case")
 Result = TypeVar("Result")
 
+_LONGEST_WAIT = 10  # times the CPU time that is allowed
 _FEWEST_SHARDS = 64  # so that a small job still keeps every core busy
 _Z_FOR_95_PERCENT = 1.9599639845400536  # the normal distribution's 97.5th percentile
 
@@ -36,9 +37,11 @@ def examine(cases: Sequence[Case], judge: Callable[[Case], object]) -> list[Find
 def within(seconds: float, results: Iterable[Result], *, step: int = 1) -> list[Result]:
     """As many results as come in that much CPU time, rounded up to a multiple of `step`."""
     deadline, kept = time.process_time() + seconds, []
+    # A solver that waits for another process uses hardly any CPU time of its own.
+    latest = time.monotonic() + _LONGEST_WAIT * seconds
     for result in results:
         kept.append(result)
-        if len(kept) % step == 0 and time.process_time() > deadline:
+        if len(kept) % step == 0 and (time.process_time() > deadline or time.monotonic() > latest):
             break
     return kept
 

@@ -2,15 +2,14 @@
 
 import tempfile
 import time
-from contextlib import suppress
 from importlib import import_module
 
 import psutil
 
 from testbed.core import heartbeat
 from testbed.core.files import TABLES_VARIABLE
+from testbed.core.processes import own_descendants, resident_bytes
 from testbed.core.settings import Settings
-from testbed.core.stopwatch import descendants
 from testbed.loading.entrants import Entrant
 from testbed.loading.sources import Source
 from testbed.loading.suites import suite_at
@@ -37,7 +36,7 @@ def _start_up(source: Source, seed: int) -> tuple[float, int]:
     process = psutil.Process()
 
     def reading() -> tuple[float, int]:
-        return time.perf_counter(), sum(map(_resident_bytes, [process, *descendants()]))
+        return time.perf_counter(), sum(map(resident_bytes, [process, *own_descendants()]))
 
     before_import, (suite, plugin, _), after_import = reading(), source.load(), reading()
     use = suite.start_up_probe(plugin, seed)
@@ -50,9 +49,3 @@ def _start_up(source: Source, seed: int) -> tuple[float, int]:
         in_use = reading()
     seconds = after_import[0] - before_import[0] + after_start[0] - before_start[0]
     return seconds, max(0, after_import[1] - before_import[1] + in_use[1] - before_start[1])
-
-
-def _resident_bytes(process: psutil.Process) -> int:
-    with suppress(psutil.Error):  # a child may have ended since it was listed
-        return int(process.memory_info().rss)
-    return 0
