@@ -1,7 +1,6 @@
 """Asking a solver, and replaying its answer before anyone else sees it."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
@@ -64,11 +63,15 @@ def challenge(solver: LoadedPlugin, puzzle: Puzzle, checker: str) -> None:
     solve = import_module(f"testbed_eightoff.solvers.{checker}").eightoff_solve
     if solve is solver.hooks["solve"]:
         return
-    with suppress(games.Unavailable):  # `search` needs a compiler
+    try:
         outcome, _ = play(LoadedPlugin(f"eightoff.{checker}", {"solve": solve}), puzzle, Limits())
-        if outcome.verdict == "solved":
-            said = f"{solver.name} says unsolvable, but these moves win: {' '.join(outcome.moves)}"
-            raise puzzle.fault("false_unsolvable", said)
+    except games.MachineError:
+        raise
+    except games.Unavailable:  # `search` needs a compiler
+        return
+    if outcome.verdict == "solved":
+        said = f"{solver.name} says unsolvable, but these moves win: {' '.join(outcome.moves)}"
+        raise puzzle.fault("false_unsolvable", said)
 
 
 def play(solver: LoadedPlugin, puzzle: Puzzle, limits: Limits) -> tuple[Outcome, int]:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import lazy_loader
 
 from testbed.core.cards import DECK, Card, card_name, checked_cards, face_of, suit_of
-from testbed.core.errors import Unavailable
+from testbed.core.errors import MachineError, Unavailable
 from testbed.core.files import file_name, lines_of, located, read_text, require_writable, write_text
 from testbed.core.findings import CheckResult, ExhaustivePlan, Fault, Finding
 from testbed.core.heartbeat import alive, doing
@@ -43,6 +43,7 @@ __all__ = [
     "Finding",
     "Game",
     "LoadedPlugin",
+    "MachineError",
     "NameRule",
     "Quality",
     "Sequel",
