@@ -1,9 +1,10 @@
-"""What a hand is worth."""
+"""What a hand is worth, and what an evaluator makes of it."""
 
 from dataclasses import dataclass
 from typing import Any
 
 from testbed.core.cards import Card, card_name
+from testbed.core.findings import Finding
 from testbed.poker.rules.ranking import Rank
 
 
@@ -26,3 +27,15 @@ class Judgement:
             "class": self.hand_class,
             "best": [card_name(card) for card in self.best],
         }
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    """An evaluator's value for a hand, the judgement that follows from it, and what is wrong.
+
+    There is no judgement if the evaluator's answers do not amount to one. Then there is a mistake.
+    """
+
+    value: int
+    judgement: Judgement | None
+    mistake: Finding | None

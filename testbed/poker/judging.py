@@ -6,9 +6,10 @@ import testbed
 from testbed import InputError, Settings, games
 from testbed.core import log
 from testbed.core.cards import Card
+from testbed.core.findings import Fault
 from testbed.core.settings import PathLike
 from testbed.poker.hand_text import Hand, as_hand
-from testbed.poker.judgement import Judgement
+from testbed.poker.judgement import Evaluation, Judgement
 from testbed.poker.rules.variants import HOLDEM
 
 
@@ -17,7 +18,8 @@ def judge(
 ) -> list[Judgement]:
     """Judge hands of 5 to 7 cards, each given as text or as numbers 0..51.
 
-    With `plugin`, that evaluator judges the hands of seven cards, in a worker process.
+    With `plugin`, that evaluator judges the hands of seven cards, in a worker process. It cannot
+    judge shorter ones, so the rules do, with a warning.
 
     >>> [hand.rank.name for hand in judge("As Ks Qs Js Ts", "9h 9d 9c 2s 2d 5c Kh")]
     ['STRAIGHT_FLUSH', 'FULL_HOUSE']
@@ -35,16 +37,34 @@ def _by_the_rules(cards: Hand) -> Judgement:
 def _by_plugin(
     plugin: PathLike, hands: Sequence[Hand], settings: Settings | None
 ) -> dict[Hand, Judgement]:
-    from testbed.poker.judging_by_plugin import judge_in_worker
+    name = evaluator_name(plugin, settings)
+    whole = [hand for hand in hands if len(hand) == HOLDEM.cards]
+    if len(whole) < len(hands):
+        log.warning("%s takes seven cards, so the rules judge the shorter hands.", name)
+    found = evaluations(plugin, whole, settings)
+    for each in found:
+        # A judgement cannot show that the evaluator has its classes in the wrong order.
+        if each.mistake and (not each.judgement or each.mistake.kind == "order"):
+            raise Fault(each.mistake)
+    return {each.judgement.cards: each.judgement for each in found if each.judgement}
 
+
+def evaluator_name(plugin: PathLike, settings: Settings | None) -> str:
+    """Raises InputError unless `plugin` stands for one evaluator that can run here."""
     entrant, *others = testbed.list_plugins(plugin, settings=settings)
     if entrant.suite:  # otherwise it is broken, and `connect` will say how
         if others or entrant.suite != "poker":
             raise InputError(f"{plugin} is not one poker evaluator; see `testbed list`")
         if not entrant.available:
             raise InputError(f"{entrant.name} is unavailable: {entrant.reason}")
-    whole = [hand for hand in hands if len(hand) == HOLDEM.cards]
+    return entrant.name
+
+
+def evaluations(
+    plugin: PathLike, hands: Sequence[Hand], settings: Settings | None
+) -> list[Evaluation]:
+    """What the evaluator makes of hands of seven cards."""
+    from testbed.poker.judging_by_plugin import evaluate_in_worker
+
     with games.connect("poker", plugin, settings) as connection:
-        if len(whole) < len(hands):
-            log.warning("%s takes seven cards, so the rules judge the shorter hands.", entrant.name)
-        return {each.cards: each for each in connection.call(judge_in_worker, whole)}
+        return connection.call(evaluate_in_worker, hands)

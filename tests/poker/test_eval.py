@@ -4,6 +4,7 @@ import pytest
 
 from support import DATA, TRICKY, cli, python_evaluator, refused, write
 from testbed import InputError, parse_cards
+from testbed.games import Fault
 from testbed.poker import Rank, judge
 from testbed.poker.hand_text import parse_arguments, read_hands
 
@@ -123,25 +124,46 @@ def test_an_evaluator_that_does_not_decode_still_has_a_class():
     assert (judged.hand_class, judged.best) == (7462, ())
 
 
-def test_a_wrong_evaluator_is_shown_and_called_wrong():
+@pytest.mark.parametrize("short", [ROYAL, ROYAL + " 2c"])
+def test_the_command_says_that_an_evaluator_cannot_take_a_short_hand(short):
+    message = refused("eval", "-p", "BIT", BOAT + " 3c 4c", short)
+    assert f"BIT cannot evaluate hand 2, {short}: it takes 7 cards" in message
+
+
+def test_a_wrong_evaluator_is_shown_beside_the_truth():
     plugin = python_evaluator("""
         @hookimpl
-        def pet_ranktran(rank):
-            return 6
+        def pet_evaluate(hand):
+            value = tab.pet_evaluate(hand)
+            return value - (1 << 20) if value >> 20 == 7 else value
     """)
-    done = cli("eval", "-p", plugin, BOAT + " 3c 4c")
-    assert done.returncode == 1
-    assert "flush" in done.stdout
-    assert "is wrong" in done.stderr
-    assert "full house" in done.stderr
+    boat, royal = BOAT + " 3c 4c", ROYAL + " 3c 4c"
+    done = cli("eval", "-p", plugin, boat, royal)
+    first, remark, second, outcome = done.stdout.splitlines()
+    assert (done.returncode, done.stderr) == (1, "XYZ is wrong about 1 hand.\n")
+    assert "full house       true class 7225" in first
+    assert remark.strip() == f"XYZ's value: {0x677700}. Wrong: XYZ says that {boat} is a flush."
+    assert "royal flush      class 7462" in second
+    assert outcome == "By the rules: Hand 2 wins."
+
+    wrong, right = json.loads(cli("eval", "-p", plugin, boat, royal, "--json").stdout)
+    assert (wrong["rank"], wrong["class"], wrong["plugin_value"]) == ("full_house", 7225, 0x677700)
+    assert (wrong["plugin_mistake"]["kind"], right["plugin_mistake"]) == ("rank", None)
 
 
 @pytest.mark.parametrize(
     ("value", "words"),
-    [("tab.pet_evaluate(hand) >> 4 << 4", "is wrong"), ("tab.pet_evaluate(hand) ^ 15", "prefers")],
+    [
+        ("tab.pet_evaluate(hand) >> 4 << 4", "ties with"),
+        ("tab.pet_evaluate(hand) ^ 15", "XYZ prefers Ah Kh Qh Jh 8d"),
+        ("tab.pet_evaluate(hand) + (hand[0] == LONE) * 7", "to which XYZ gives"),
+    ],
 )
 def test_a_right_decode_does_not_hide_wrong_values(value, words):
+    hands = "As Ks Qs Js 9d 2c 3c", "Ah Kh Qh Jh 8d 2c 3c"
     plugin = python_evaluator(f"""
+        LONE = sum(map(pet_makecard, testbed.parse_cards("{hands[0]}")))
+
         @hookimpl
         def pet_evaluate(hand):
             return {value}
@@ -150,7 +172,12 @@ def test_a_right_decode_does_not_hide_wrong_values(value, words):
         def pet_decode(hand, value):
             return tab.pet_decode(hand, tab.pet_evaluate(hand))
     """)
-    done = cli("eval", "-p", plugin, "As Ks Qs Js 9d 2c 3c", "Ah Kh Qh Jh 8d 2c 3c")
+    done = cli("eval", "-p", plugin, *hands)
     assert done.returncode == 1
-    assert "wins" not in done.stdout
-    assert words in done.stderr
+    assert words in done.stdout
+
+
+def test_the_library_raises_where_an_evaluator_gives_no_judgement():
+    plugin = python_evaluator("@hookimpl\ndef pet_ranktran(rank): return 12")
+    with pytest.raises(Fault, match="not a valid rank"):
+        judge(BOAT + " 3c 4c", plugin=plugin)
