@@ -78,7 +78,11 @@ class PetHooks:
 
     @hookspec
     def pet_evaluate_batch(self, hands: NDArray[np.int64]) -> ArrayLike:
-        """Optional. What `pet_evaluate` would give for each row of an (N, 7) array of 0..51."""
+        """Optional. What `pet_evaluate` would give for each row of an (N, 7) array of 0..51.
+
+        N is any number from 0 up, with no limit. The array is C-contiguous, and its address may be
+        any multiple of 8. Return N integers, as an array or a list.
+        """
 
     @hookspec
     def pet_rank(self, value: int) -> int:

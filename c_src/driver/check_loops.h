@@ -22,14 +22,25 @@ enum { PET_NEAR = PET_CANARY / 32 };
  * one catches writes of zero. */
 enum { PET_ZEROS = 0, PET_PATTERN = 0xA5 };
 
-/* `size` bytes between two canaries, all set to `fill`. */
-static void *pet_allocate_guarded(size_t size, int fill) {
-    uint8_t *memory = (uint8_t *)pet_allocate(size + 2 * PET_CANARY);
+/* `size` bytes that start `offset` bytes past a 64-byte boundary. */
+static void *pet_allocate_at(size_t offset, size_t size) {
+    return (uint8_t *)pet_allocate(offset + size) + offset;
+}
+
+static void pet_free_at(size_t offset, void *memory) { free((uint8_t *)memory - offset); }
+
+/* The same between two canaries, all set to `fill`. */
+static void *pet_allocate_guarded_at(size_t offset, size_t size, int fill) {
+    uint8_t *memory = (uint8_t *)pet_allocate_at(offset, size + 2 * PET_CANARY);
     memset(memory, fill, size + 2 * PET_CANARY);
     return memory + PET_CANARY;
 }
 
-static void pet_free_guarded(void *inside) { free((uint8_t *)inside - PET_CANARY); }
+static void *pet_allocate_guarded(size_t size, int fill) {
+    return pet_allocate_guarded_at(0, size, fill);
+}
+
+static void pet_free_guarded(void *inside) { pet_free_at(PET_CANARY, inside); }
 
 /* Makes the compiler finish its writes and read memory again, whatever it assumes about bounds. */
 PET_INLINE void pet_barrier(const void *memory) { __asm__ volatile("" : : "r"(memory) : "memory"); }
@@ -125,61 +136,67 @@ PET_EXPORT size_t pet_check_decode(const uint8_t *cards, size_t count, int64_t *
     return row;
 }
 
-/* Each of the next three passes one batch to one batch hook. */
-typedef void pet_batch_call(const uint8_t *cards, size_t count, EquivClass *values);
+/* The addresses of built hands are multiples of this. */
+PET_EXPORT size_t pet_hand_alignment(void) { return __alignof__(pet_hand); }
 
-static void pet_call_batch(const uint8_t *cards, size_t count, EquivClass *values) {
-    uint8_t *exact = (uint8_t *)memcpy(pet_allocate(PET_CARDS * count), cards, PET_CARDS * count);
+/* Each of the next three passes one batch to one batch hook. The hook's input starts `offset` bytes
+ * past a 64-byte boundary. */
+typedef void pet_batch_call(const uint8_t *cards, size_t count, size_t offset, EquivClass *values);
+
+static void pet_call_batch(const uint8_t *cards, size_t count, size_t offset, EquivClass *values) {
+    uint8_t *exact = (uint8_t *)pet_allocate_at(offset, PET_CARDS * count);
+    memcpy(exact, cards, PET_CARDS * count);
     pet_batch(exact, count, values);
-    free(exact);
+    pet_free_at(offset, exact);
 }
 
-static void pet_call_built(const uint8_t *cards, size_t count, EquivClass *values) {
-    pet_hand *hands = (pet_hand *)pet_allocate(count * sizeof *hands);
+static void pet_call_built(const uint8_t *cards, size_t count, size_t offset, EquivClass *values) {
+    pet_hand *hands = (pet_hand *)pet_allocate_at(offset, count * sizeof *hands);
     pet_build_all(hands, cards, count);
     pet_built(hands, count, values);
-    free(hands);
+    pet_free_at(offset, hands);
 }
 
-/* One call for each run of rows that begin with the same head. */
-static void pet_call_joined(const uint8_t *cards, size_t count, EquivClass *values) {
-    pet_hand head, *tails = (pet_hand *)pet_allocate(count * sizeof *tails);
-    for (size_t first = 0, row = 0; first < count; first = row) {
+/* One call for each run of rows that begin with the same head; or, with no rows, one empty call. */
+static void pet_call_joined(const uint8_t *cards, size_t count, size_t offset, EquivClass *values) {
+    static const uint8_t any_head[] = {PET_DECK_BY_FACE};
+    pet_hand *head = (pet_hand *)pet_allocate_at(offset, sizeof *head);
+    pet_hand *tails = (pet_hand *)pet_allocate_at(offset, count * sizeof *tails);
+    size_t row = 0;
+    do {
+        size_t first = row;
         uint8_t shared[PET_HEAD];
-        memcpy(shared, cards + PET_CARDS * first, PET_HEAD);
-        pet_build(&head, shared, PET_HEAD);
+        memcpy(shared, count ? cards + PET_CARDS * first : any_head, PET_HEAD);
+        pet_build(head, shared, PET_HEAD);
         for (; row < count && memcmp(cards + PET_CARDS * row, shared, PET_HEAD) == 0; row++) {
             pet_hand tail;
             pet_build(&tail, cards + PET_CARDS * row + PET_HEAD, PET_TAIL);
             tails[row] = tail;
         }
-        pet_joined(&head, tails + first, row - first, values + first);
-    }
-    free(tails);
+        pet_joined(head, tails + first, row - first, values + first);
+    } while (row < count);
+    pet_free_at(offset, head);
+    pet_free_at(offset, tails);
 }
 
-/* The current case is the first row of each batch. */
-static size_t pet_check_batches(pet_batch_call *call, const uint8_t *cards, size_t count, void *out,
-                                uint8_t *current_case, size_t batch_size) {
-    for (size_t first = 0; first < count; first += batch_size) {
-        size_t rows = count - first < batch_size ? count - first : batch_size;
-        EquivClass *values = (EquivClass *)pet_allocate_guarded(rows * sizeof *values, PET_PATTERN);
-        pet_record_case(current_case, cards + PET_CARDS * first);
-        call(cards + PET_CARDS * first, rows, values);
-        int changed = pet_canary_changed(values, rows * sizeof *values, PET_PATTERN, PET_CANARY);
-        for (size_t row = 0; row < rows; row++)
-            pet_store_value(out, first + row, values[row]);
-        pet_free_guarded(values);
-        if (changed)
-            return first;
-    }
-    return count;
+/* Unlike the loops above, this makes one call, and returns whether the hook wrote only to its
+ * results. Those start `out_offset` bytes past a 64-byte boundary. */
+static int pet_check_batch(pet_batch_call *call, const uint8_t *cards, size_t count, void *out,
+                           size_t in_offset, size_t out_offset) {
+    size_t size = count * sizeof(EquivClass);
+    EquivClass *values = (EquivClass *)pet_allocate_guarded_at(out_offset, size, PET_PATTERN);
+    call(cards, count, in_offset, values);
+    int changed = pet_canary_changed(values, size, PET_PATTERN, PET_CANARY);
+    for (size_t row = 0; row < count; row++)
+        pet_store_value(out, row, values[row]);
+    pet_free_at(out_offset + PET_CANARY, values);
+    return !changed;
 }
 
 #define PET_BATCH_CHECK(hook, call)                                                                \
-    PET_EXPORT size_t pet_check_##hook(const uint8_t *cards, size_t count, void *out,              \
-                                       uint8_t *current_case, size_t batch_size) {                 \
-        return pet_check_batches(call, cards, count, out, current_case, batch_size);               \
+    PET_EXPORT int pet_check_##hook(const uint8_t *cards, size_t count, void *out,                 \
+                                    size_t in_offset, size_t out_offset) {                         \
+        return pet_check_batch(call, cards, count, out, in_offset, out_offset);                    \
     }
 PET_BATCH_CHECK(evaluate_batch, pet_call_batch)
 PET_BATCH_CHECK(evaluate_built, pet_call_built)

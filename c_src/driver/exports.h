@@ -15,7 +15,9 @@ void pet_hook_cleanup(void);
 /* check_loops.h */
 typedef size_t check_loop(const void *cards, size_t count, void *out, void *current_case);
 check_loop pet_check_single, pet_check_copies, pet_check_decode;
-typedef size_t batch_check(const void *, size_t, void *, void *, size_t batch_size);
+size_t pet_hand_alignment(void);
+typedef int batch_check(const void *cards, size_t count, void *out, size_t in_offset,
+                        size_t out_offset);
 batch_check pet_check_evaluate_batch, pet_check_evaluate_built, pet_check_evaluate_joined;
 
 /* timed_loops.h */

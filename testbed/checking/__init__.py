@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
+from tempfile import NamedTemporaryFile
 
 from testbed.checking.agreement import cross_check
 from testbed.checking.exhaustive import after_exhaustive_check
-from testbed.core import heartbeat, log
+from testbed.core import heartbeat, log, saved_findings
 from testbed.core.errors import InputError, MachineError, Unavailable
 from testbed.core.findings import CheckResult, Fault, Finding
 from testbed.core.progress import Advance, progress_bars
@@ -39,8 +41,9 @@ def check_entrants(entrants: Sequence[Entrant], settings: Settings) -> list[Chec
     def quick_check(entrant: Entrant) -> CheckResult:
         log.info("Checking %s", entrant.name)
         with new_bar(f"checking {entrant.name}") as advance:
-            outcome = entrant._fault or _attempt(entrant, settings_for(entrant), advance)
-        return CheckResult(findings=[outcome]) if isinstance(outcome, Finding) else outcome
+            if entrant._fault:
+                return CheckResult(findings=[entrant._fault])
+            return _quick_check(entrant, settings_for(entrant), advance)
 
     with progress_bars() as new_bar:
         quick_results = in_parallel(quick_check, entrants, settings)
@@ -51,13 +54,25 @@ def check_entrants(entrants: Sequence[Entrant], settings: Settings) -> list[Chec
     return cross_check(results)
 
 
+def _quick_check(entrant: Entrant, settings: Settings, advance: Advance) -> CheckResult:
+    """If a fault ends the check, the result has the findings before it, and then the fault's."""
+    with NamedTemporaryFile() as file:
+        outcome = _attempt(entrant, settings, advance, Path(file.name))
+        if isinstance(outcome, Finding):
+            return CheckResult(findings=[*saved_findings.read(Path(file.name)), outcome])
+    return outcome
+
+
 def _attempt(
-    entrant: Entrant, settings: Settings, advance: Advance, *, single_cases: bool = False
+    entrant: Entrant, settings: Settings, advance: Advance, saved: Path | None
 ) -> CheckResult | Finding:
-    """The result of the quick check, or the finding that kept it from finishing."""
+    """The result of the quick check, or the finding that kept it from finishing.
+
+    With no file for `saved` findings, this is a second attempt, with batches of one case.
+    """
     with Worker(entrant.name, settings, sanitize=settings.sanitize, on_progress=advance) as worker:
         try:
-            result = worker.call(_check_in_worker, entrant._source, settings, single_cases)
+            result = worker.call(_check_in_worker, entrant._source, settings, saved)
             if result.passed:
                 worker.finish()
             return result
@@ -67,14 +82,16 @@ def _attempt(
             return Finding("unavailable", f"{entrant.name} cannot run here: {reason}")
         except Fault as fault:
             finding, in_batch = fault.finding, worker.in_batch
-    if in_batch and not single_cases:  # try batches of one, to learn which case is to blame
-        again = _attempt(entrant, settings, advance, single_cases=True)
+    if in_batch and saved:  # try batches of one, to learn which case is to blame
+        again = _attempt(entrant, settings, advance, None)
         return again if isinstance(again, Finding) else finding
     return finding
 
 
-def _check_in_worker(source: Source, settings: Settings, single_cases: bool) -> CheckResult:
-    heartbeat.current().single_cases = single_cases
+def _check_in_worker(source: Source, settings: Settings, saved: Path | None) -> CheckResult:
+    heartbeat.current().single_cases = not saved
+    if saved:
+        saved_findings.save_to(saved)
     suite, plugin, _ = source.load()
     result = suite.check(plugin, settings)
     return CheckResult(**vars(result))  # not a subclass, which the host might fail to import

@@ -7,30 +7,44 @@ from testbed.core.findings import CheckResult, Finding, by_kind
 
 
 def cross_check(results: Sequence[CheckResult]) -> list[CheckResult]:
-    """Two entrants of a suite agree if they were asked a common question, and differ on none."""
-    return [_compared(result, results) for result in results]
+    """Fail the entrants whose answers another has disproved, and say who agrees with whom."""
+    judged = [_contradicted(result, results) for result in results]
+    return [_compared(result, judged) for result in judged]
+
+
+def _contradicted(ours: CheckResult, results: Sequence[CheckResult]) -> CheckResult:
+    refuted = {
+        question: Finding(
+            "contradicted",
+            f"{ours.name} says that {question} is {ours.answers[question]}, but "
+            f"{theirs.name} shows it to be {theirs.answers[question]}.",
+        )
+        for theirs in _rivals(ours, results)
+        for question in set(_disputed(ours, theirs)) & set(theirs.proved)
+    }
+    in_order = [refuted[question] for question in ours.answers if question in refuted]
+    return replace(ours, findings=ours.findings or tuple(by_kind(in_order)))
 
 
 def _compared(ours: CheckResult, results: Sequence[CheckResult]) -> CheckResult:
-    agreeing: list[str] = []
-    differing: list[str] = []
-    refuted = {}
-    for theirs in results:
-        shared = [question for question in ours.answers if question in theirs.answers]
-        if theirs is ours or theirs.suite != ours.suite or not shared:
-            continue
-        disputed = [each for each in shared if ours.answers[each] != theirs.answers[each]]
-        (differing if disputed else agreeing).append(theirs.name)
-        for question in set(disputed) & set(theirs.proved):
-            refuted[question] = Finding(
-                "contradicted",
-                f"{ours.name} says that {question} is {ours.answers[question]}, but "
-                f"{theirs.name} shows it to be {theirs.answers[question]}.",
-            )
-    in_order = [refuted[question] for question in ours.answers if question in refuted]
+    rivals = _rivals(ours, results)
     return replace(
         ours,
-        findings=ours.findings or tuple(by_kind(in_order)),
-        agrees_with=tuple(agreeing),
-        disagrees_with=tuple(differing),
+        agrees_with=tuple(theirs.name for theirs in rivals if _agree(ours, theirs)),
+        disagrees_with=tuple(theirs.name for theirs in rivals if _disputed(ours, theirs)),
     )
+
+
+def _agree(one: CheckResult, other: CheckResult) -> bool:
+    """Both passed, they differ on nothing, and each answered most of what the other did."""
+    shared = len(one.answers.keys() & other.answers.keys())
+    enough = 2 * shared > max(len(one.answers), len(other.answers))
+    return one.passed and other.passed and enough and not _disputed(one, other)
+
+
+def _disputed(one: CheckResult, other: CheckResult) -> list[str]:
+    return [asked for asked, said in one.answers.items() if other.answers.get(asked, said) != said]
+
+
+def _rivals(ours: CheckResult, results: Sequence[CheckResult]) -> list[CheckResult]:
+    return [each for each in results if each is not ours and each.suite == ours.suite]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any
 
 from testbed.core import log
-from testbed.core.findings import CheckResult, Fault, by_kind, finding_from_json
+from testbed.core.findings import CheckResult, Fault, Finding, by_kind, finding_from_json
 from testbed.core.settings import Settings
 from testbed.jobs import run_job
 from testbed.jobs.job import Job
@@ -39,7 +39,7 @@ def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Setti
         sanitize=settings.sanitize,
     )
     try:
-        findings = [finding_from_json(each) for each in run_job(job, _merge) or ()]
+        findings = [_restored(each) for each in run_job(job, _merge) or ()]
     except Fault as fault:
         return CheckResult(findings=[fault.finding])
     return replace(result, cases=plan.cases, coverage=plan.coverage, findings=by_kind(findings))
@@ -47,8 +47,17 @@ def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Setti
 
 def _check_shard(sources: Sequence[Source], shard: int, seed: int) -> list[dict[str, Any]]:
     suite, plugin, _ = started(sources[0])
-    return [finding.to_json() for finding in suite.check_shard(plugin, shard, seed)]
+    return [_stored(finding) for finding in suite.check_shard(plugin, shard, seed)]
 
 
 def _merge(total: list[dict[str, Any]], more: list[dict[str, Any]]) -> list[dict[str, Any]]:
-    return [finding.to_json() for finding in by_kind(map(finding_from_json, total + more))]
+    return [_stored(finding) for finding in by_kind(map(_restored, total + more))]
+
+
+def _stored(finding: Finding) -> dict[str, Any]:
+    """As a checkpoint keeps it."""
+    return finding.to_json() | {"failing": finding.failing}
+
+
+def _restored(data: dict[str, Any]) -> Finding:
+    return replace(finding_from_json(data), failing=tuple(map(tuple, data.get("failing", ()))))

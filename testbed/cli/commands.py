@@ -13,8 +13,9 @@ import click
 import testbed
 from testbed.core import log
 from testbed.core.files import require_writable
+from testbed.core.findings import MOST_FAILING
 from testbed.core.settings import Effort, Settings
-from testbed.core.text import table
+from testbed.core.text import counted, table
 from testbed.games import options
 from testbed.games.options import Function, flag, print_json, together
 
@@ -88,9 +89,15 @@ def list_(plugins: tuple[str, ...], as_json: bool) -> None:
 @flag("--quick", "Check a chosen set of cases, and not all of them.")
 @_exhaustive
 @flag("--sanitize", "Also look for memory errors and undefined behaviour in C and C++.")
+@click.option(
+    "--failures",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help=f"Write the failing hands as CSV for `eval --file`: up to {MOST_FAILING:,} a finding.",
+)
 @options.long_job
 @_common
-def check(plugins: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
+def check(plugins: tuple[str, ...], failures: Path | None, as_json: bool, **chosen: Any) -> None:
     """Check plugins against the rules and each other.
 
     By default an evaluator's check is exhaustive where that takes under about a minute.
@@ -100,13 +107,20 @@ def check(plugins: tuple[str, ...], as_json: bool, **chosen: Any) -> None:
       testbed check my_eval.py --quick
       testbed check TAB --exhaustive --checkpoint tab.json
     """
+    from testbed.checking.failures import require_failures_file, write_failures
     from testbed.reporting.verdicts import checks_text
 
-    checks = testbed.check(*plugins, settings=_settings(**chosen))
+    settings = _settings(**chosen)
+    if failures:
+        require_failures_file(failures)
+    checks = testbed.check(*plugins, settings=settings)
     if as_json:
         print_json([each.to_json() for each in checks])
     else:
         click.echo(checks_text(checks))
+    if failures:
+        written = counted(write_failures(failures, checks), "failing hand")
+        click.echo(f"{failures} has {written}.", err=True)
     sys.exit(0 if all(each.passed for each in checks) else 1)
 
 

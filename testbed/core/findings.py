@@ -6,32 +6,54 @@ from typing import Any
 
 from testbed.core.cards import Card, card_name, parse_cards
 
+#: The most failing hands that one finding keeps.
+MOST_FAILING = 1000
+
 
 @dataclass(frozen=True)
 class Finding:
-    """One kind of mistake: how often it was seen, and its simplest example in words and cards."""
+    """One mistake: how often it was seen, and its simplest example in words and cards.
+
+    `group` tells apart mistakes of one kind, by where they show: in poker, a category such as
+    "flush". `failing` has more hands that show the mistake. A results file does not keep those.
+    """
 
     kind: str
     message: str
     hands: tuple[tuple[Card, ...], ...] = ()
     count: int = 1
+    _: KW_ONLY
+    group: str = ""
+    failing: tuple[tuple[Card, ...], ...] = field(default=(), repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
-        hands = [[card_name(card) for card in hand] for hand in self.hands]
-        return {"kind": self.kind, "message": self.message, "hands": hands, "count": self.count}
+        return {
+            "kind": self.kind,
+            "group": self.group,
+            "message": self.message,
+            "hands": [[card_name(card) for card in hand] for hand in self.hands],
+            "count": self.count,
+        }
 
 
 def finding_from_json(data: dict[str, Any]) -> Finding:
     hands = tuple(parse_cards(" ".join(hand)) for hand in data["hands"])
-    return Finding(str(data["kind"]), str(data["message"]), hands, int(data["count"]))
+    group = str(data.get("group", ""))
+    return Finding(str(data["kind"]), str(data["message"]), hands, int(data["count"]), group=group)
 
 
 def by_kind(findings: Iterable[Finding]) -> list[Finding]:
-    """The first of each kind, with the counts of all of that kind added up."""
-    kept: dict[str, Finding] = {}
+    """The first of each kind and group, with the counts and the failing hands of all added up.
+
+    A finding with no group stands for its whole kind, so it takes in all that come after it.
+    """
+    kept: dict[tuple[str, str], Finding] = {}
     for finding in findings:
-        first = kept.get(finding.kind)
-        kept[finding.kind] = replace(first, count=first.count + finding.count) if first else finding
+        key = finding.kind, "" if (finding.kind, "") in kept else finding.group
+        if first := kept.get(key):
+            failing = (first.failing + finding.failing)[:MOST_FAILING]
+            finding = replace(first, count=first.count + finding.count, failing=failing)
+        kept[key] = finding
     return list(kept.values())
 
 

@@ -4,8 +4,10 @@ import math
 import re
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
+from testbed.core.cards import format_cards
 from testbed.core.findings import Finding
 
+_FINDINGS_IN_FULL, _FINDINGS_IN_SHORT = 4, 30
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069]")
 
 
@@ -81,5 +83,32 @@ def histogram(title: str, unit: str, counts: Mapping[str, int]) -> str:
 
 
 def finding_line(finding: Finding) -> str:
+    return printable(f"{_label(finding)} {finding.message}")
+
+
+def finding_lines(findings: Sequence[Finding]) -> list[str]:
+    """The worst few findings in full, and then a short line for each of the others.
+
+    The worst are the commonest of each kind, and then the commonest of the rest.
+    """
+    commonest = sorted(findings, key=lambda finding: -finding.count)
+    of_each_kind = list({finding.kind: finding for finding in reversed(commonest)}.values())
+    ranked = of_each_kind + [finding for finding in commonest if finding not in of_each_kind]
+    in_full = ranked[: max(_FINDINGS_IN_FULL, len(of_each_kind))]
+    in_short = ranked[len(in_full) :][:_FINDINGS_IN_SHORT]
+    lines = [finding_line(finding) for finding in findings if finding in in_full]
+    lines += [_short_line(finding) for finding in findings if finding in in_short]
+    if left_out := len(findings) - len(lines):
+        lines.append(f"And {counted(left_out, 'rarer finding')}; --json has them all.")
+    return lines
+
+
+def _short_line(finding: Finding) -> str:
+    example = " and ".join(map(format_cards, finding.hands))
+    return one_line(f"{_label(finding)} {example or finding.message}")
+
+
+def _label(finding: Finding) -> str:
+    group = f": {finding.group}" if finding.group else ""
     count = f", {finding.count:,} times" if finding.count > 1 else ""
-    return printable(f"[{finding.kind}{count}] {finding.message}")
+    return f"[{finding.kind}{group}{count}]"

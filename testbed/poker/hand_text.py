@@ -111,6 +111,8 @@ def _card_columns(header: Line, lines: list[Line]) -> list[Line]:
         text = " ".join(row[column] for column in kept)
         # Another column may repeat cards of the hand, such as its best five, but not add to them.
         for column in others:
+            if titles[column] == "plugin":  # of `check --failures`; a name such as AH is no card
+                continue
             if _holds_cards(row[column]) and not cards_in(row[column]) <= cards_in(text):
                 raise InputError(
                     f"{line.place}: the column {titles[column]!r} holds cards too. Call it "

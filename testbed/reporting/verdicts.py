@@ -4,7 +4,7 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from testbed.core.findings import CheckResult
-from testbed.core.text import finding_line, listing, one_line
+from testbed.core.text import finding_lines, listing, one_line
 
 
 def checks_text(checks: Sequence[CheckResult]) -> str:
@@ -14,7 +14,7 @@ def checks_text(checks: Sequence[CheckResult]) -> str:
     for check in checks:
         name, coverage = one_line(check.name), one_line(check.coverage)
         lines.append(f"{name:{width}}  {verdict(check)}  {coverage}")
-        lines += [textwrap.indent(finding_line(finding), "    ") for finding in check.findings]
+        lines += [textwrap.indent(line, "    ") for line in finding_lines(check.findings)]
     return "\n".join([*lines, *map(one_line, [*notes(checks), *agreements(checks)])])
 
 
@@ -34,19 +34,25 @@ def notes(checks: Sequence[CheckResult]) -> Iterator[str]:
 def agreements(checks: Sequence[CheckResult]) -> Iterator[str]:
     """A sentence for each suite whose entrants could be compared with each other."""
     for suite in dict.fromkeys(check.suite for check in checks):
-        compared = [c for c in checks if c.suite == suite and (c.agrees_with or c.disagrees_with)]
+        # A results file may say that an entrant that failed agrees with others. It does not count.
+        passed = {c.name for c in checks if c.suite == suite and c.passed}
+        compared = [
+            c
+            for c in checks
+            if c.suite == suite and (c.disagrees_with or (c.passed and passed & {*c.agrees_with}))
+        ]
         if not compared:
             continue
         # An entrant that gave few answers may agree with both sides of a dispute.
         leader = max(compared, key=lambda c: (c.passed, len(c.agrees_with), len(c.disagrees_with)))
         group = [leader.name]
-        for check in sorted(compared, key=lambda check: not check.passed):
-            if all(name in check.agrees_with for name in group):
+        for check in compared:
+            if check.passed and all(name in check.agrees_with for name in group):
                 group.append(check.name)
         agreeing = [check.name for check in compared if check.name in group]
         others = [check.name for check in compared if check.name not in group]
         if len(agreeing) == 1:
-            yield f"{leader.name} does not agree with {listing(others)}."
+            yield f"{leader.name} does not agree with {listing(leader.disagrees_with or others)}."
         elif others:
             yield f"{listing(agreeing)} agree; {listing(others)} did not match them."
         else:

@@ -81,7 +81,7 @@ ONE_BY_ONE = "(tab.pet_evaluate([sum(map(pet_makecard, row))]) for row in hands.
 # The finding, the hook that is replaced, and what it returns instead.
 PYTHON_FAULTS = {
     "suits break ties": ("split_tie", EVALUATE, f"{RIGHT} + (hand[0] >> 101 and {RIGHT} == ROYAL)"),
-    "wrong ranktran": ("ranktran", "pet_ranktran(rank)", "{5: 6, 6: 5}.get(rank, rank)"),
+    "wrong ranktran": ("ranktran", "pet_ranktran(rank)", "{5: 6}.get(rank, rank)"),
     "rank out of range": ("rank_range", "pet_rank(value)", "(value >> 20) + (value == ROYAL)"),
     "best_five_has_six": ("decode", DECODE, f"value >> 20, [*{FIVE}, 0]"),
     "decode invents cards": ("decode", DECODE, f"value >> 20, [(c + 13) % 52 for c in {FIVE}]"),
@@ -97,7 +97,7 @@ PYTHON_FAULTS = {
         EVALUATE,
         f"{RIGHT} - len(hand) + (hand.append(0) or 1)",
     ),
-    "batch differs": ("batch", BATCH_HOOK, f"[v + (n == 64) for n, v in enumerate({ONE_BY_ONE})]"),
+    "batch differs": ("batch", BATCH_HOOK, f"[v + (v == ROYAL) for v in {ONE_BY_ONE}]"),
     "batch is short": ("batch", BATCH_HOOK, "[]"),
     "float value": ("non_integer", EVALUATE, f"float({RIGHT})"),
     "no value": ("non_integer", EVALUATE, "None"),
@@ -129,7 +129,7 @@ def test_python_state_kept_between_hands():
 
 def test_a_failing_cleanup_hides_no_finding():
     changes = "@hookimpl\ndef pet_ranktran(rank): return 3\n@hookimpl\ndef pet_cleanup(): 1 / 0"
-    assert only_finding(python_evaluator(changes)).kind == "ranktran"
+    assert kinds(check_one(python_evaluator(changes))) == ["ranktran", "exception"]
 
 
 def test_python_init_that_works_only_once():
@@ -228,6 +228,17 @@ def test_a_fault_on_one_hand_takes_the_exhaustive_check(kind, changes):
     assert set(finding.hands[0]) == set(testbed.parse_cards(LONE_HAND))
 
 
+@pytest.mark.slow
+def test_the_exhaustive_check_varies_the_order_of_the_cards():
+    four_aces, two = c_mask("As Ah Ad Ac"), c_mask("2c")
+    addcard = f"h[1] |= h[0] == {four_aces} && c == {two}, h[0] |= c"
+    plugin = c_evaluator(size=2, addcard=addcard, evaluate=f"{VALUE} + h[1]")
+    assert check_one(plugin).passed
+    finding = only_finding(plugin, depth="exhaustive")
+    assert (finding.kind, finding.group) == ("card_order", "four of a kind")
+    assert finding.hands[0][4] == 0
+
+
 def test_smaller_is_better_passes_once_it_is_declared():
     plugin = c_evaluator(evaluate=f"~{VALUE}", rank="BIT_rank(~v)", decode="BIT_decode(h, ~v, out)")
     assert kinds(check_one(plugin)) == ["reversed"]
@@ -267,7 +278,7 @@ def test_entrants_are_compared_with_each_other():
     assert done.returncode == 1
     assert (bit["agrees_with"], xyz["agrees_with"], hsh["agrees_with"]) == (["HSH"], [], ["BIT"])
     assert (bit["passed"], xyz["passed"]) == (True, False)
-    assert xyz["findings"][0].keys() == {"kind", "message", "hands", "count"}
+    assert xyz["findings"][0].keys() == {"kind", "group", "message", "hands", "count"}
     assert all(len(hand) == 7 for hand in xyz["findings"][0]["hands"])
 
 

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from testbed.core import heartbeat
+from testbed.core.text import counted
 from testbed.poker.adapters.loops import Loops
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
@@ -19,6 +20,18 @@ Values: TypeAlias = NDArray[Any]
 BATCH_ROWS = 4096
 #: When hands share their first cards (the head), this many are added to each (the tail).
 TAIL_CARDS = 3
+#: In bytes. An address that is a multiple of this suits every vector instruction.
+ALIGNMENT = 64
+
+
+class Offsets(NamedTuple):
+    """How many bytes past a multiple of ALIGNMENT a batch hook's input and output start."""
+
+    input: int = 0
+    output: int = 0
+
+
+ALIGNED = Offsets()
 
 
 class Adapter(ABC):
@@ -52,8 +65,12 @@ class Adapter(ABC):
         """The same, but each hand is a copy of its head with the tail added, evaluated twice."""
 
     @abstractmethod
-    def batch_values(self, hook: str, hands: Hands, size: int = BATCH_ROWS) -> Values:
-        """The same through a batch hook, with `size` hands in each call."""
+    def call_batch_hook(self, hook: str, hands: Hands, offsets: Offsets) -> Values:
+        """The same through one call of a batch hook. The checks call it through `one_batch`."""
+
+    @abstractmethod
+    def smallest_offsets(self, hook: str) -> Offsets:
+        """The types of the hook's input and output allow any multiples of these."""
 
     @abstractmethod
     def rank(self, value: int) -> int: ...
@@ -90,6 +107,21 @@ class Adapter(ABC):
         heartbeat.doing("running cleanup")
         self.cleanup()
 
+    def one_batch(self, hook: str, hands: Hands, offsets: Offsets = ALIGNED) -> Values:
+        """The values from one call of a batch hook. There may be no hands."""
+        activity = f"running {hook} {batch_in_words(len(hands), offsets)}"
+        if len(hands):
+            is_batch = len(hands) > 1 or offsets != ALIGNED
+            heartbeat.current().current_case(f"{activity} on", hands[0].tolist(), batch=is_batch)
+        else:
+            heartbeat.doing(activity)
+        return self.call_batch_hook(hook, hands, offsets)
+
+    def batch_values(self, hook: str, hands: Hands, size: int = BATCH_ROWS) -> Values:
+        """The values from a batch hook, with `size` hands in each call."""
+        starts = range(0, len(hands), size)
+        return np.concatenate([self.one_batch(hook, hands[at : at + size]) for at in starts])
+
     def ranks(self, hands: Hands, values: Values) -> NDArray[np.int64]:
         """For each hand's value, what rank gives, and what ranktran makes of that.
 
@@ -101,6 +133,13 @@ class Adapter(ABC):
             own = self.rank(value)
             ranks.append((own, self.ranktran(own) if own in range(10) else 0))
         return np.array(ranks)
+
+
+def batch_in_words(count: int, offsets: Offsets) -> str:
+    """`(9 hands; input 1 byte past a 64-byte boundary)`."""
+    moved = [f"{side} {counted(n, 'byte')}" for side, n in offsets._asdict().items() if n]
+    where = f"; {' and '.join(moved)} past a {ALIGNMENT}-byte boundary" if moved else ""
+    return f"({counted(count, 'hand')}{where})"
 
 
 def rows_of(hands: Hands) -> Iterator[bytes]:

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from testbed.core import heartbeat
 from testbed.core.findings import Fault, Finding
 from testbed.native import sanitizers
-from testbed.poker.adapters.adapter import BATCH_ROWS, Adapter, Values
+from testbed.poker.adapters.adapter import Adapter, Offsets, Values
 from testbed.poker.adapters.c_build import BATCH_HOOKS, build
 from testbed.poker.adapters.c_loops import FFI, CLoops, pointer
 from testbed.poker.adapters.header import Header, working_folder
@@ -61,12 +61,15 @@ class HeaderAdapter(Adapter):
         loop = self._library.pet_check_copies
         return self._run(loop, "evaluating a copy of", hands, self._blank(hands), self._the_hand)
 
-    def batch_values(self, hook: str, hands: Hands, size: int = BATCH_ROWS) -> Values:
-        def loop(*arguments: object) -> Any:
-            return getattr(self._library, f"pet_check_{hook}")(*arguments, size)
+    def call_batch_hook(self, hook: str, hands: Hands, offsets: Offsets) -> Values:
+        call, out = getattr(self._library, f"pet_check_{hook}"), self._blank(hands)
+        if not call(pointer(hands), len(hands), pointer(out), *offsets):
+            raise heartbeat.fault("overflow", f"{self.name} wrote outside its array of results")
+        return out
 
-        out, memory = self._blank(hands), "its array of results"
-        return self._run(loop, f"running {hook} on", hands, out, memory, batch=size > 1)
+    def smallest_offsets(self, hook: str) -> Offsets:
+        of_input = 1 if hook == "evaluate_batch" else self._library.pet_hand_alignment()
+        return Offsets(of_input, self._facts.value_bytes)
 
     def rank(self, value: int) -> int:
         return int(self._library.pet_hook_rank(value % 2**64))
@@ -104,11 +107,9 @@ class HeaderAdapter(Adapter):
         kind = "i" if self._facts.value_is_signed else "u"
         return np.empty(len(hands), dtype=f"{kind}{max(4, self._facts.value_bytes)}")
 
-    def _run(
-        self, loop: Any, activity: str, hands: Hands, out: Values, memory: str, batch: bool = False
-    ) -> Values:
+    def _run(self, loop: Any, activity: str, hands: Hands, out: Values, memory: str) -> Values:
         """`loop` is one of check_loops.h. `memory` describes what the evaluator may write to."""
-        current_case = heartbeat.current().current_case(activity, hands[0].tolist(), batch=batch)
+        current_case = heartbeat.current().current_case(activity, hands[0].tolist())
         done = loop(pointer(hands), len(hands), pointer(out), FFI.from_buffer(current_case))
         if done < len(hands):
             raise heartbeat.fault("overflow", f"{self.name} wrote outside {memory}")

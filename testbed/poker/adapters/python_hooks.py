@@ -11,12 +11,13 @@ from numpy.typing import NDArray
 from testbed.core import heartbeat
 from testbed.core.cards import DECK
 from testbed.hookspecs import EvaluatorInfo
-from testbed.poker.adapters.adapter import BATCH_ROWS, TAIL_CARDS, Adapter, Values, rows_of
+from testbed.poker.adapters.adapter import ALIGNMENT, TAIL_CARDS, Adapter, Offsets, Values, rows_of
 from testbed.poker.adapters.python_loops import BatchLoops, HandBuilder, PythonLoops
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
 
 _HANDS_TO_TOUCH_TABLES = 1000
+_CARD_BYTES = np.dtype(np.int64).itemsize
 
 
 class PythonAdapter(Adapter):
@@ -66,13 +67,17 @@ class PythonAdapter(Adapter):
             values.append(self._integer(evaluate(hand), "evaluate"))
         return _as_array(values)
 
-    def batch_values(self, hook: str, hands: Hands, size: int = BATCH_ROWS) -> Values:
-        values = []
-        for start in range(0, len(hands), size):
-            batch, activity = hands[start : start + size], f"running {hook} on"
-            heartbeat.current().current_case(activity, batch[0].tolist(), batch=len(batch) > 1)
-            values += self._batch(batch).tolist()
-        return _as_array(values)
+    def call_batch_hook(self, hook: str, hands: Hands, offsets: Offsets) -> Values:
+        size = hands.size * _CARD_BYTES
+        spare = np.empty(size + ALIGNMENT, dtype=np.uint8)
+        start = (offsets.input - spare.ctypes.data) % ALIGNMENT
+        placed = spare[start : start + size].view(np.int64).reshape(hands.shape)
+        placed[:] = hands
+        # A copy, since the hook may return the same array from every call.
+        return _as_array(self._returned(self._hooks["evaluate_batch"](placed), len(hands)).tolist())
+
+    def smallest_offsets(self, hook: str) -> Offsets:
+        return Offsets(_CARD_BYTES, ALIGNMENT)  # the hook makes its own output
 
     def rank(self, value: int) -> int:
         return self._integer(self._hooks["rank"](value), "rank")
@@ -110,12 +115,15 @@ class PythonAdapter(Adapter):
         return builder._replace(evaluate=lambda hand: int(evaluate(hand)))
 
     def _batch(self, hands: Hands) -> Values:
-        returned = self._hooks["evaluate_batch"](hands.astype(np.int64))
+        return self._returned(self._hooks["evaluate_batch"](hands.astype(np.int64)), len(hands))
+
+    def _returned(self, returned: Any, count: int) -> Values:
+        """What the batch hook returned for `count` hands, as an array of integers."""
         if isinstance(returned, list | tuple):
             returned = _as_array([self._integer(value, "evaluate") for value in returned])
         values = np.asarray(returned)
-        if values.shape != (len(hands),):
-            what = f"{self.name} returned the shape {values.shape} for {len(hands)} hands"
+        if values.shape != (count,):
+            what = f"{self.name} returned the shape {values.shape} for {count} hands"
             raise heartbeat.fault("batch", what)
         if values.dtype.kind not in "iu":
             return _as_array([self._integer(value, "evaluate") for value in values.tolist()])

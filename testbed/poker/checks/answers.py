@@ -1,14 +1,15 @@
 """An evaluator's values for some hands, beside the hands' true classes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from testbed.core.cards import Card, face_of
+from testbed.core.cards import FACES, SUITS, Card
 from testbed.poker.adapters.adapter import Adapter, Values
 from testbed.poker.checks.quick_hands import one_hand_per_class
-from testbed.poker.rules.oracle import Classes, Hands, Indexes
+from testbed.poker.rules.oracle import Classes, Hands, Indexes, oracle_for
 
 
 @dataclass(frozen=True)
@@ -17,6 +18,17 @@ class Answers:
     hands: Hands
     classes: Classes
     values: Values
+    #: Whether the values hold only for the cards in the order in which `hands` has them.
+    order_matters: bool = False
+
+    def only(self, rows: Indexes) -> Self:
+        hands, classes, values = self.hands[rows], self.classes[rows], self.values[rows]
+        return replace(self, hands=hands, classes=classes, values=values)
+
+    @cached_property
+    def ranks(self) -> Indexes:
+        """Each hand's true category."""
+        return oracle_for(self.adapter.variant).rank_of_class.take(self.classes)
 
     @cached_property
     def places(self) -> Indexes:
@@ -44,13 +56,15 @@ class Answers:
         """The rows whose value is not the commonest of their class."""
         return np.flatnonzero(self.places != self.places[self.typical_of_row])
 
-    def simplest(self, rows: Indexes) -> int:
-        """Of these rows, one of the lowest class."""
-        return int(rows[np.argmin(self.classes[rows])])
-
     def hand(self, row: int) -> tuple[Card, ...]:
-        """Highest card first, for findings in which the order of the cards plays no part."""
-        return tuple(sorted(self.hands[row].tolist(), key=lambda c: (face_of(c), c), reverse=True))
+        """The hand as a finding shows it: highest card first, unless that may change its value."""
+        hand = self.hands[row]
+        return tuple((hand if self.order_matters else highest_first(hand)).tolist())
+
+
+def highest_first(hands: Hands) -> Hands:
+    suits, faces = np.divmod(hands, len(FACES))
+    return np.take_along_axis(hands, np.argsort(faces * len(SUITS) + suits)[..., ::-1], -1)
 
 
 def one_answer_per_class(adapter: Adapter, seed: int) -> Answers:

@@ -1,10 +1,10 @@
-"""From an evaluator's answers to findings: one of each kind, with its simplest example.
+"""From an evaluator's answers to findings: one for each kind and category of mistake.
 
 An evaluator chooses its own values. They are right if they map one to one, and in order, onto the
 true classes. The simplest example is the one of the lowest class.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,38 +12,54 @@ from numpy.typing import NDArray
 
 from testbed.core.cards import DECK, format_cards
 from testbed.core.findings import Finding
-from testbed.poker.adapters.adapter import Adapter
 from testbed.poker.checks.answers import Answers
-from testbed.poker.rules.oracle import Hands, oracle_for
+from testbed.poker.checks.grouping import by_category, by_category_if_few
+from testbed.poker.rules.oracle import Hands, Indexes, oracle_for
+from testbed.poker.rules.ranking import Rank
 from testbed.poker.rules.words import a_rank, described, faces_of, why_it_wins
 
 
 def value_findings(answers: Answers) -> Iterator[Finding]:
-    name, typical = answers.adapter.name, answers.typical
-    steps = np.sign(np.diff(answers.places[typical]))
+    name, typical, places = answers.adapter.name, answers.typical, answers.places
+    steps = np.sign(np.diff(places[typical]))
     if backwards := steps.sum() < -len(steps) / 2:
         yield _reversed(answers, exactly=bool((steps < 0).all()))
     sense = -1 if backwards else 1
 
-    if len(answers.untypical):
-        odd = answers.simplest(answers.untypical)
-        pair = sorted([odd, answers.typical_of_row[odd]], key=lambda r: -sense * answers.places[r])
-        yield _split_tie(answers, pair, len(answers.untypical))
+    def split_tie(n: int) -> Finding:
+        return _split_tie(answers, sorted(split[n], key=lambda row: -sense * places[row]))
 
-    by_place = typical[np.argsort(answers.places[typical], kind="stable")]
-    tied = np.flatnonzero(np.diff(answers.places[by_place]) == 0)
-    if len(tied):
-        first = tied[np.argmin(answers.classes[by_place[tied]])]
-        loser, winner = by_place[first], by_place[first + 1]
+    def false_tie(winner: int, loser: int) -> Finding:
         said = f"{name} calls them a tie, giving both the value {answers.values[winner]}"
-        yield _should_win("false_tie", answers, winner, loser, said, len(tied))
+        return _should_win("false_tie", answers, winner, loser, said)
 
-    inverted = np.flatnonzero(steps == -sense)
-    if len(inverted):
-        loser, winner = typical[inverted[0]], typical[inverted[0] + 1]
+    def order(winner: int, loser: int) -> Finding:
         values = f"{answers.values[winner]} and {answers.values[loser]}"
         said = f"{name} prefers the second, giving them {values}"
-        yield _should_win("order", answers, winner, loser, said, len(inverted))
+        return _should_win("order", answers, winner, loser, said)
+
+    split = np.column_stack([answers.untypical, answers.typical_of_row[answers.untypical]])
+    yield from by_category(answers, answers.untypical, split_tie, failing=answers.hands[split])
+    by_place = typical[np.argsort(places[typical], kind="stable")]
+    yield from _neighbours(answers, by_place, np.diff(places[by_place]) == 0, false_tie)
+    yield from _neighbours(answers, typical, steps == -sense, order)
+
+
+def _neighbours(
+    answers: Answers,
+    rows: Indexes,
+    wrong: NDArray[np.bool_],
+    explain: Callable[[int, int], Finding],
+) -> Iterator[Finding]:
+    """Where `wrong[n]`, `rows[n + 1]` should beat `rows[n]`, and does not."""
+    winners, losers = rows[1:][wrong], rows[:-1][wrong]
+    return by_category(
+        answers,
+        winners,
+        lambda n: explain(winners[n], losers[n]),
+        other=("against", answers.ranks[losers]),
+        failing=answers.hands[np.column_stack([winners, losers])],
+    )
 
 
 def wrong_value(known: Answers, hand: Hands, value: int) -> Finding:
@@ -62,65 +78,77 @@ def wrong_value(known: Answers, hand: Hands, value: int) -> Finding:
     else:
         winner, loser = odd, int(np.flatnonzero(places[:odd] >= places[odd])[0])
     if same_class in (winner, loser):
-        return _split_tie(both, [loser, winner], 1)
+        return _split_tie(both, [loser, winner])
     kind = "false_tie" if places[winner] == places[loser] else "order"
     said = f"{both.adapter.name} gives them {both.values[winner]} and {both.values[loser]}"
-    return _should_win(kind, both, winner, loser, said, 1)
+    return _should_win(kind, both, winner, loser, said)
 
 
-def batch_differs(
-    adapter: Adapter, hook: str, row: Hands, batched: int, single: int, count: int
-) -> Finding:
-    hand = tuple(row.tolist())
+def card_order(name: str, hands: Hands, values: Sequence[int]) -> Finding:
+    """Two orders of the same cards got these two values."""
+    first, second = map(tuple, hands.tolist())
+    message = (
+        f"The order of addcard calls must not matter, but {name} gives {format_cards(first)} the "
+        f"value {values[0]}, and the same cards as {format_cards(second)} the value {values[1]}."
+    )
+    return Finding("card_order", message, (first, second))
+
+
+def batch_differs(answers: Answers, hook: str, row: int, batched: int) -> Finding:
+    adapter, hand = answers.adapter, tuple(answers.hands[row].tolist())
     message = (
         f"{adapter.name}'s {hook} gives {described(adapter.variant, hand)} the value {batched}, "
-        f"but one hand at a time it gets {single}."
+        f"but one hand at a time it gets {answers.values[row]}."
     )
-    return Finding("batch", message, (hand,), count)
+    return Finding("batch", message, (hand,))
 
 
 def rank_findings(
     answers: Answers, own: NDArray[np.int64], translated: NDArray[np.int64]
 ) -> Iterator[Finding]:
     """`own` is what rank said of each hand's value, and `translated` what ranktran made of that."""
-    name, variant = answers.adapter.name, answers.adapter.variant
-    true = oracle_for(variant).rank_of_class[answers.classes]
+    name, variant, true = answers.adapter.name, answers.adapter.variant, answers.ranks
     valid = (own >= 0) & (own <= 9)
-    if not valid.all():
-        row = answers.simplest(np.flatnonzero(~valid))
-        hand = answers.hand(row)
-        message = f"{name}'s rank must be 0..9, but is {own[row]} for {described(variant, hand)}."
-        yield Finding("rank_range", message, (hand,), int((~valid).sum()))
+    invalid, wrong = np.flatnonzero(~valid), np.flatnonzero(valid & (translated != true))
 
-    wrong = np.flatnonzero(valid & (translated != true))
+    def rank_range(n: int) -> Finding:
+        hand, said = answers.hand(invalid[n]), own[invalid[n]]
+        message = f"{name}'s rank must be 0..9, but is {said} for {described(variant, hand)}."
+        return Finding("rank_range", message, (hand,))
+
+    def rank(n: int) -> Finding:
+        hand, said = answers.hand(wrong[n]), a_rank(int(translated[wrong[n]]))
+        strength = variant.best_strength(hand)
+        message = f"{faces_of(strength)} is {a_rank(strength.rank)}, but {name} says {said}: "
+        return Finding("rank", f"{message}{format_cards(hand)}.", (hand,))
+
+    def ranktran(n: int) -> Finding:
+        fix = f"ranktran({own[wrong[n]]}) should be {true[wrong[n]]}"
+        message = f"{rank(n).message} Its rank groups the hands correctly, but {fix}."
+        return replace(rank(n), kind="ranktran", message=message)
+
+    yield from by_category_if_few(answers, invalid, rank_range)
     if not len(wrong):
         return
-    row = int(wrong[np.lexsort((translated[wrong], answers.classes[wrong]))[0]])
-    hand, said = answers.hand(row), a_rank(int(translated[row]))
-    strength = variant.best_strength(hand)
-    message = f"{faces_of(strength)} is {a_rank(strength.rank)}, but {name} says {said}: "
-    message += f"{format_cards(hand)}."
     groups = {*zip(own.tolist(), true.tolist(), strict=True)}
     if len(groups) == len({*own.tolist()}) == len({*true.tolist()}):
-        message += (
-            f" Its rank groups the hands correctly, but ranktran({own[row]}) should be "
-            f"{int(strength.rank)}."
-        )
-        yield Finding("ranktran", message, (hand,), len(wrong))
+        yield from by_category_if_few(answers, wrong, ranktran)
     else:
-        yield Finding("rank", message, (hand,), len(wrong))
+        said = np.where(np.isin(translated[wrong], list(Rank)), translated[wrong], Rank.INVALID)
+        yield from by_category(answers, wrong, rank, other=("called", said))
 
 
 def decode_findings(answers: Answers, decoded: NDArray[np.int64]) -> Iterator[Finding]:
     """Any five cards of the hand will do, in any order, if they have its class."""
     name, variant, five = answers.adapter.name, answers.adapter.variant, decoded[:, 1:]
-    oracle = oracle_for(variant)
-    misranked = np.flatnonzero(decoded[:, 0] != oracle.rank_of_class[answers.classes])
-    if len(misranked):
-        row = answers.simplest(misranked)
-        hand, said = answers.hand(row), a_rank(int(decoded[row, 0]))
+    misranked = np.flatnonzero(decoded[:, 0] != answers.ranks)
+
+    def decode_rank(n: int) -> Finding:
+        hand, said = answers.hand(misranked[n]), a_rank(int(decoded[misranked[n], 0]))
         message = f"{name}'s decode says that {described(variant, hand)} is {said}."
-        yield Finding("decode_rank", message, (hand,), len(misranked))
+        return Finding("decode_rank", message, (hand,))
+
+    yield from by_category_if_few(answers, misranked, decode_rank)
     if not answers.adapter.decodes_cards:
         return
 
@@ -128,20 +156,23 @@ def decode_findings(answers: Answers, decoded: NDArray[np.int64]) -> Iterator[Fi
     found = (np.logical_or.reduce([card == each for each in five.T]) for card in answers.hands.T)
     held = np.sum(list(found), axis=0) == 5
     right = held.copy()
-    right[held] = oracle.classes(five[held].astype(np.uint8)) == answers.classes[held]
-    if not right.all():
-        row = answers.simplest(np.flatnonzero(~right))
-        hand, chosen = answers.hand(row), five[row].tolist()
-        if held[row]:
+    right[held] = oracle_for(variant).classes(five[held].astype(np.uint8)) == answers.classes[held]
+    wrong = np.flatnonzero(~right)
+
+    def decode(n: int) -> Finding:
+        hand, chosen = answers.hand(wrong[n]), five[wrong[n]].tolist()
+        if held[wrong[n]]:
             flaw = f"{described(variant, chosen)}, which is not its best five"
         else:
-            names = " ".join(format_cards([n]) if n in DECK else f"[{n}]" for n in chosen)
+            names = " ".join(format_cards([c]) if c in DECK else f"[{c}]" for c in chosen)
             flaw = f"{names}, which are not five different cards of that hand"
         message = f"For {described(variant, hand)}, {name}'s decode gives {flaw}."
-        yield Finding("decode", message, (hand,), int((~right).sum()))
+        return Finding("decode", message, (hand,))
+
+    yield from by_category_if_few(answers, wrong, decode)
 
 
-def _split_tie(answers: Answers, rows: Sequence[int], count: int) -> Finding:
+def _split_tie(answers: Answers, rows: Sequence[int]) -> Finding:
     """`rows` are two hands of one class. The evaluator prefers the first."""
     first, second = hands = tuple(map(answers.hand, rows))
     strength = answers.adapter.variant.best_strength(first)
@@ -150,7 +181,7 @@ def _split_tie(answers: Answers, rows: Sequence[int], count: int) -> Finding:
         f"gets {answers.values[rows[0]]} and {format_cards(second)} gets {answers.values[rows[1]]}"
         f". Each is {a_rank(strength.rank)}, {faces_of(strength)}."
     )
-    return Finding("split_tie", message, hands, count)
+    return Finding("split_tie", message, hands)
 
 
 def _reversed(answers: Answers, *, exactly: bool) -> Finding:
@@ -165,10 +196,8 @@ def _reversed(answers: Answers, *, exactly: bool) -> Finding:
     return Finding("reversed", message, (answers.hand(winner), answers.hand(loser)))
 
 
-def _should_win(
-    kind: str, answers: Answers, winner: int, loser: int, said: str, count: int
-) -> Finding:
+def _should_win(kind: str, answers: Answers, winner: int, loser: int, said: str) -> Finding:
     variant, better, worse = answers.adapter.variant, answers.hand(winner), answers.hand(loser)
     reason = why_it_wins(variant.best_strength(better), variant.best_strength(worse))
     claim = f"{described(variant, better)} should beat {described(variant, worse)}"
-    return Finding(kind, f"{claim}, as {reason}. But {said}.", (better, worse), count)
+    return Finding(kind, f"{claim}, as {reason}. But {said}.", (better, worse))

@@ -1,0 +1,140 @@
+"""Holding a batch hook to its contract: evaluate's values, for any count and at any address."""
+
+import threading
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from itertools import cycle
+
+import numpy as np
+
+from testbed.core import heartbeat
+from testbed.core.findings import MOST_FAILING, Fault, Finding, by_kind
+from testbed.core.settings import Settings
+from testbed.poker.adapters.adapter import (
+    ALIGNED,
+    ALIGNMENT,
+    BATCH_ROWS,
+    TAIL_CARDS,
+    Offsets,
+    Values,
+    batch_in_words,
+)
+from testbed.poker.checks import diagnosis
+from testbed.poker.checks.answers import Answers
+from testbed.poker.checks.grouping import by_category_if_few
+from testbed.poker.rules.oracle import Indexes, card_sets
+
+_SHORT = range(1, 130)  # every remainder, for vectors of up to 128 lanes
+_LONG = 100_003  # too many for 16 bits; and a prime, so that any division leaves a remainder
+# A loop that steps up to an aligned address may have fewer hands than steps, or many more.
+_COUNTS_AT_EACH_ADDRESS = (2, _SHORT[-1])
+_SLOWER_WHEN_LONG = 4  # how many times longer than expected a long batch may take
+
+
+def differences(answers: Answers, hook: str, values: Values) -> Iterator[Finding]:
+    """The hands whose `values` from the hook are not those from evaluate."""
+    wrong = np.flatnonzero(values != answers.values)
+
+    def explain(n: int) -> Finding:
+        return diagnosis.batch_differs(answers, hook, wrong[n], values[wrong[n]])
+
+    for finding in by_category_if_few(answers, wrong, explain):
+        yield replace(finding, group=f"{hook}, {finding.group}" if finding.group else hook)
+
+
+class BatchCheck:
+    def __init__(self, answers: Answers, hook: str, settings: Settings) -> None:
+        self._answers, self._adapter, self._hook = answers, answers.adapter, hook
+        self._timeout, self._rng = settings.timeout, np.random.default_rng(settings.seed)
+        self._is_right = np.ones(len(answers.hands), dtype=np.bool_)
+
+    def findings(self) -> Iterator[Finding]:
+        """First every hand is tried. Counts and addresses are tried on those that it gets right."""
+        answers, hook, start = self._answers, self._hook, time.monotonic()
+        one_at_a_time = heartbeat.current().single_cases
+        values = self._adapter.batch_values(hook, answers.hands, 1 if one_at_a_time else BATCH_ROWS)
+        seconds_a_hand = (time.monotonic() - start) / len(values)
+        self._is_right = values == answers.values
+        of_hands = list(differences(answers, hook, values))
+        if one_at_a_time or not self._is_right.any():
+            yield from of_hands
+            return
+        # A hand that is right in a batch of its own was wrong because of its place in a longer one.
+        misplaced = [each for each in of_hands if self._is_right_alone(each)]
+        yield from (each for each in of_hands if each not in misplaced)
+        yield from list(self._contract_findings(seconds_a_hand)) or misplaced
+
+    def _is_right_alone(self, finding: Finding) -> bool:
+        hand = np.array(finding.hands, dtype=np.uint8)
+        return bool(self._adapter.one_batch(self._hook, hand) == self._adapter.values(hand))
+
+    def _contract_findings(self, seconds_a_hand: float) -> Iterator[Finding]:
+        short = self._try("short batches", [(count, ALIGNED) for count in _SHORT])
+        with self._more_time(_SLOWER_WHEN_LONG * seconds_a_hand * _LONG):
+            long = self._try("a long batch", [(_LONG, ALIGNED)])
+        yield from short + long
+
+        counts = [n for n in _COUNTS_AT_EACH_ADDRESS if not self._one_call(n, ALIGNED)]
+
+        def at(group: str, addresses: Iterable[Offsets]) -> list[Finding]:
+            return self._try(group, [(n, offsets) for offsets in addresses for n in counts])
+
+        steps = self._adapter.smallest_offsets(self._hook)
+        inputs, outputs = (range(step, ALIGNMENT, step) for step in steps)
+        unaligned = at("unaligned input", (Offsets(input=n) for n in inputs))
+        unaligned += at("unaligned output", (Offsets(output=n) for n in outputs))
+        both = map(Offsets, inputs, cycle(outputs))
+        yield from unaligned or at("unaligned input and output", both)
+        yield from self._try("an empty batch", [(0, ALIGNED)])
+
+    def _try(self, group: str, calls: Iterable[tuple[int, Offsets]]) -> list[Finding]:
+        """One finding at most. Its example is from the first call that goes wrong."""
+        findings = filter(None, (self._one_call(*call) for call in calls))
+        return by_kind(replace(each, group=f"{self._hook}, {group}") for each in findings)
+
+    def _one_call(self, count: int, offsets: Offsets) -> Finding | None:
+        answers, rows = self._answers, self._rng.choice(self._usable_rows, count)
+        try:
+            values = self._adapter.one_batch(self._hook, answers.hands[rows], offsets)
+        except Fault as fault:
+            return replace(fault.finding, kind="batch")
+        except Exception as error:
+            what = f"{self._adapter.name} raised {type(error).__name__}: {error!s:.200}"
+            return heartbeat.current().finding("batch", what)
+        if not len(wrong := np.flatnonzero(values != answers.values[rows])):
+            return None
+        finding = diagnosis.batch_differs(answers, self._hook, rows[wrong[0]], values[wrong[0]])
+        where = f"That is row {wrong[0]:,} of the batch {batch_in_words(count, offsets)}"
+        return replace(
+            finding,
+            message=f"{finding.message} {where}, counting from 0.",
+            count=len(wrong),
+            failing=tuple(map(tuple, answers.hands[rows[wrong[:MOST_FAILING]]].tolist())),
+        )
+
+    @cached_property
+    def _usable_rows(self) -> Indexes:
+        rows = np.flatnonzero(self._is_right)
+        if self._hook != "evaluate_joined":
+            return rows
+        # Its batch is the hands that share a head, so take those with the commonest head.
+        heads = self._answers.hands[rows, :-TAIL_CARDS]
+        _, firsts, counts = np.unique(card_sets(heads), return_index=True, return_counts=True)
+        return rows.compress((heads == heads[firsts[counts.argmax()]]).all(axis=1))
+
+    @contextmanager
+    def _more_time(self, seconds: float) -> Iterator[None]:
+        """A call shows no progress until it returns, so a slow hook's timeout starts late."""
+        shared = heartbeat.current()
+        timer = threading.Timer(seconds, setattr, (shared, "timeout_suspended", False))
+        if seconds > self._timeout:
+            shared.timeout_suspended = True
+            timer.start()
+        try:
+            yield
+        finally:
+            timer.cancel()
+            shared.timeout_suspended = False

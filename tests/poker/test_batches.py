@@ -1,0 +1,133 @@
+"""Batch hooks that break their contract in everyday ways."""
+
+import platform
+
+import pytest
+
+from support import c_evaluator, check_one, only_finding, python_evaluator
+
+HELPERS = """
+    static EquivClass of_row(const uint8_t *row) {
+        Card hand = 0;
+        for (int k = 0; k < 7; k++)
+            hand |= BIT_makecard((pet_card)(row[k] % 52));
+        return __builtin_popcountll(hand) == 7 ? BIT_evaluate(&hand) : 0;
+    }
+    static EquivClass of_hand(Card hand) { return BIT_evaluate(&hand); }
+    #define ROUNDED(type, pointer) ((type *)((uintptr_t)(pointer) & ~(uintptr_t)15))
+    #define EACH for (size_t i = 0; i < n; i++)
+"""
+PARAMETERS = {
+    "batch": "const uint8_t *cards",
+    "built": "const Card *hands",
+    "joined": "const Card *head, const Card *tails",
+}
+RIGHT = "EACH out[i] = of_row(cards + 7 * i);"
+
+
+def with_hook(hook, body, before="", **changes):
+    signature = f"XYZ_evaluate_{hook}({PARAMETERS[hook]}, size_t n, EquivClass *out)"
+    return c_evaluator(f"{HELPERS}{before}\nstatic void {signature} {{ {body} }}", **changes)
+
+
+# The hook, its body, the finding's group, and words of its message.
+FAULTS = {
+    "16-bit offset": (
+        "batch",
+        "EACH out[i] = of_row(cards + (uint16_t)(7 * i));",
+        "a long batch",
+        "row 9,363 of the batch (100,003 hands)",
+    ),
+    "16-bit row": (
+        "joined",
+        "EACH out[i] = of_hand(*head | tails[(uint16_t)i]);",
+        "a long batch",
+        "row 65,536 ",
+    ),
+    "aligned input": (
+        "batch",
+        "EACH out[i] = of_row(ROUNDED(uint8_t, cards) + 7 * i);",
+        "unaligned input",
+        "input 1 byte past a 64-byte boundary",
+    ),
+    "aligned output": (
+        "built",
+        "EACH ROUNDED(EquivClass, out)[i] = of_hand(hands[i]);",
+        "unaligned output",
+        "output 4 bytes past a 64-byte boundary",
+    ),
+    "do-while": (
+        "joined",
+        "size_t i = 0; do out[i] = n ? of_hand(*head | tails[i]) : 0; while (++i < n);",
+        "an empty batch",
+        "wrote outside its array of results while running evaluate_joined (0 hands)",
+    ),
+    "remainder": (
+        "joined",
+        "EACH out[i] = of_hand(*head | tails[i]) + (n == 101);",
+        "short batches",
+        "(101 hands)",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_broken_contract_is_named(name):
+    hook, body, group, words = FAULTS[name]
+    finding = only_finding(with_hook(hook, body))
+    assert (finding.kind, finding.group) == ("batch", f"evaluate_{hook}, {group}")
+    assert words in finding.message
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="other processors do not trap")
+@pytest.mark.parametrize(
+    ("access", "words"),
+    [
+        ("(void)*(volatile const __m128i *)cards", "input 1 byte past"),
+        ("*(volatile __m128i *)out = _mm_setzero_si128()", "output 4 bytes past"),
+    ],
+)
+def test_an_aligned_instruction_crashes_and_hides_nothing(access, words):
+    body = f"if (n >= 4) {access}; {RIGHT}"
+    plugin = with_hook("batch", body, "#include <emmintrin.h>", ranktran="r == 9 ? 8 : r")
+    ranktran, crash = check_one(plugin).findings
+    assert (ranktran.kind, crash.kind) == ("ranktran", "crash")
+    assert words in crash.message
+
+
+def test_a_type_that_asks_for_alignment_gets_it():
+    before = "typedef struct { Card bits; } __attribute__((aligned(32))) Wide;\n#define Card Wide"
+    body = "EACH out[i] = of_hand(hands[i].bits) + (uintptr_t)hands % 32;"
+    hooks = {"makecard": "(Wide){BIT_makecard(c)}", "addcard": "h->bits |= c.bits", "decode": None}
+    plugin = with_hook("built", body, before, evaluate="of_hand(h->bits)", **hooks)
+    assert check_one(plugin).findings == ()
+
+
+def python_batch(*lines):
+    return python_evaluator(f"""
+        import time
+        import numpy as np
+
+        DECK = np.array([pet_makecard(card) for card in range(52)], dtype=object)
+
+        @hookimpl
+        def pet_evaluate_batch(hands):
+            values = np.array([tab.pet_evaluate([hand]) for hand in DECK[hands].sum(axis=1)])
+            {"; ".join(lines)}
+            return values
+    """)
+
+
+def test_python_hooks_are_held_to_it_too():
+    flaws = "values[5000:] = 0", "values += hands.ctypes.data % 16", "hands.max()"
+    long, unaligned, empty = check_one(python_batch(*flaws)).findings
+    assert {long.kind, unaligned.kind, empty.kind} == {"batch"}
+    assert "row 5,000 of the batch" in long.message
+    assert "input 8 bytes past" in unaligned.message
+    assert "raised ValueError" in empty.message
+    assert "(0 hands)" in empty.message
+
+
+@pytest.mark.slow
+def test_a_slow_hook_has_time_for_the_long_batch():
+    assert check_one(python_batch("time.sleep(len(hands) / 40_000)"), timeout=2).findings == ()
