@@ -25,6 +25,7 @@ SHARDS = 360
 
 _HANDS_FOR_AN_ESTIMATE = 2000
 _HANDS_IN_ONE_ORDER = 2048
+_HANDS_IN_ONE_BATCH = 16_384  # with fewer, Python's calls are much of a fast evaluator's check
 
 
 def check_shard(adapter: Adapter, shard: int, seed: int) -> list[Finding]:
@@ -59,7 +60,7 @@ def _findings(adapter: Adapter, shard: int, seed: int) -> Iterator[Finding]:
         for hook in adapter.batch_hooks:
             # This hook takes runs of hands with one head, which a new order would break up.
             given = in_order if hook == "evaluate_joined" else hands
-            batched = adapter.batch_values(hook, given)
+            batched = adapter.batch_values(hook, given, _HANDS_IN_ONE_BATCH)
             if len(wrong := np.flatnonzero(batched != right)):
                 yield from _wrong_batch_values(adapter, hook, given[wrong], batched[wrong])
 
