@@ -2,7 +2,8 @@
 
 import os
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import date
 from importlib import metadata
@@ -49,13 +50,20 @@ def run(
     reporting.require_free(Path(output))
     require_replaceable(Path(output, "results.json"))
     results = _check_and_time(plugins, settings or Settings())
-    try:
+    with saving(results):
         results.save(Path(output, "results.json"))
         log.info("Writing the report")
         reporting.report(results, output=output)
+    return results
+
+
+@contextmanager
+def saving(results: Results) -> Iterator[None]:
+    """If the block cannot write its files, the error carries the results."""
+    try:
+        yield
     except (InputError, OSError) as error:
         raise UnfinishedRun(str(error), results) from None
-    return results
 
 
 @one_run()

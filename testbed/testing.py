@@ -5,7 +5,7 @@ from types import ModuleType
 from testbed.checking import check
 from testbed.core.findings import CheckResult
 from testbed.core.settings import PathLike, Settings
-from testbed.core.text import finding_line
+from testbed.core.text import finding_lines
 
 __all__ = ["assert_conforms"]
 
@@ -22,6 +22,6 @@ def assert_conforms(plugin: PathLike | ModuleType, settings: Settings | None = N
         raise AssertionError(f"{target} stands for {len(results)} plugins, not one")
     (result,) = results
     if not result.passed:
-        findings = map(finding_line, result.findings)
+        findings = finding_lines(result.findings)
         raise AssertionError("\n".join([f"{result.name} failed the check:", *findings]))
     return result

@@ -78,3 +78,12 @@ def test_a_plugin_that_no_longer_imports_is_a_regression_under_its_files_name():
 def test_another_timing_method_is_a_warning():
     done = cli("compare", SAMPLE_RESULTS, edited("new.json", timing_method="2"))
     assert "the timing method differs: 1, and then 2" in done.stderr
+
+
+def test_strict_fails_on_what_was_not_compared():
+    without = edited("new.json", cost=lambda name: not name.startswith("TAB"))
+    done = cli("compare", SAMPLE_RESULTS, without)
+    assert (done.returncode, "There is no regression" in done.stdout) == (0, False)
+    assert "Not compared: TAB/deal; it has no time in the new run." in done.stdout
+    assert cli("compare", SAMPLE_RESULTS, without, "--strict").returncode == 1
+    assert cli("compare", without, SAMPLE_RESULTS, "--strict").returncode == 0

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, get_args
 
@@ -12,7 +13,6 @@ import click
 
 import testbed
 from testbed.core import log
-from testbed.core.files import require_writable
 from testbed.core.findings import MOST_FAILING
 from testbed.core.settings import Effort, Settings
 from testbed.core.text import counted, table
@@ -61,7 +61,8 @@ def run(plugins: tuple[str, ...], output: Path, as_json: bool, **chosen: Any) ->
 
     Example: testbed run XYZ_eval.h HSH VEC -o my-report
     """
-    results = testbed.run(*plugins, output=output, settings=_settings(**chosen))
+    with _printing_an_unfinished_run(as_json):
+        results = testbed.run(*plugins, output=output, settings=_settings(**chosen))
     _finish(results, as_json, f"The report is {output / 'index.html'}")
 
 
@@ -135,10 +136,15 @@ def bench(plugins: tuple[str, ...], output: Path, as_json: bool, **chosen: Any) 
 
     Example: testbed bench HSH VEC --workload deal -o results.json
     """
+    from testbed.results.file import require_replaceable
+    from testbed.running import saving
+
     settings = _settings(**chosen)
-    require_writable(output)
-    results = testbed.bench(*plugins, settings=settings)
-    results.save(output)
+    require_replaceable(output)
+    with _printing_an_unfinished_run(as_json):
+        results = testbed.bench(*plugins, settings=settings)
+        with saving(results):
+            results.save(output)
     _finish(results, as_json, f"The results are in {output}")
 
 
@@ -168,8 +174,9 @@ def report(files: tuple[str, ...], output: Path, as_json: bool) -> None:
 @click.argument("old")
 @click.argument("new")
 @click.option("--margin", default=0.1, show_default=True, help="The least change that counts.")
+@flag("--strict", "Also exit 1 if a benchmark of the old run could not be compared.")
 @options.as_json
-def compare(old: str, new: str, margin: float, as_json: bool) -> None:
+def compare(old: str, new: str, margin: float, strict: bool, as_json: bool) -> None:
     """Show what got faster or slower; exit 1 on a regression.
 
     Example: testbed compare main.json branch.json
@@ -183,7 +190,7 @@ def compare(old: str, new: str, margin: float, as_json: bool) -> None:
         print_json(comparison.to_json())
     else:
         click.echo(comparison_text(comparison))
-    sys.exit(int(comparison.regressed))
+    sys.exit(1 if comparison.regressed or (strict and comparison.not_compared) else 0)
 
 
 @click.command()
@@ -227,15 +234,31 @@ def _settings(
     )
 
 
+@contextmanager
+def _printing_an_unfinished_run(as_json: bool) -> Iterator[None]:
+    """The figures are then in no file, so they are shown before the error."""
+    from testbed.running import UnfinishedRun
+
+    try:
+        yield
+    except UnfinishedRun as error:
+        _print(error.results, as_json)
+        raise
+
+
 def _finish(results: Results, as_json: bool, where: str) -> None:
+    _print(results, as_json)
+    click.echo(where, err=True)
+    sys.exit(0 if results.passed else 1)
+
+
+def _print(results: Results, as_json: bool) -> None:
     from testbed.reporting.terminal import results_text
 
     if as_json:
         print_json(results.to_json())
     else:
         click.echo(results_text([results]))
-    click.echo(where, err=True)
-    sys.exit(0 if results.passed else 1)
 
 
 ALL = [run, list_, check, bench, report, compare, new]

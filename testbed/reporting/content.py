@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from testbed.core.text import duration, finding_line, three_digits
+from testbed.core.text import duration, finding_lines, three_digits
 from testbed.reporting import charts
 from testbed.reporting.advice import advice
 from testbed.reporting.document import Chart, Labelled, Section, Table, per_run, tagged
@@ -47,10 +47,10 @@ def _correctness(labelled: Labelled) -> Section:
         for check in run.checks
     ]
     findings = [
-        f"{check.name}{f' in run {label}' if label else ''}: {finding_line(finding)}"
+        f"{check.name}{f' in run {label}' if label else ''}: {line}"
         for label, run in labelled
         for check in run.checks
-        for finding in check.findings
+        for line in finding_lines(check.findings)
     ]
     sentences = [
         f"{f'Run {label}: ' if label else ''}{sentence}"

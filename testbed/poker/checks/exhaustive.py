@@ -3,7 +3,6 @@
 It learns the value of one hand of each class. Every other hand must then get its class's value.
 """
 
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
@@ -11,6 +10,7 @@ from functools import cache
 import numpy as np
 
 from testbed.core.findings import Fault, Finding, by_kind
+from testbed.core.stopwatch import Stopwatch
 from testbed.poker.adapters.adapter import Adapter, Values
 from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers, highest_first, one_answer_per_class
@@ -33,7 +33,7 @@ def check_shard(adapter: Adapter, shard: int, seed: int) -> list[Finding]:
 
 
 def estimated_seconds(adapter: Adapter, seed: int) -> float:
-    """The CPU time that the whole check would take.
+    """The seconds that the whole check would take on one core.
 
     It is judged from hands that come in sequence, as the check's do. An evaluator with a large
     table is many times slower on random ones.
@@ -41,11 +41,12 @@ def estimated_seconds(adapter: Adapter, seed: int) -> float:
     variant, rng = adapter.variant, np.random.default_rng(seed)
     heads = dealing.sample_heads(variant, rng, variant.cards - 2, _HANDS_FOR_AN_ESTIMATE)
     hands = dealing.hands_of_heads(variant, heads)
-    start = time.process_time()
-    adapter.values(hands)
-    for hook in adapter.batch_hooks:
-        adapter.batch_values(hook, hands)
-    return (time.process_time() - start) / len(hands) * variant.hand_count
+    stopwatch = Stopwatch()
+    with stopwatch:
+        adapter.values(hands)
+        for hook in adapter.batch_hooks:
+            adapter.batch_values(hook, hands)
+    return stopwatch.total / len(hands) * variant.hand_count
 
 
 def _findings(adapter: Adapter, shard: int, seed: int) -> Iterator[Finding]:
