@@ -19,8 +19,8 @@ _PROBE_SHARE = 0.02  # of the time that a complete pass may take: enough to judg
 _LARGEST_PROBE = 2**18
 # Every pass needs new cases, which take far longer to make than a fast entrant takes to answer.
 _MOST_ITEMS_IN_SHORT_PASSES = 2**20
-_LARGEST_WARM_UP = 2**16
-_SHORTEST_WARM_UP_SECONDS = 0.05  # in a pass this long, refilling the caches hardly counts
+_WARM_UP_SHARE, _LARGEST_WARM_UP = 0.25, 2**16
+_LONG_PASS_SECONDS = 0.05  # in a pass this long, refilling the caches hardly counts
 
 
 @dataclass(frozen=True)
@@ -90,14 +90,15 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule) -> Plan:
     if items >= task.population:  # this pass leaves no case for a warm-up or for another pass
         return Plan(workload, items)
     seconds = per_item * items
-    passes = min(round(schedule.turn_seconds / seconds), _MOST_ITEMS_IN_SHORT_PASSES // items)
+    passes = min(int(schedule.turn_seconds / seconds), _MOST_ITEMS_IN_SHORT_PASSES // items)
+    warm_up = min(math.ceil(_WARM_UP_SHARE * items), _LARGEST_WARM_UP)
     return Plan(
         workload,
         items,
         at_random=True,
         turns=max(1, min(schedule.turns, int(schedule.round_seconds / seconds))),
         passes=max(1, min(passes, MOST_PASSES)),
-        warm_up_items=min(items, _LARGEST_WARM_UP) if seconds < _SHORTEST_WARM_UP_SECONDS else 1,
+        warm_up_items=warm_up if seconds < _LONG_PASS_SECONDS else 1,
     )
 
 
