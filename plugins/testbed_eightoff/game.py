@@ -1,14 +1,14 @@
 """Eight Off as the host sees it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from statistics import fmean
 
 from testbed import Settings, games
 from testbed.games import CheckResult, Figure, Finding, LoadedPlugin, Quality, Suite, Task, Workload
 from testbed_eightoff import checking
-from testbed_eightoff.hookspecs import EightOffHooks, Limits
-from testbed_eightoff.refereeing import judged, numbered, play
+from testbed_eightoff.hookspecs import EightOffHooks, Limits, Outcome
+from testbed_eightoff.refereeing import Puzzle, judged, numbered, play
 
 _DEALS = 2000
 _QUALITY_SECONDS = 3  # after which a slow solver is judged on the deals that it has played
@@ -38,9 +38,18 @@ class EightOff(Suite):
 
     def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task:
         solve, limits = solver.hooks["solve"], Limits()
+
+        def attempt(puzzle: Puzzle) -> object:
+            outcome = solve(puzzle.position, limits)
+            # A generator of moves would otherwise do its work in the referee, off the clock.
+            has_moves = isinstance(outcome, Outcome) and isinstance(outcome.moves, Iterable)
+            if has_moves and not isinstance(outcome.moves, list | tuple | str):
+                return Outcome(outcome.verdict, tuple(outcome.moves))
+            return outcome
+
         return Task(
             lambda number: numbered(number + 1),
-            lambda puzzle: solve(puzzle.position, limits),
+            attempt,
             lambda puzzle, outcome: judged(solver.name, puzzle, outcome),
         )
 

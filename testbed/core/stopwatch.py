@@ -18,11 +18,13 @@ class Stopwatch:
     """Adds up the time spent inside `with` blocks.
 
     `cpu` is CPU time, so that an entrant is not charged while another program has the core.
-    `unseen` is time spent waiting for something else: in a sleep, say, or for a server.
+    `unseen` is time spent waiting for something else: in a sleep, say, or for a server. `waits` is
+    how often the process stopped to wait, even if only for a child or a thread of its own.
     """
 
     def __init__(self) -> None:
         self.cpu = self.unseen = 0.0
+        self.waits = 0
 
     def __enter__(self) -> None:
         self._before = _Reading.now()
@@ -33,6 +35,7 @@ class Stopwatch:
         before, after = self._before, _Reading.now()
         cpu = own + max(0.0, after.cpu_of_children - before.cpu_of_children)
         self.cpu += cpu
+        self.waits += after.times_waited - before.times_waited
         # If the process never chose to wait, any missing time was taken by other programs.
         if after.times_waited > before.times_waited:
             self.unseen += max(0.0, wall - cpu - max(0.0, after.queued - before.queued))
@@ -44,7 +47,7 @@ class Stopwatch:
 
 class _Reading(NamedTuple):
     cpu_of_children: float
-    #: Seconds for which this process and its descendants were ready to run, but had no core.
+    #: Seconds for which its threads and its descendants' were ready to run, but had no core.
     queued: float
     times_waited: int
 
@@ -62,9 +65,11 @@ class _Reading(NamedTuple):
 
 
 def _queued_seconds_of(pid: int) -> float:
+    nanoseconds = 0
     with suppress(OSError):  # only Linux tells
-        return int(Path(f"/proc/{pid}/schedstat").read_bytes().split()[1]) / 1e9
-    return 0.0
+        for thread in Path(f"/proc/{pid}/task").iterdir():
+            nanoseconds += int((thread / "schedstat").read_bytes().split()[1])
+    return nanoseconds / 1e9
 
 
 def _cpu_seconds_of(pid: int) -> float:

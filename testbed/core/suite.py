@@ -44,7 +44,9 @@ class Task:
     """How one entrant runs one workload. Only `attempt(case)` is timed.
 
     `case(n)` makes the nth case. A slow entrant gets only the first few, so they must be typical.
-    They should all differ, since an entrant may remember its answers. The last is the warm-up.
+    They should all differ, since an entrant may remember its answers. The case just past the
+    workload's size is the warm-up; if `case` cannot make that one, the last is used.
+    `attempt` must finish any lazy answer, such as a generator.
     `verify(case, answer)` raises a Fault for a wrong answer, which voids the entrant's times.
 
     An entrant may be so fast that a Python call for each item would be most of its time. Then set

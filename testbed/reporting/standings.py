@@ -12,6 +12,7 @@ from testbed.results.records import (
     MOST_GIVEN_UP,
     Results,
     Timing,
+    is_largely_messages,
     is_largely_unseen,
     on_same_work,
     share_given_up,
@@ -54,6 +55,8 @@ def flaw(timing: Timing) -> str:
     """Why its time says little about how fast it does the work, or "" if nothing is wrong."""
     if is_largely_unseen(timing):
         return "spent much of its time waiting, as for a server, and its figure leaves that out"
+    if is_largely_messages(timing):
+        return "waited so often for another process or thread that its figure measures the messages"
     if share_given_up(timing) > MOST_GIVEN_UP:
         return f"gave up on {share_given_up(timing):.0%} of the cases"
     return ""

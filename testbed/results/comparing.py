@@ -29,6 +29,7 @@ _MUST_MATCH = {
     "method": "timing method",
 }
 _SUSPICIOUS_DRIFT = 1.1
+_FAR_SLOWER = 2
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,7 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
     pairs, not_compared, baseline_ratios = [], {}, []
     for timing in before.timings:
         match = later.get(_benchmark(timing))
-        rounds = match and on_same_work(timing, match)
+        rounds = match and _comparable_rounds(timing, match)
         if timing.baseline:
             baseline_ratios += [_quiet(rounds[1]) / _quiet(rounds[0])] if rounds else []
         elif obstacle := _obstacle(timing, match):
@@ -108,11 +109,21 @@ def _benchmark(timing: Timing) -> str:
     return f"{timing.name}/{timing.workload}"
 
 
+def _comparable_rounds(old: Timing, new: Timing) -> tuple[Sequence[float], Sequence[float]] | None:
+    """An entrant may have become so slow that it now gets a random sample, and not every case.
+
+    That is other work, but the worst regressions must not escape by it.
+    """
+    if old.complete and new.at_random and new.seconds > _FAR_SLOWER * old.seconds:
+        return old.rounds, new.rounds
+    return on_same_work(old, new)
+
+
 def _obstacle(old: Timing, new: Timing | None) -> str:
     """Why the two cannot be compared, or "" if they can."""
     if new is None:
         return "it has no time in the new run"
-    if not on_same_work(old, new):
+    if not _comparable_rounds(old, new):
         sizes = (f"{t.items:,} items{' at random' * t.at_random}" for t in (old, new))
         return f"the work differs: {', and then '.join(sizes)}"
     if is_largely_unseen(old) or is_largely_unseen(new):

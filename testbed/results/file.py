@@ -59,6 +59,7 @@ class _StoredWorkload(TypedDict):
 class _StoredTiming(TypedDict):
     at_random: bool
     unseen: float
+    waits: float
     prefixes: dict[int, tuple[float, ...]]
 
 
@@ -179,7 +180,7 @@ def _results(benchmarks: Any, file: dict[str, Any]) -> Results:
             batch=bool(benchmark.get_metadata()["batch"]),
             baseline=name in record["baselines"],
             quality=record.get("qualities", {}).get(benchmark.get_name()),
-            **(stored or _StoredTiming(at_random=at_random, unseen=0.0, prefixes={})),
+            **(stored or _StoredTiming(at_random=at_random, unseen=0.0, waits=0.0, prefixes={})),
         )
 
     timings = tuple(map(timing, benchmarks))
@@ -204,6 +205,7 @@ def _stored_timing(rounds: Sequence[Sequence[Turn]]) -> _StoredTiming:
         at_random=first.at_random,
         # Other programs can add to a wait, so the quietest round says most about the entrant.
         unseen=min(fmean(turn.unseen for turn in turns) for turns in rounds),
+        waits=min(fmean(turn.waits for turn in turns) for turns in rounds),
         prefixes={n: tuple(turns[0].prefixes[n] for turns in rounds) for n in first.prefixes},
     )
 

@@ -17,6 +17,8 @@ TIMING_METHOD = 2
 # Past these shares, an entrant's CPU time is no measure of how fast it does the work.
 _MOST_UNSEEN = 0.2
 MOST_GIVEN_UP = 0.05
+# Sending a message and waiting for the reply costs some 10 µs of CPU time, even if it is empty.
+_LEAST_SECONDS_BETWEEN_WAITS = 100e-6
 
 
 class Turn(NamedTuple):
@@ -25,6 +27,7 @@ class Turn(NamedTuple):
     run: Any
     at_random: bool
     unseen: float
+    waits: float
     prefixes: dict[int, float]
 
 
@@ -38,7 +41,8 @@ class Timing:
 
     With `at_random`, the items were random draws. Otherwise they were the workload's first, and
     `prefixes` has the rounds for only the first 8, the first 16 and so on. `unseen` is the share of
-    the entrant's time that it spent waiting, which is not in `rounds`.
+    the entrant's time that it spent waiting, which is not in `rounds`. `waits` is how often, per
+    item, it stopped for another process or thread.
     """
 
     name: str
@@ -52,6 +56,7 @@ class Timing:
     quality: Quality | None = None
     at_random: bool = False
     unseen: float = 0.0
+    waits: float = 0.0
     prefixes: dict[int, tuple[float, ...]] = field(default_factory=dict, hash=False, repr=False)
 
     @property
@@ -85,6 +90,10 @@ def on_same_work(one: Timing, other: Timing) -> tuple[tuple[float, ...], tuple[f
 
 def is_largely_unseen(timing: Timing) -> bool:
     return timing.unseen > _MOST_UNSEEN
+
+
+def is_largely_messages(timing: Timing) -> bool:
+    return timing.waits * _LEAST_SECONDS_BETWEEN_WAITS > timing.seconds
 
 
 def share_given_up(timing: Timing) -> float:

@@ -16,7 +16,7 @@ from testbed.core.suite import Task
 from testbed.loading.sources import Source
 from testbed.loading.started import started
 from testbed.results.records import Turn
-from testbed.timing.passes import Pass, random_pass, stages, warm_up_case
+from testbed.timing.passes import Pass, random_pass, stages, warm_up
 from testbed.timing.planning import MOST_PASSES, Plan
 
 _work: dict[str, tuple[Task, Plan]] = {}  # this worker's, by workload
@@ -55,34 +55,33 @@ def take_turn(workload: str, turn: int, cpu: int | None) -> Turn:
             metadata={"batch": int(task.batch)},
         )
     unseen = stopwatch.unseen / stopwatch.total if stopwatch.unseen else 0.0
-    return Turn(benchmark.get_runs()[0], plan.at_random, unseen, prefixes)
+    waits = stopwatch.waits / (plan.items * plan.passes)
+    return Turn(benchmark.get_runs()[0], plan.at_random, unseen, waits, prefixes)
 
 
 def _time_at_random(task: Task, plan: Plan, turn: int, stopwatch: Stopwatch) -> float:
     """The seconds per item of one turn."""
     first, items = turn * (1 + MOST_PASSES), 0
-    warm_up = random_pass(task, plan.workload, first + MOST_PASSES, plan.warm_up_items)
+    spare = random_pass(task, plan.workload, first + MOST_PASSES, plan.warm_up_items)
     for number in range(first, first + plan.passes):
         timed = random_pass(task, plan.workload, number, plan.items)
         if number == first:  # only now, since making the cases empties the processor's caches
-            warm_up.attempt(Stopwatch())
+            spare.attempt(Stopwatch())
         timed.attempt(stopwatch)
         timed.verify()
         items += timed.items
-    warm_up.verify()
+    spare.verify()
     return stopwatch.cpu / items
 
 
 def _time_in_order(task: Task, plan: Plan, stopwatch: Stopwatch) -> dict[int, float]:
     """For each stage, the seconds per item from the first case to the end of that stage."""
     workload = plan.workload
-    if task.population:
-        parts, spare = {plan.items: range(plan.items)}, range(0)
-    else:
-        parts, spare = stages(workload, plan.items), warm_up_case(workload)
+    # If the cases could have been drawn at random, this pass has all that there are.
+    parts = {plan.items: range(plan.items)} if task.population else stages(workload, plan.items)
     timed = {end: Pass(task, workload, numbers) for end, numbers in parts.items()}
-    if spare:
-        Pass(task, workload, spare).attempt(Stopwatch())
+    if not task.population:
+        warm_up(task, workload)
     items, per_item = 0, {}
     for end, stage in timed.items():
         stage.attempt(stopwatch)

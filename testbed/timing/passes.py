@@ -4,6 +4,8 @@ from itertools import pairwise
 from typing import Any
 
 from testbed.core import heartbeat
+from testbed.core.errors import Unavailable
+from testbed.core.findings import Fault
 from testbed.core.stopwatch import Stopwatch
 from testbed.core.suite import Task, Workload
 
@@ -42,9 +44,16 @@ def random_pass(task: Task, workload: Workload, number: int, items: int) -> Pass
 # A task whose cases are not drawn at random has only so many. A process goes through them once.
 
 
-def warm_up_case(workload: Workload) -> range:
-    """The last case is kept for the warm-up, unless it is the only one."""
-    return range(max(1, workload.size - 1), workload.size)
+def warm_up(task: Task, workload: Workload) -> None:
+    """Have the entrant load its tables, on a case that is not timed if the game has one."""
+    size = workload.size
+    try:
+        spare = Pass(task, workload, range(size, size + 1))
+    except (Fault, Unavailable):
+        raise
+    except Exception:  # a game need not have more cases than its workload's size
+        spare = Pass(task, workload, range(size - 1, size))
+    spare.attempt(Stopwatch())
 
 
 def stages(workload: Workload, items: int) -> dict[int, range]:
@@ -54,6 +63,5 @@ def stages(workload: Workload, items: int) -> dict[int, range]:
     slower one on just the cases that both ran.
     """
     doubled = (max(1, workload.smallest) << times for times in range(items.bit_length()))
-    last = warm_up_case(workload).start
-    ends = [*(end for end in doubled if end < min(items, last)), items]
-    return {end: range(start, min(end, last)) for start, end in pairwise([0, *ends])}
+    ends = [*(end for end in doubled if end < items), items]
+    return {end: range(start, end) for start, end in pairwise([0, *ends])}

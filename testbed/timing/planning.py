@@ -4,14 +4,13 @@ import math
 import pickle
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from typing import NamedTuple
 
 from testbed.core.stopwatch import Stopwatch
 from testbed.core.suite import Quality, Task, Workload
 from testbed.loading.sources import Source
 from testbed.loading.started import started, stop_plugins
-from testbed.timing.passes import Pass, random_pass, stages, warm_up_case
+from testbed.timing.passes import Pass, random_pass, stages, warm_up
 
 MOST_PASSES = 32  # in a turn
 
@@ -91,28 +90,26 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule) -> Plan:
         return Plan(workload, items)
     seconds = per_item * items
     passes = min(int(schedule.turn_seconds / seconds), _MOST_ITEMS_IN_SHORT_PASSES // items)
-    warm_up = min(math.ceil(_WARM_UP_SHARE * items), _LARGEST_WARM_UP)
+    warm_up_items = min(math.ceil(_WARM_UP_SHARE * items), _LARGEST_WARM_UP)
     return Plan(
         workload,
         items,
         at_random=True,
         turns=max(1, min(schedule.turns, int(schedule.round_seconds / seconds))),
         passes=max(1, min(passes, MOST_PASSES)),
-        warm_up_items=warm_up if seconds < _LONG_PASS_SECONDS else 1,
+        warm_up_items=warm_up_items if seconds < _LONG_PASS_SECONDS else 1,
     )
 
 
 def _plan_in_order(task: Task, workload: Workload, schedule: Schedule) -> Plan:
     made = {}
 
-    @cache
     def case(number: int | range) -> object:
         made[number] = task.case(number)
         return made[number]
 
     keeping = replace(task, case=case)
-    if warm_up := warm_up_case(workload):
-        _seconds(Pass(keeping, workload, warm_up))
+    warm_up(keeping, workload)
     seconds = 0.0
     for items, numbers in stages(workload, workload.size).items():
         seconds += _seconds(Pass(keeping, workload, numbers))

@@ -84,3 +84,16 @@ def test_compare_says_what_it_could_not_compare(new, reason):
 def test_the_best_player_is_recommended_even_if_its_speed_has_no_place():
     fast, best = timing("fast", 1.0, gave_up=0.04), timing("best", 9.0, items=8)
     assert [row[1] for row in advice([("", run_of(fast, best))]).table.rows] == ["best"]
+
+
+def test_a_slowdown_does_not_escape_by_making_the_work_a_random_sample():
+    def verdicts(seconds):
+        new = run_of(timing("x", seconds, items=300, at_random=True))
+        return [each.verdict for each in testbed.compare(run_of(timing("x", 1.0)), new).changes]
+
+    assert (verdicts(8.0), verdicts(1.5)) == (["slower"], [])
+
+
+def test_a_time_that_is_mostly_messages_has_no_place():
+    piped, slow = timing("piped", 9e-6, waits=1.0), timing("slow", 0.01, waits=1.0)
+    assert places(piped, slow) == [("slow", "1"), ("piped", "not ranked")]

@@ -36,8 +36,9 @@ def test_a_child_that_has_ended_is_charged():
     assert stopwatch.cpu >= 0.045
 
 
-def test_a_sleep_is_part_of_the_total():
+def test_waits_are_counted():
     stopwatch = Stopwatch()
     with stopwatch:
-        time.sleep(0.02)
-    assert stopwatch.total >= 0.02
+        for _ in range(10):
+            time.sleep(0.002)
+    assert stopwatch.waits >= 5

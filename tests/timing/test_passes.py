@@ -1,0 +1,46 @@
+"""Which cases a worker attempts, and which of them on the clock."""
+
+import pickle
+
+import pytest
+
+from testbed.core.plugin import LoadedPlugin
+from testbed.core.stopwatch import Stopwatch
+from testbed.core.suite import Task, Workload
+from testbed.timing import measuring, planning
+from testbed_eightoff.game import EightOff
+from testbed_eightoff.hookspecs import Outcome
+
+
+def attempted(case, size, **options):
+    """The cases of a round's turn, in order, with the warm-up first."""
+    seen, workload = [], Workload("w", size, "")
+    task = Task(case, seen.append, lambda case, answer: None, complete_within=1e9, **options)
+    plan = planning._plan_in_order(task, workload, planning.Schedule(1, 1, 0))
+    seen.clear()
+    stages = measuring._time_in_order(task, plan, Stopwatch())
+    return seen, list(stages), plan
+
+
+@pytest.mark.parametrize(("size", "stages"), [(1, [1]), (3, [3]), (8, [8]), (20, [8, 16, 20])])
+def test_every_case_is_timed_once_after_a_warm_up_on_another(size, stages):
+    assert attempted(int, size)[:2] == ([size, *range(size)], stages)
+
+
+def test_a_game_with_no_spare_case_warms_up_on_its_last():
+    seen, _, plan = attempted("abc".__getitem__, 3, uses_solver=True)
+    assert seen == ["c", "a", "b", "c"]
+    assert pickle.loads(plan.cases) == {0: "a", 1: "b", 2: "c"}
+
+
+def test_moves_from_a_generator_are_made_on_the_clock():
+    made = []
+
+    def moves():
+        made.append("all")
+        yield from ()
+
+    solver = LoadedPlugin("lazy", {"solve": lambda position, limits: Outcome("gave_up", moves())})
+    task = EightOff().task(solver, "solve", 1)
+    task.attempt(task.case(0))
+    assert made == ["all"]
