@@ -76,14 +76,14 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
     later = {_benchmark(timing): timing for timing in after.timings}
     pairs, not_compared, baseline_ratios = [], {}, []
     for timing in before.timings:
-        match = later.get(_benchmark(timing))
-        rounds = match and _comparable_rounds(timing, match)
-        if timing.baseline:
-            baseline_ratios += [_quiet(rounds[1]) / _quiet(rounds[0])] if rounds else []
-        elif obstacle := _obstacle(timing, match):
-            not_compared[_benchmark(timing)] = obstacle
-        elif rounds:
-            pairs.append((timing, *rounds))
+        found = _rounds_to_compare(timing, later.get(_benchmark(timing)))
+        if isinstance(found, str):
+            if not timing.baseline:
+                not_compared[_benchmark(timing)] = found
+        elif timing.baseline:
+            baseline_ratios.append(_quiet(found[1]) / _quiet(found[0]))
+        else:
+            pairs.append((timing, *found))
 
     newly_failing = _newly_failing(before, after)
     if not newly_failing and not any(
@@ -109,28 +109,24 @@ def _benchmark(timing: Timing) -> str:
     return f"{timing.name}/{timing.workload}"
 
 
-def _comparable_rounds(old: Timing, new: Timing) -> tuple[Sequence[float], Sequence[float]] | None:
-    """An entrant may have become so slow that it now gets a random sample, and not every case.
-
-    That is other work, but the worst regressions must not escape by it.
-    """
-    if old.complete and new.at_random and new.seconds > _FAR_SLOWER * old.seconds:
-        return old.rounds, new.rounds
-    return on_same_work(old, new)
-
-
-def _obstacle(old: Timing, new: Timing | None) -> str:
-    """Why the two cannot be compared, or "" if they can."""
+def _rounds_to_compare(
+    old: Timing, new: Timing | None
+) -> tuple[Sequence[float], Sequence[float]] | str:
+    """The old and the new rounds, or else the reason why the two cannot be compared."""
     if new is None:
         return "it has no time in the new run"
-    if not _comparable_rounds(old, new):
+    # An entrant may have become so slow that it now gets a random sample, and not every case.
+    # That is other work, but the worst regressions must not escape by it.
+    is_far_slower = old.complete and new.at_random and new.seconds > _FAR_SLOWER * old.seconds
+    rounds = (old.rounds, new.rounds) if is_far_slower else on_same_work(old, new)
+    if not rounds:
         sizes = (f"{t.items:,} items{' at random' * t.at_random}" for t in (old, new))
         return f"the work differs: {', and then '.join(sizes)}"
     if is_largely_unseen(old) or is_largely_unseen(new):
         return "much of its time was spent waiting, and so was not measured"
     if abs((before := share_given_up(old)) - (after := share_given_up(new))) > MOST_GIVEN_UP:
         return f"it gave up on {before:.0%} of the cases, and then on {after:.0%}"
-    return ""
+    return rounds
 
 
 def _newly_failing(before: Results, after: Results) -> tuple[str, ...]:

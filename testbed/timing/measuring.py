@@ -1,6 +1,6 @@
 """What runs inside a timing worker: an entrant's turns, timed with pyperf.
 
-No case is attempted twice in one process, so an entrant gains nothing by remembering its answers.
+No timed pass repeats another, so an entrant gains nothing by remembering its answers.
 """
 
 import io

@@ -135,6 +135,12 @@ class Adapter(ABC):
         return np.array(ranks)
 
 
+def aligned_bytes(size: int, offset: int = 0) -> NDArray[np.uint8]:
+    """Zeros that start `offset` bytes past a multiple of ALIGNMENT."""
+    spare = np.zeros(size + ALIGNMENT, dtype=np.uint8)
+    return spare[(offset - spare.ctypes.data) % ALIGNMENT :][:size]
+
+
 def batch_in_words(count: int, offsets: Offsets) -> str:
     """`(9 hands; input 1 byte past a 64-byte boundary)`."""
     moved = [f"{side} {counted(n, 'byte')}" for side, n in offsets._asdict().items() if n]

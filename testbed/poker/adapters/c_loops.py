@@ -7,12 +7,11 @@ from numpy.typing import NDArray
 
 from testbed.native import C_SRC
 from testbed.native.library import ffi_for
-from testbed.poker.adapters.adapter import TAIL_CARDS
+from testbed.poker.adapters.adapter import TAIL_CARDS, aligned_bytes
 from testbed.poker.adapters.loops import Loop, Loops
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
 
-_ALIGNMENT = 64  # enough for any vector type
 FFI = ffi_for((C_SRC / "driver" / "exports.h").read_text(encoding="utf-8"))
 
 
@@ -62,9 +61,7 @@ class CLoops(Loops):
 
     def _built(self, hands: Hands) -> NDArray[np.uint8]:
         """Each row is the bytes of one of the evaluator's own hands."""
-        size = len(hands) * self._hand_bytes
-        spare = np.zeros(size + _ALIGNMENT, dtype=np.uint8)
-        built = spare[-spare.ctypes.data % _ALIGNMENT :][:size].reshape(len(hands), -1)
+        built = aligned_bytes(len(hands) * self._hand_bytes).reshape(len(hands), -1)
         self._library.pet_build_hands(pointer(hands), len(hands), pointer(built))
         return built
 

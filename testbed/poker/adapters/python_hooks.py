@@ -11,7 +11,15 @@ from numpy.typing import NDArray
 from testbed.core import heartbeat
 from testbed.core.cards import DECK
 from testbed.hookspecs import EvaluatorInfo
-from testbed.poker.adapters.adapter import ALIGNMENT, TAIL_CARDS, Adapter, Offsets, Values, rows_of
+from testbed.poker.adapters.adapter import (
+    ALIGNMENT,
+    TAIL_CARDS,
+    Adapter,
+    Offsets,
+    Values,
+    aligned_bytes,
+    rows_of,
+)
 from testbed.poker.adapters.python_loops import BatchLoops, HandBuilder, PythonLoops
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
@@ -68,10 +76,8 @@ class PythonAdapter(Adapter):
         return _as_array(values)
 
     def call_batch_hook(self, hook: str, hands: Hands, offsets: Offsets) -> Values:
-        size = hands.size * _CARD_BYTES
-        spare = np.empty(size + ALIGNMENT, dtype=np.uint8)
-        start = (offsets.input - spare.ctypes.data) % ALIGNMENT
-        placed = spare[start : start + size].view(np.int64).reshape(hands.shape)
+        memory = aligned_bytes(hands.size * _CARD_BYTES, offsets.input)
+        placed = memory.view(np.int64).reshape(hands.shape)
         placed[:] = hands
         # A copy, since the hook may return the same array from every call.
         return _as_array(self._returned(self._hooks["evaluate_batch"](placed), len(hands)).tolist())

@@ -10,7 +10,6 @@ from functools import cache
 import numpy as np
 
 from testbed.core.findings import Fault, Finding, by_kind
-from testbed.core.stopwatch import Stopwatch
 from testbed.poker.adapters.adapter import Adapter, Values
 from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers, highest_first, one_answer_per_class
@@ -38,6 +37,8 @@ def estimated_seconds(adapter: Adapter, seed: int) -> float:
     It is judged from hands that come in sequence, as the check's do. An evaluator with a large
     table is many times slower on random ones.
     """
+    from testbed.core.stopwatch import Stopwatch  # late: most workers have no use for psutil
+
     variant, rng = adapter.variant, np.random.default_rng(seed)
     heads = dealing.sample_heads(variant, rng, variant.cards - 2, _HANDS_FOR_AN_ESTIMATE)
     hands = dealing.hands_of_heads(variant, heads)
