@@ -8,7 +8,7 @@ import tempfile
 import threading
 import uuid
 from collections.abc import Iterable, Iterator
-from concurrent.futures import CancelledError, Future, wait
+from concurrent.futures import CancelledError, Future, InvalidStateError, wait
 from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
@@ -26,6 +26,7 @@ from testbed.workers.supervisor import cancelled
 
 _CONNECT_SECONDS = 10
 _DRAIN_SECONDS = 3
+_POLL_SECONDS = 0.2
 # A host that is killed cannot say that its job is over, so a job with no shards times out.
 _IDLE_SECONDS = 30
 
@@ -47,7 +48,7 @@ def executor(
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
     run_id = uuid.uuid4().hex
-    with _without_tracebacks(), client:
+    with _without_tracebacks(), client, _failing_once_closed(client, pending):
         try:
             _require_our_version(client)
             pool = client.get_executor(pure=False)
@@ -77,6 +78,24 @@ def _require_our_version(client: Any) -> None:
         raise Unavailable(f"the Dask worker {unfit[0]} needs card-testbed {ours} installed")
     if not found:
         log.warning("The scheduler has no workers yet; waiting for one.")
+
+
+@contextmanager
+def _failing_once_closed(client: Any, pending: Iterable[Future[Any]]) -> Iterator[None]:
+    """When Dask loses its scheduler and closes the client, it may leave a future waiting."""
+    ended = threading.Event()
+
+    def watch() -> None:
+        while not ended.wait(_POLL_SECONDS):
+            for future in list(pending) if client.status == "closed" else ():
+                with suppress(InvalidStateError):  # it is done already
+                    future.set_exception(ConnectionError())
+
+    threading.Thread(target=watch, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()
 
 
 @contextmanager

@@ -7,8 +7,10 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import distributed
 import pytest
@@ -159,6 +161,14 @@ def test_a_check_says_that_the_clusters_build_is_not_this_machines(scheduler):
     done = cli("check", "HSH", "--exhaustive", scheduler)
     assert done.returncode == 0
     assert re.search(r"was of the cluster's build.*\n.*-DON_A_WORKER", done.stderr)
+
+
+def test_a_shard_is_not_awaited_for_ever_once_the_client_has_closed():
+    finished, forgotten = Future(), Future()
+    finished.set_result(1)
+    with cluster._failing_once_closed(SimpleNamespace(status="closed"), [finished, forgotten]):
+        assert isinstance(forgotten.exception(timeout=60), ConnectionError)
+    assert finished.result() == 1
 
 
 def test_a_scheduler_that_is_not_there(monkeypatch):
