@@ -86,11 +86,14 @@ class PetHooks:
 
     @hookspec
     def pet_rank(self, value: int) -> int:
-        """The evaluator's own number, 0..9, for the rank of a value: pair, flush, and so on."""
+        """Optional. The evaluator's own number, 0..9, for a value's rank: pair, flush and so on."""
 
     @hookspec
     def pet_ranktran(self, rank: int) -> int:
-        """Translate that number to a `testbed.poker.Rank`: 1 high card ... 9 straight flush."""
+        """Optional. That number as a `testbed.poker.Rank`: 1 high card ... 9 straight flush.
+
+        Without this hook, `pet_rank` must give a `Rank` itself.
+        """
 
     @hookspec
     def pet_decode(self, hand: list[Any], value: int) -> tuple[int, Sequence[int]]:

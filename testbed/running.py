@@ -15,7 +15,7 @@ from testbed.core import DISTRIBUTION, log
 from testbed.core.errors import InputError, MachineError, did_you_mean
 from testbed.core.findings import CheckResult
 from testbed.core.run_cache import one_run
-from testbed.core.settings import PathLike, Settings
+from testbed.core.settings import PathLike, Settings, call_flags
 from testbed.core.suite import Suite, Workload
 from testbed.loading.entrants import Entrant, select
 from testbed.loading.sources import Installed
@@ -162,6 +162,9 @@ def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
     options = settings.options
     if options.lower_wins:
         words.append("--lower-wins")
+    if options.name:
+        words.append(f"--name={options.name}")
+    words += call_flags(options)
     words += [f"--flag={flag}" for flag in options.flags]
     for option, paths in (
         ("source", options.sources),

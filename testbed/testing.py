@@ -1,8 +1,13 @@
 """For a plugin's own test suite."""
 
+import sys
+from collections.abc import Callable
+from dataclasses import replace
 from types import ModuleType
+from typing import Any
 
 from testbed.checking import check
+from testbed.core.errors import InputError
 from testbed.core.findings import CheckResult
 from testbed.core.settings import PathLike, Settings
 from testbed.core.text import finding_lines
@@ -10,14 +15,23 @@ from testbed.core.text import finding_lines
 __all__ = ["assert_conforms"]
 
 
-def assert_conforms(plugin: PathLike | ModuleType, settings: Settings | None = None) -> CheckResult:
-    """Check one plugin (a name, a path or a module), and fail the test with its findings.
+def assert_conforms(
+    plugin: PathLike | ModuleType | Callable[..., Any],
+    settings: Settings | None = None,
+    **options: Any,
+) -> CheckResult:
+    """Check one plugin (a function, a name, a path or a module), and fail with its findings.
 
-    The check is the quick one, unless `settings` are given.
+    The check is the quick one, unless `settings` are given. `options` are fields of
+    `PluginOptions`, as in `assert_conforms(score, cards="10s", lower_wins=True)`.
     """
     __tracebackhide__ = True  # pytest shows the caller's line, not this one
-    target = str(plugin.__file__) if isinstance(plugin, ModuleType) else plugin
-    results = check(target, settings=settings or Settings(depth="quick"))
+    if isinstance(plugin, ModuleType):
+        plugin = str(plugin.__file__)
+    target = _reference_to(plugin) if callable(plugin) else plugin
+    settings = settings or Settings(depth="quick")
+    settings = replace(settings, options=replace(settings.options, **options))
+    results = check(target, settings=settings)
     if len(results) != 1:
         raise AssertionError(f"{target} stands for {len(results)} plugins, not one")
     (result,) = results
@@ -25,3 +39,22 @@ def assert_conforms(plugin: PathLike | ModuleType, settings: Settings | None = N
         findings = finding_lines(result.findings)
         raise AssertionError("\n".join([f"{result.name} failed the check:", *findings]))
     return result
+
+
+def _reference_to(function: Callable[..., Any]) -> str:
+    """`FILE:FUNCTION`. The check runs in another process, which must be able to import it."""
+    module = sys.modules.get(getattr(function, "__module__", None) or "")
+    file, name = getattr(module, "__file__", None), getattr(function, "__qualname__", "")
+    found: object = module
+    for part in name.split("."):
+        found = getattr(found, part, None)
+    if module and file:
+        place = file if file.endswith(".py") else module.__name__
+        names = [name] if found == function else []
+        names += [each for each, value in vars(module).items() if value is function]
+        if names:
+            return f"{place}:{names[0]}"
+    raise InputError(
+        f"{name or 'this function'} cannot be imported by the process that checks it. Define a "
+        "function at the top level of a file, and give that"
+    )

@@ -10,5 +10,3 @@ typedef uint32_t EquivClass;
 #define NUL_makecard(card) ((Card)(card))
 #define NUL_addcard(hand, card) ((hand)[0] += (card))
 #define NUL_evaluate(hand) ((hand)[0])
-#define NUL_rank(value) ((void)(value), 0)
-#define NUL_ranktran(rank) (rank)

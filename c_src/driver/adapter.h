@@ -70,10 +70,21 @@ PET_INLINE EquivClass pet_value_of(pet_hand *pet_held) {
     return PET_ITS(_evaluate)(pet_cards);
 }
 
-PET_INLINE int pet_rank_of(EquivClass pet_value) { return (int)(PET_ITS(_rank)(pet_value)); }
+PET_INLINE int pet_rank_of(EquivClass pet_value) {
+    (void)pet_value;
+#if PET_HAS_RANK
+    return (int)(PET_ITS(_rank)(pet_value));
+#else
+    return rInvalid;
+#endif
+}
 
 PET_INLINE int pet_translate(int pet_own) {
+#if PET_HAS_RANKTRAN
     return (int)(PET_ITS(_ranktran)(PET_OWN_RANK(pet_own)));
+#else
+    return pet_own;
+#endif
 }
 
 PET_INLINE int pet_five_of(pet_hand *pet_held, EquivClass pet_value, int *pet_five) {

@@ -32,11 +32,11 @@ def check_entrants(entrants: Sequence[Entrant], settings: Settings) -> list[Chec
         raise InputError("--scheduler and --checkpoint go with --exhaustive, without --sanitize")
     if settings.checkpoint and len(entrants) != 1:
         raise InputError("a checkpoint holds the check of one plugin; name just one")
-    if settings.sanitize and any(entrant.language == "Python" for entrant in entrants):
-        log.warning("--sanitize does nothing for Python plugins.")
+    if settings.sanitize and not all(map(_can_be_sanitized, entrants)):
+        log.warning("--sanitize does nothing for Python plugins, functions and programs.")
 
     def settings_for(entrant: Entrant) -> Settings:
-        return replace(settings, sanitize=settings.sanitize and entrant.language != "Python")
+        return replace(settings, sanitize=settings.sanitize and _can_be_sanitized(entrant))
 
     def quick_check(entrant: Entrant) -> CheckResult:
         log.info("Checking %s", entrant.name)
@@ -52,6 +52,10 @@ def check_entrants(entrants: Sequence[Entrant], settings: Settings) -> list[Chec
         result = after_exhaustive_check(entrant, quick, settings_for(entrant))
         results.append(_labelled(result, entrant, settings_for(entrant)))
     return cross_check(results)
+
+
+def _can_be_sanitized(entrant: Entrant) -> bool:
+    return entrant._has_hooks and entrant.language != "Python"
 
 
 def _quick_check(entrant: Entrant, settings: Settings, advance: Advance) -> CheckResult:

@@ -26,9 +26,11 @@ def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Setti
     log.info("Checking %s exhaustively", entrant.name)
     if settings.depth != "exhaustive":
         settings = replace(settings, jobs=modest_jobs(settings))
+    # A program's verdict, like a C header's, holds for one compiler or runtime.
+    runtime = {key: value for key, value in quick.details.items() if key == "runtime"}
     job = Job(
         title=f"checking {entrant.name}",
-        identity={"name": "check"},
+        identity={"name": "check", **runtime},
         shards=plan.shards,
         function=_check_shard,
         arguments=(settings.seed,),

@@ -3,6 +3,7 @@
 import difflib
 import errno
 from collections.abc import Iterable
+from pathlib import Path
 
 
 class InputError(ValueError):
@@ -25,6 +26,13 @@ def in_words(error: OSError) -> str:
     """The reason, after the file if there is one."""
     reason = error.strerror or str(error)
     return f"{error.filename}: {reason}" if error.filename else reason
+
+
+def exception_at(error: BaseException, file: str = "", line: int = 0) -> str:
+    """`KeyError: 'T' (mine.py, line 3)`. A SyntaxError's own text has its place."""
+    said = f"{type(error).__name__}: {error}".removesuffix(": ")[:1000]
+    has_place = file and not isinstance(error, SyntaxError)
+    return f"{said} ({Path(file).name}, line {line})" if has_place else said
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:

@@ -25,24 +25,26 @@ class Heartbeat(ctypes.Structure):
         ("in_batch", ctypes.c_bool),
         # Set by the host after a fault in a batch: it asks for batches of one, to find the case.
         ("single_cases", ctypes.c_bool),
+        # `cards` holds two hands of one size, which the entrant is comparing.
+        ("two_hands", ctypes.c_bool),
         ("card_count", ctypes.c_uint8),
         ("cards", ctypes.c_uint8 * len(DECK)),
         ("activity", ctypes.c_char * _ACTIVITY_BYTES),
     )
 
-    def doing(self, activity: str, cards: Sequence[Card] = ()) -> None:
+    def doing(self, activity: str, cards: Sequence[Card] = (), *, two_hands: bool = False) -> None:
         """Begin a step. A finding will say "while ACTIVITY CARDS"."""
         self.beats += 1
         self.activity = activity.encode()[:_ACTIVITY_BYTES]
-        self.in_batch = False
+        self.in_batch, self.two_hands = False, two_hands
         self.card_count = len(cards)
         self.cards[: len(cards)] = cards
 
     def current_case(
-        self, activity: str, first: Sequence[Card], *, batch: bool = False
+        self, activity: str, first: Sequence[Card], *, batch: bool = False, two_hands: bool = False
     ) -> memoryview:
         """Begin a loop. It must write the cards of each case into the returned bytes."""
-        self.doing(activity, first)
+        self.doing(activity, first, two_hands=two_hands)
         self.in_batch = batch
         return memoryview(self.cards).cast("B")[: len(first)]
 
@@ -62,12 +64,15 @@ class Heartbeat(ctypes.Structure):
     def finding(self, kind: str, what: str, advice: str = "") -> Finding:
         """A finding that says `what` happened, and during which step."""
         # A wild write by the entrant may have reached these bytes too.
-        hand = tuple(card for card in self.cards[: self.card_count] if card in DECK)
+        cards = tuple(card for card in self.cards[: self.card_count] if card in DECK)
+        half = len(cards) // 2
+        hands = tuple(filter(None, (cards[:half], cards[half:]) if self.two_hands else (cards,)))
         words = [what, "while", self.activity.decode(errors="replace") or "starting"]
         if self.in_batch:
             words.append("a batch that starts with")
-        words += map(card_name, hand)
-        return Finding(kind, f"{' '.join(words)}.{advice}", (hand,) if hand else ())
+        if hands:
+            words.append(" with ".join(" ".join(map(card_name, hand)) for hand in hands))
+        return Finding(kind, f"{' '.join(words)}.{advice}", hands)
 
 
 _current = Heartbeat()

@@ -39,6 +39,8 @@ class LoadedPlugin:
     name: str
     hooks: Mapping[str, Callable[..., Any]]
     info: PluginInfo = field(default=PluginInfo(""), kw_only=True, repr=False, compare=False)
+    #: False for a plain function or a program. A C header's hooks count, though not in `hooks`.
+    has_hooks: bool = field(default=True, kw_only=True, repr=False)
 
     def limit(self, hook: str, *, least: int, default: int) -> int:
         """Call an optional hook that gives the largest size that the plugin handles."""

@@ -25,6 +25,15 @@ def own_descendants() -> list[psutil.Process]:
     return with_descendants([psutil.Process()])[1:]
 
 
+def pin_descendants(core: int) -> None:
+    """Keep every thread of this process's descendants on one core."""
+    for process in own_descendants():
+        with suppress(psutil.Error):
+            for thread in process.threads():
+                with suppress(OSError):
+                    os.sched_setaffinity(thread.id, {core})
+
+
 def resident_bytes(process: psutil.Process) -> int:
     with suppress(psutil.Error):
         return process.memory_info().rss

@@ -9,12 +9,17 @@ from testbed.core.errors import InputError
 
 Depth: TypeAlias = Literal["auto", "quick", "exhaustive"]
 Effort: TypeAlias = Literal["quick", "normal", "rigorous"]
+Takes: TypeAlias = Literal["list", "arguments", "text", "hole-board"]
 PathLike: TypeAlias = str | os.PathLike[str]
 
 
 @dataclass(frozen=True, kw_only=True)
 class PluginOptions:
-    """What a plugin needs beyond its own file: the keys of a manifest."""
+    """What a plugin needs beyond its own file: the keys of a manifest.
+
+    The last four are for an entrant without hooks. `cards` is how it writes the ten of spades, and
+    `takes` the form in which it wants a hand. With `compares`, it takes two hands.
+    """
 
     sources: Sequence[PathLike] = ()
     include: Sequence[PathLike] = ()
@@ -22,10 +27,16 @@ class PluginOptions:
     libraries: Sequence[PathLike] = ()
     workdir: PathLike | None = None
     lower_wins: bool = False
+    name: str | None = None
+    cards: str | None = None
+    takes: Takes | None = None
+    compares: bool = False
 
     def __post_init__(self) -> None:
         for name in ("sources", "include", "flags", "libraries"):
             _require_list(name, getattr(self, name))
+        if self.takes is not None:
+            _require_one_of("takes", self.takes, Takes)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -52,9 +63,8 @@ class Settings:
     options: PluginOptions = field(default_factory=PluginOptions)
 
     def __post_init__(self) -> None:
-        for name, kind in (("depth", Depth), ("effort", Effort)):
-            if getattr(self, name) not in get_args(kind):
-                raise InputError(f"{name} must be one of {', '.join(get_args(kind))}")
+        _require_one_of("depth", self.depth, Depth)
+        _require_one_of("effort", self.effort, Effort)
         _require_list("workloads", self.workloads)
         if self.seed < 0:
             raise InputError("seed must be 0 or more")
@@ -62,6 +72,18 @@ class Settings:
             value = getattr(self, name)
             if value is not None and not value > 0:
                 raise InputError(f"{name.replace('_', ' ')} must be more than 0")
+
+
+def call_flags(options: PluginOptions) -> list[str]:
+    """The options that say how to call an entrant without hooks, as a user would type them."""
+    chosen = {"cards": options.cards, "takes": options.takes}
+    flags = [f"--{name}={value}" for name, value in chosen.items() if value]
+    return [*flags, "--compares"] if options.compares else flags
+
+
+def _require_one_of(name: str, value: object, choices: object) -> None:
+    if value not in get_args(choices):
+        raise InputError(f"{name} must be one of {', '.join(get_args(choices))}")
 
 
 def _require_list(name: str, value: object) -> None:

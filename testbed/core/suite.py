@@ -61,6 +61,9 @@ class Task:
     are to draw from. `case` must then take numbers past the workload's size. Every pass gets new
     ones, so there can be many passes, and samples of different sizes count as the same work.
 
+    A bulk case may need a step just before the clock starts and another just after it stops, as
+    when it is sent to another process. `around(case)` is then a context manager that does both.
+
     The workload is sampled if all of it would take more than `complete_within` seconds.
     """
 
@@ -73,6 +76,7 @@ class Task:
     complete_within: float = 1.0
     uses_solver: bool = False
     population: int = 0
+    around: Callable[[Any], AbstractContextManager[object]] = nullcontext
 
 
 @dataclass(frozen=True)
@@ -151,6 +155,10 @@ class Suite(ABC):
 
         This runs in the host process, so it must not run any of the plugin's code.
         """
+        return None
+
+    def open_function(self, reference: str, options: PluginOptions) -> object | None:
+        """The same for `FILE:FUNCTION` or `MODULE:FUNCTION`, if a function can be an entrant."""
         return None
 
     def is_plugin_file(self, path: Path) -> bool:

@@ -50,6 +50,11 @@ def listing(names: Iterable[str]) -> str:
     return f"{', '.join(first)} and {last}" if first else last
 
 
+def some_of(names: Sequence[str], most: int = 20) -> str:
+    """A listing that ends, if it is long, in `and 5 more`."""
+    return listing([*names[:most], f"{len(names) - most} more"] if names[most:] else names)
+
+
 def counted(number: int, one: str, several: str = "") -> str:
     """`1 card`, `1,326 hands`, `2 guesses`."""
     return f"{number:,} {one if number == 1 else several or f'{one}s'}"

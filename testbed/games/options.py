@@ -7,14 +7,14 @@ A command collects the values of `limits`, `jobs` and `long_job` with `**chosen`
 import json
 from collections.abc import Callable
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import Any, TypeVar, get_args
 
 import click
 
 from testbed.core.errors import InputError, Unavailable
 from testbed.core.findings import Fault
 from testbed.core.progress import progress
-from testbed.core.settings import PluginOptions, Settings
+from testbed.core.settings import PluginOptions, Settings, Takes
 from testbed.core.text import finding_line, printable
 
 __all__ = [
@@ -75,6 +75,19 @@ limits = together(
 )
 plugin_options = together(
     flag("--lower-wins", "The plugin given by path has smaller values for better hands."),
+    click.option(
+        "--cards",
+        metavar="SAMPLE",
+        help="How the function writes the ten of spades, such as 10s, TS or ST. For the numbers "
+        "0..51, suit-major or face-major.  [default: Ts]",
+    ),
+    click.option(
+        "--takes",
+        type=click.Choice(get_args(Takes)),
+        help="How the function takes a hand.  [default: list]",
+    ),
+    flag("--compares", "The function takes two hands, and is positive if the first wins."),
+    click.option("--name", metavar="NAME", help="What to call the function or program."),
     repeated("--source", "sources", metavar="FILE", help="Compile this with the header."),
     repeated("-I", "--include", metavar="FOLDER", help="Look for included files here."),
     repeated("--flag", "flags", metavar="FLAG", help="A compiler flag, as --flag=-DX."),

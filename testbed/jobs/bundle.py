@@ -6,6 +6,7 @@ too, so only a digest of it travels.
 
 import hashlib
 import io
+import os
 import pickle
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -13,8 +14,8 @@ from pathlib import Path
 
 from testbed.core.errors import InputError, Unavailable
 from testbed.core.files import make_folder
-from testbed.core.settings import Settings
-from testbed.jobs.plugin_files import code_in, files_of_package, files_of_paths
+from testbed.core.settings import Settings, call_flags
+from testbed.jobs.plugin_files import code_in, files_in, files_of_package, files_of_paths
 from testbed.loading.entrants import Entrant, identify
 from testbed.loading.sources import Installed, PythonFile, Source
 from testbed.native import C_SRC
@@ -39,7 +40,8 @@ class Bundle:
 
         entrants = identify(sources, settings)
         self._folders = [path for path in paths if path.is_dir()]
-        self._files = _contents(files_of_paths([*paths, *_data_files(entrants)]))
+        self._files = _contents(files_of_paths([*paths, *_data_files(entrants, settings)]))
+        self._executables = {path for path in self._files if os.access(path, os.X_OK)}
         self._installed = {
             source: (entrant.revision, _code_digest(source))
             for source, entrant in zip(sources, entrants, strict=True)
@@ -50,6 +52,7 @@ class Bundle:
         self._words += [*options.flags, *(Path(name).name for name in options.libraries)]
         if options.lower_wins:
             self._words.append("lower wins")
+        self._words += call_flags(options)
 
     def digest(self, identify_installed: Callable[[str, str], str]) -> str:
         """Covers what the plugins' files hold and their options, but not where the files are.
@@ -80,6 +83,8 @@ class Bundle:
             make_folder(moved(folder))
         for path, data in self._files.items():
             moved(path).write_bytes(data)
+        for path in self._executables:
+            moved(path).chmod(0o700)
         sources: list[Source] = Unpacker(io.BytesIO(self._pickled)).load()
         return sources
 
@@ -108,14 +113,18 @@ def _code_digest(source: Installed) -> str:
     return package_digest(_package_of(source), c_src)
 
 
-def _data_files(entrants: Sequence[Entrant]) -> Iterator[Path]:
-    """Those of Python plugins. A suite's own kind of plugin holds the paths of its files."""
+def _data_files(entrants: Sequence[Entrant], settings: Settings) -> Iterator[Path]:
+    """Those of plugins given by path. An entrant without hooks may list whole folders."""
+    checkpoint = settings.checkpoint and Path(settings.checkpoint).resolve()
     for entrant in entrants:
         if isinstance(source := entrant._source, PythonFile):
             for name in entrant.data_files:
                 if not (path := source.path.parent / name).is_file():
                     raise InputError(f"there is no data file {path}, which {entrant.name} lists")
                 yield path.resolve()
+        elif not entrant._has_hooks:
+            files = (file for path in entrant.data_files for file in files_in(Path(path)))
+            yield from (file for file in files if file != checkpoint)
 
 
 def _contents(paths: Sequence[Path]) -> dict[Path, bytes]:

@@ -16,7 +16,7 @@ from importlib import metadata
 from pathlib import Path
 from typing import Any
 
-from testbed.core import DISTRIBUTION, log
+from testbed.core import DISTRIBUTION, log, run_cache
 from testbed.core.errors import InputError, MachineError, Unavailable, in_words
 from testbed.core.findings import Fault
 from testbed.jobs.bundle import Bundle
@@ -138,13 +138,15 @@ class _Run:
                 folder = tempfile.TemporaryDirectory()
                 sources = bundle.unpack(Path(folder.name))
                 self._open = WorkerPool(replace(job, sources=sources)), folder
-            workers, _ = self._open
+            workers, folder = self._open
             self._busy += 1
-        token = cancelled.set(self.ended)
+        # The run's folder lets its workers share one build of a program.
+        token, run_token = cancelled.set(self.ended), run_cache.folder.set(folder.name)
         try:
             return workers.run(shard)
         finally:
             cancelled.reset(token)
+            run_cache.folder.reset(run_token)
             with self._lock:
                 self._busy -= 1
             self.release_after(0 if self.ended.is_set() else _IDLE_SECONDS)

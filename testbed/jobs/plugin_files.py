@@ -13,7 +13,7 @@ from contextlib import suppress
 from modulefinder import ModuleFinder
 from pathlib import Path
 
-from testbed.loading.sources import import_root
+from testbed.core.importing import import_root
 
 _NAMED_FILE = re.compile(rb"""["'<]([\w./+ -]{1,200})(?=["'>])""")
 _CODE_SUFFIX = re.compile(r"\.(py|toml|inc|[ch](pp|xx|c|h)?)", re.IGNORECASE)
@@ -33,6 +33,17 @@ def files_of_package(package: str) -> list[Path]:
     if spec.origin and not spec.submodule_search_locations:
         files.append(Path(spec.origin))
     return _with_named_files(files, [])
+
+
+def files_in(path: Path) -> Iterator[Path]:
+    """The file itself, or all in the folder but those that are hidden or that Python writes."""
+    if path.is_file():
+        yield path
+    elif path.is_dir():
+        for inner in sorted(path.iterdir()):
+            is_circular = inner.is_symlink() and path.resolve().is_relative_to(inner.resolve())
+            if not (inner.name.startswith((".", "__pycache__")) or is_circular):
+                yield from files_in(inner)
 
 
 def code_in(folder: Path) -> list[Path]:

@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from testbed.core import heartbeat
 from testbed.core.errors import Unavailable
 from testbed.core.findings import Fault
 from testbed.jobs.job import Job, ShardResult
@@ -54,21 +55,28 @@ class WorkerPool:
         for worker in idle:
             worker.__exit__()
 
-    def _attempt(self, shard: int) -> ShardResult:
+    def _attempt(self, shard: int, single_cases: bool = False) -> ShardResult:
         job = self._job
         with self._lock:
             idle = self._idle.pop() if self._idle else None
         worker = idle or Worker(job.culprit, job.settings, sanitize=job.sanitize).__enter__()
+        arguments = (job.sources, shard, *job.arguments)
         try:
-            result = worker.call(_in_worker, job.function, (job.sources, shard, *job.arguments))
-        except BaseException:
+            result = worker.call(_in_worker, job.function, arguments, single_cases)
+        except BaseException as error:
+            in_batch = isinstance(error, Fault) and worker.in_batch
             worker.__exit__()
+            if in_batch and not single_cases:  # this raises a Fault that names the case, if it can
+                self._attempt(shard, single_cases=True)
             raise
         with self._lock:
             self._idle.append(worker)
         return result
 
 
-def _in_worker(function: Callable[..., Any], arguments: tuple[object, ...]) -> ShardResult:
+def _in_worker(
+    function: Callable[..., Any], arguments: tuple[object, ...], single_cases: bool
+) -> ShardResult:
+    heartbeat.current().single_cases = single_cases
     value = function(*arguments)
     return ShardResult(value, builds_here(languages_used))

@@ -5,13 +5,13 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from typing import Any
 
-from testbed.core import PROJECT, log
+from testbed.core import PROJECT, heartbeat, log
 from testbed.core.errors import InputError, Unavailable, did_you_mean
 from testbed.core.files import without_local_paths
 from testbed.core.findings import Fault, Finding
 from testbed.core.plugin import LoadedPlugin, PluginInfo
-from testbed.core.settings import PathLike, PluginOptions, Settings
-from testbed.loading.paths import exists, from_path, is_path
+from testbed.core.settings import PathLike, PluginOptions, Settings, call_flags
+from testbed.loading.paths import exists, from_path, is_path, names_for_namesakes
 from testbed.loading.sources import Installed, Source
 from testbed.loading.suites import (
     each_suite,
@@ -21,6 +21,7 @@ from testbed.loading.suites import (
     suite_references,
 )
 from testbed.native.compiler import find_compiler
+from testbed.workers.blame import IMPORTING
 from testbed.workers.supervisor import Worker
 
 
@@ -32,6 +33,7 @@ class Entrant(PluginInfo):
     _source: Source = field(repr=False)
     # Set if the plugin is unavailable through its own fault, and not for lack of something here.
     _fault: Finding | None = field(default=None, repr=False)
+    _has_hooks: bool = field(default=True, repr=False)
 
     @property
     def available(self) -> bool:
@@ -79,6 +81,11 @@ def installed_sources() -> list[Source]:
 
 def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
     """Ask each plugin who it is. They share a worker, and one that fails there is asked alone."""
+    if heartbeat.current().activity.decode(errors="replace") == IMPORTING:
+        raise InputError(  # a plugin that checks itself would otherwise start workers without end
+            "a plugin cannot run the testbed as it is imported; do so in a test, or under "
+            '`if __name__ == "__main__":`'
+        )
     entrants: list[Entrant] = []
     while len(entrants) < len(sources):
         first = len(entrants)
@@ -113,7 +120,7 @@ def _identify_in_worker(source: Source) -> Entrant:
     info["name"], info["unavailable"] = plugin.name, why_unavailable(plugin)
     info["data_files"] = tuple(plugin.info.data_files)
     source = replace(source, suite_reference=suite_reference)
-    return Entrant(**info, suite=suite.name, _source=source)
+    return Entrant(**info, suite=suite.name, _source=source, _has_hooks=plugin.has_hooks)
 
 
 def _broken(source: Source, fault: Finding) -> Entrant:
@@ -128,6 +135,8 @@ def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[tuple[Entr
     sources = installed_sources() if names or not plugins else []
     # An entry point usually has its plugin's name, which saves importing all the other plugins.
     likely = identify([source for source in sources if source.label.lower() in names], settings)
+
+    longer_names = names_for_namesakes(plugins)
 
     @cache
     def everyone() -> list[Entrant]:
@@ -150,7 +159,8 @@ def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[tuple[Entr
         raise InputError(f"no plugin, suite or path is called {name!r}.{hint}")
 
     def meant_by_path(path: PathLike) -> list[tuple[Entrant, bool]]:
-        return [(each, True) for each in identify([from_path(path, settings.options)], settings)]
+        options = replace(settings.options, name=settings.options.name or longer_names.get(path))
+        return [(each, True) for each in identify([from_path(path, options)], settings)]
 
     found = [] if plugins else [(each, False) for each in everyone()]
     for plugin in plugins:
@@ -158,6 +168,12 @@ def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[tuple[Entr
     all_installed = all(isinstance(each._source, Installed) for each, _ in found)
     if all_installed and settings.options != PluginOptions():
         raise InputError("options such as --source and --lower-wins need a plugin given by path")
+    only_hooks = all(each._has_hooks and not each._fault for each, _ in found)
+    if only_hooks and (settings.options.name or call_flags(settings.options)):
+        raise InputError(
+            "--cards, --takes, --compares and --name are for a function, given as FILE:FUNCTION, "
+            "or for a program"
+        )
     return list(_one_of_each_name(found))
 
 

@@ -1,6 +1,9 @@
 """From a file or a folder that the user named to the plugin in it."""
 
 import os
+import re
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from testbed.core.errors import InputError
@@ -11,7 +14,7 @@ from testbed.loading.suites import each_suite, suite_named
 
 def is_path(plugin: PathLike) -> bool:
     """A bare word is taken as a name first. So a folder called HSH is written `./HSH`."""
-    if not isinstance(plugin, str) or os.sep in plugin or plugin in (".", ".."):
+    if not isinstance(plugin, str) or {os.sep, ":"} & {*plugin} or plugin in (".", ".."):
         return True
     if "." in plugin:  # a file, or a solver's name
         return exists(plugin) or not suite_named(plugin.partition(".")[0])
@@ -22,8 +25,27 @@ def exists(path: PathLike) -> bool:
     return os.access(path, os.F_OK)  # Path.exists raises for a name that is too long
 
 
+def is_function(plugin: PathLike) -> bool:
+    """Whether it is written as `FILE:FUNCTION` or `MODULE:FUNCTION`."""
+    return ":" in Path(plugin).name and not exists(plugin)
+
+
+def names_for_namesakes(plugins: Sequence[PathLike]) -> dict[PathLike, str]:
+    """`old.py:score` and `new.py:score`, given together, are `old_score` and `new_score`."""
+    parts = {each: Path(each).name.rpartition(":") for each in plugins if is_function(each)}
+    uses = Counter(function for _, _, function in set(parts.values()))
+    return {
+        plugin: re.sub(r"(?i)(\.(py|[cm]?js))?\W", "_", f"{place}:{function}")
+        for plugin, (place, _, function) in parts.items()
+        if uses[function] > 1
+    }
+
+
 def from_path(plugin: PathLike, options: PluginOptions) -> Source:
     given = Path(plugin)
+    for suite in each_suite() if is_function(given) else ():
+        if (opened := suite.open_function(str(plugin), options)) is not None:
+            return OtherFile(given.name, str(given.resolve()), opened)
     if not exists(given):
         raise InputError(f"there is no file or folder {given}")
     path = (_plugin_in(given) if given.is_dir() else given).resolve()
@@ -32,7 +54,9 @@ def from_path(plugin: PathLike, options: PluginOptions) -> Source:
     for suite in each_suite():
         if (opened := suite.open_plugin_file(path, options)) is not None:
             return OtherFile(path.name, str(path), opened)
-    raise InputError(f"{given} is not a plugin: give a .py file, a header, a manifest or a folder")
+    raise InputError(
+        f"{given} is not a plugin: give a .py file, FILE:FUNCTION, a header, a manifest or a folder"
+    )
 
 
 def _plugin_in(folder: Path) -> Path:

@@ -2,10 +2,8 @@
 
 import inspect
 import pkgutil
-import sys
 from abc import ABC, abstractmethod
 from dataclasses import KW_ONLY, dataclass, field
-from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
@@ -13,9 +11,11 @@ from typing import NamedTuple
 from testbed.core import PROJECT, heartbeat
 from testbed.core.findings import Fault, Finding
 from testbed.core.hooks import is_hook
+from testbed.core.importing import functions_in, import_file
 from testbed.core.plugin import LoadedPlugin
 from testbed.core.settings import PluginOptions
 from testbed.core.suite import Suite
+from testbed.core.text import some_of
 from testbed.loading.suites import each_suite, suite_at, suite_references
 from testbed.workers import blame
 
@@ -72,7 +72,13 @@ class Source(ABC):
             if suite and any(name.startswith(suite.hook_prefix) for name in dir(plugin)):
                 return reference
         names = ", ".join(suite.name for suite in each_suite())
-        raise Fault(Finding("hook", f"{self.origin} has no hooks of any suite ({names})."))
+        message = f"{self.origin} has no hooks of any suite ({names})."
+        if isinstance(plugin, ModuleType) and (functions := functions_in(plugin)):
+            message += (
+                f" To enter one of its functions, write {self.origin}:FUNCTION. "
+                f"It has {some_of(functions)}."
+            )
+        raise Fault(Finding("hook", message))
 
 
 class Loaded(NamedTuple):
@@ -94,36 +100,17 @@ class PythonFile(Source):
     path: Path
 
     def plugin(self) -> object:
-        root = import_root(self.path)
-        sys.path.insert(0, str(root))
-        if root != self.path.parent:  # part of a package, whose imports may be relative
-            name = ".".join(self.path.relative_to(root).with_suffix("").parts)
-            return _plugin_in(import_module(name.removesuffix(".__init__")))
-
-        # Compiled afresh, since a cached .pyc can miss an edit made within the same second.
-        module = ModuleType(f"testbed_plugin_{self.path.stem}")
-        module.__file__ = str(self.path)
-        sys.modules[module.__name__] = module
-        exec(compile(self.path.read_bytes(), self.path, "exec"), vars(module))
-        return _plugin_in(module)
+        return _plugin_in(import_file(self.path))
 
 
 @dataclass(frozen=True)
 class OtherFile(Source):
-    """A file of a suite's own kind, such as a C header, as `Suite.open_plugin_file` read it."""
+    """A plugin of a suite's own kind, such as a C header or a function, as the suite opened it."""
 
     opened: object
 
     def plugin(self) -> object:
         return self.opened
-
-
-def import_root(file: Path) -> Path:
-    """The folder that holds a Python file, or the outermost package that it is part of."""
-    root = file.parent
-    while (root / "__init__.py").is_file():
-        root = root.parent
-    return root
 
 
 def _plugin_in(imported: object) -> object:

@@ -18,9 +18,9 @@ from testbed.core.run_cache import once_per_run
 
 Language: TypeAlias = Literal["C", "C++"]
 
+BUILD_SECONDS = 600
 
 _VARIABLE_AND_DEFAULT = {"C": ("CC", "cc"), "C++": ("CXX", "c++")}
-_LIMIT_SECONDS = 600
 _MESSAGE_LINES = 20
 # What gcc, clang and their linkers say when the machine fails. A line with `|` quotes the source.
 _MACHINE_FAULT = re.compile(
@@ -48,21 +48,29 @@ class Compiler:
                     [*self.command, *self.flags, *arguments],
                     stdin=subprocess.DEVNULL,
                     capture_output=True,
-                    timeout=_LIMIT_SECONDS,
+                    timeout=BUILD_SECONDS,
                     cwd=start_folder(),  # for relative paths in the command and the flags
                     env=os.environ | {"LANGUAGE": "C"},  # its messages are read below
                     restore_signals=False,  # then `ulimit -f` is an error, and not a crash
                 )
             except subprocess.TimeoutExpired:
-                message = f"The compiler did not finish in {_LIMIT_SECONDS} s."
+                message = f"The compiler did not finish in {BUILD_SECONDS} s."
                 raise CompileError(Finding("compile", message)) from None
         if done.returncode == 0:
             return done.stdout
         said = done.stderr.decode(errors="replace")
-        if failure := _MACHINE_FAULT.search(said):
-            advice = f". It writes to TMPDIR and to {CACHE_VARIABLE}" if failure[1] else ""
-            raise MachineError(f"the compiler could not finish: {failure[0]}{advice}")
+        require_no_machine_fault(said)
         raise CompileError(_diagnosis(self.language, said))
+
+
+def require_no_machine_fault(compiler_output: str) -> None:
+    if failure := _MACHINE_FAULT.search(compiler_output):
+        advice = f". It writes to TMPDIR and to {CACHE_VARIABLE}" if failure[1] else ""
+        raise MachineError(f"the compiler could not finish: {failure[0]}{advice}")
+
+
+def first_lines(lines: list[str]) -> list[str]:
+    return lines if len(lines) <= _MESSAGE_LINES else [*lines[:_MESSAGE_LINES], "..."]
 
 
 def find_compiler(language: Language) -> Compiler:
@@ -115,7 +123,6 @@ def _diagnosis(language: Language, output: str) -> Finding:
         for line in output.splitlines()
         if not line.lstrip().startswith(("In file included from", "from "))
     ]
-    shown = lines if len(lines) <= _MESSAGE_LINES else [*lines[:_MESSAGE_LINES], "..."]
     errors = max(1, sum("error" in line for line in lines))
-    message = "\n".join([f"The {language} compiler says:", *shown])
+    message = "\n".join([f"The {language} compiler says:", *first_lines(lines)])
     return Finding("compile", without_local_paths(message), count=errors)

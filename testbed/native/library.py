@@ -7,14 +7,13 @@ import re
 import sys
 import tempfile
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from testbed.core import heartbeat
 from testbed.core.errors import MachineError
-from testbed.core.files import CACHE_VARIABLE, cache_folder, replacing, start_folder
+from testbed.core.files import CACHE_VARIABLE, cache_folder, one_at_a_time, replacing, start_folder
 from testbed.core.run_cache import once_per_run
 from testbed.native.builds import languages_used
 from testbed.native.compiler import Compiler, Language, find_compiler
@@ -91,7 +90,10 @@ def _library(name: str, units: Sequence[Unit], link: Sequence[str], digests: lis
         return target
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        with heartbeat.current().without_timeout("compiling"), _one_builder(target):
+        with (
+            heartbeat.current().without_timeout("compiling"),
+            one_at_a_time(target.with_suffix(".lock")),
+        ):
             if not _is_whole(target):
                 _build(units, link, target)
     except OSError as error:
@@ -100,20 +102,6 @@ def _library(name: str, units: Sequence[Unit], link: Sequence[str], digests: lis
             f"Name another folder in {CACHE_VARIABLE}"
         ) from None
     return target
-
-
-@contextmanager
-def _one_builder(target: Path) -> Iterator[None]:
-    """This only saves work, so a system that has no such locks does without.
-
-    filelock would not do. Its own handler for `fork` can stop a build that a fork is waiting for.
-    """
-    with target.with_suffix(".lock").open("a") as file:
-        with suppress(ImportError, OSError):
-            import fcntl
-
-            fcntl.flock(file, fcntl.LOCK_EX)
-        yield
 
 
 def _build(units: Sequence[Unit], link: Sequence[str], target: Path) -> None:

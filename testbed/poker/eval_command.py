@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from testbed import InputError, Settings
+from testbed import Finding, InputError, Settings
 from testbed.core import log
 from testbed.core.cards import format_cards
-from testbed.core.text import counted, listing
+from testbed.core.text import counted, some_of
 from testbed.games import options
 from testbed.poker import hand_text
 from testbed.poker.hand_text import Hand
@@ -18,8 +18,6 @@ from testbed.poker.judgement import Evaluation, Judgement
 from testbed.poker.judging import evaluations, evaluator_name, judge
 from testbed.poker.rules import words
 from testbed.poker.rules.variants import HOLDEM
-
-_MOST_WINNERS_NAMED = 20
 
 
 @click.command("eval")
@@ -66,7 +64,7 @@ def _ask_plugin(plugin: str, hands: Sequence[Hand], settings: Settings, as_json:
         options.print_json(list(map(_json, judgements, theirs)))
     else:
         remarks = {
-            number: f"{name}'s value: {each.value}. Wrong: {each.mistake.message}"
+            number: _remark(name, each.value, each.mistake)
             for number, each in enumerate(theirs, start=1)
             if each.mistake
         }
@@ -74,6 +72,11 @@ def _ask_plugin(plugin: str, hands: Sequence[Hand], settings: Settings, as_json:
     if wrong := sum(1 for each in theirs if each.mistake):
         log.warning("%s is wrong about %s.", name, counted(wrong, "hand"))
         sys.exit(1)
+
+
+def _remark(name: str, value: object, mistake: Finding) -> str:
+    wrong = f"Wrong: {mistake.message}"
+    return wrong if value is None else f"{name}'s value: {value}. {wrong}"
 
 
 def _json(judgement: Judgement, theirs: Evaluation) -> dict[str, Any]:
@@ -103,7 +106,5 @@ def _text(judgements: Sequence[Judgement], mistakes: Mapping[int, str] = {}) -> 
 def _outcome(judgements: Sequence[Judgement]) -> str:
     top = max(each.hand_class for each in judgements)
     winners = [str(n) for n, each in enumerate(judgements, start=1) if each.hand_class == top]
-    if len(winners) > _MOST_WINNERS_NAMED:
-        winners[_MOST_WINNERS_NAMED:] = [f"{len(winners) - _MOST_WINNERS_NAMED} more"]
-    names = listing(winners)
+    names = some_of(winners)
     return f"Hands {names} tie." if len(winners) > 1 else f"Hand {names} wins."

@@ -36,6 +36,7 @@ class Evaluation:
     There is no judgement if the evaluator's answers do not amount to one. Then there is a mistake.
     """
 
-    value: int
+    #: As text if it is not an integer. An evaluator that compares two hands has none.
+    value: int | str | None
     judgement: Judgement | None
     mistake: Finding | None

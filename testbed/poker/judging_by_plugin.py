@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from numbers import Integral
 
 import numpy as np
 
@@ -12,7 +13,7 @@ from testbed.core.findings import Finding
 from testbed.core.plugin import LoadedPlugin
 from testbed.poker.adapters.adapter import Adapter
 from testbed.poker.adapters.evaluator import as_evaluator
-from testbed.poker.checks.answers import one_answer_per_class
+from testbed.poker.checks.answers import Answers, one_answer_per_class
 from testbed.poker.hand_text import Hand
 from testbed.poker.judgement import Evaluation, Judgement
 from testbed.poker.rules.oracle import oracle_for
@@ -22,12 +23,12 @@ from testbed.poker.rules.words import a_rank, described
 
 def evaluate_in_worker(plugin: LoadedPlugin, hands: Sequence[Hand]) -> list[Evaluation]:
     adapter = as_evaluator(plugin).adapter()
-    judge = _Judge(adapter)
-    evaluations = [judge.evaluation(hand) for hand in hands]
+    judge = _Judge(adapter, hands)
+    evaluations = [judge.evaluation(number) for number in range(len(hands))]
 
     # Each hand may have the value of its class, and the classes still be in the wrong order.
     sound = [(n, e.judgement) for n, e in enumerate(evaluations) if e.judgement and not e.mistake]
-    sound.sort(key=lambda pair: evaluations[pair[0]].value, reverse=adapter.lower_wins)
+    sound.sort(key=lambda pair: judge.places[pair[0]])
     for (n, better), (_, preferred) in pairwise(sound):
         if better.hand_class > preferred.hand_class:
             first, second = (described(adapter.variant, j.cards) for j in (preferred, better))
@@ -38,25 +39,36 @@ def evaluate_in_worker(plugin: LoadedPlugin, hands: Sequence[Hand]) -> list[Eval
 
 
 class _Judge:
-    """Values mean nothing alone, so each is compared with those of one known hand of each class."""
+    """Values mean nothing alone, so each is compared with those of one known hand of each class.
 
-    def __init__(self, adapter: Adapter) -> None:
+    The rows of `_answers` are the hands to judge, and then the known ones.
+    """
+
+    def __init__(self, adapter: Adapter, hands: Sequence[Hand]) -> None:
         self._adapter, self._variant = adapter, adapter.variant
         known = one_answer_per_class(adapter, seed=0)
-        classes, values = known.classes.tolist(), known.values.tolist()
-        self._hand_of_class = dict(zip(classes, map(tuple, known.hands.tolist()), strict=True))
-        self._value_of_class = dict(zip(classes, values, strict=True))
-        self._classes_of_value = defaultdict[int, list[int]](list)
-        for hand_class, value in self._value_of_class.items():
-            self._classes_of_value[value].append(hand_class)
+        given = np.array(hands, dtype=np.uint8).reshape(-1, self._variant.cards)
+        self._answers = answers = Answers(
+            adapter,
+            np.vstack([given, known.hands]),
+            np.concatenate([oracle_for(self._variant).classes(given), known.classes]),
+            np.concatenate([*(adapter.values(hand[None]) for hand in given), known.values]),
+        )
+        self.places = answers.places.tolist()
+        self._row_of_class = {c: row for row, c in enumerate(known.classes.tolist(), len(given))}
+        self._classes_at = defaultdict[int, list[int]](list)
+        for hand_class, row in self._row_of_class.items():
+            self._classes_at[self.places[row]].append(hand_class)
 
-    def evaluation(self, cards: Hand) -> Evaluation:
-        adapter, variant, row = self._adapter, self._variant, np.array([cards], dtype=np.uint8)
-        values = adapter.values(row)
-        value, rank = int(values[0]), int(adapter.ranks(row, values)[0, 1])
-        true_class = int(oracle_for(variant).classes(row)[0])
-        mistake = self._mistake(cards, true_class, value, rank)
-        classes = self._classes_of_value[value]
+    def evaluation(self, number: int) -> Evaluation:
+        adapter, variant, answers = self._adapter, self._variant, self._answers
+        row, cards, value = answers.hands[[number]], self._hand(number), self._value(number)
+        true_class, classes = int(answers.classes[number]), self._classes_at[self.places[number]]
+        if adapter.has_rank:
+            rank = int(adapter.ranks(row, answers.values[[number]])[0, 1])
+        else:
+            rank = variant.strength_of_class(classes[-1] if classes else true_class).rank
+        mistake = self._mistake(number, true_class, rank)
         if not classes or not Rank.HIGH_CARD <= rank <= Rank.STRAIGHT_FLUSH:
             return Evaluation(value, None, mistake)
         best: Hand = ()
@@ -71,16 +83,27 @@ class _Judge:
             best = variant.in_deciding_order(five)
         return Evaluation(value, Judgement(cards, Rank(rank), classes[-1], best), mistake)
 
-    def _mistake(self, cards: Hand, true_class: int, value: int, rank: int) -> Finding | None:
-        name, shown = self._adapter.name, format_cards(cards)
-        if rank != self._variant.strength_of_class(true_class).rank:
+    def _mistake(self, number: int, true_class: int, rank: int) -> Finding | None:
+        name, cards, place = self._adapter.name, self._hand(number), self.places[number]
+        shown = format_cards(cards)
+        if self._adapter.has_rank and rank != self._variant.strength_of_class(true_class).rank:
             return Finding("rank", f"{name} says that {shown} is {a_rank(rank)}.", (cards,))
-        if others := [each for each in self._classes_of_value[value] if each != true_class]:
-            other = self._hand_of_class[others[0]]
+        if others := [each for each in self._classes_at[place] if each != true_class]:
+            other = self._hand(self._row_of_class[others[0]])
             message = f"{name} says that {shown} ties with {described(self._variant, other)}."
             return Finding("false_tie", message, (cards, other))
-        if (usual := self._value_of_class[true_class]) != value:
-            other = self._hand_of_class[true_class]
-            message = f"{shown} ties with {format_cards(other)}, to which {name} gives {usual}."
+        if self.places[known := self._row_of_class[true_class]] != place:
+            other, usual = self._hand(known), self._value(known)
+            said = f"but {name} says not" if usual is None else f"to which {name} gives {usual}"
+            message = f"{shown} ties with {format_cards(other)}, {said}."
             return Finding("split_tie", message, (cards, other))
         return None
+
+    def _hand(self, row: int) -> Hand:
+        return tuple(self._answers.hands[row].tolist())
+
+    def _value(self, row: int) -> int | str | None:
+        value = self._answers.values[row]
+        if self._adapter.compares:
+            return None
+        return int(value) if isinstance(value, Integral) else str(value)

@@ -13,6 +13,13 @@ from testbed.games import CheckResult, Finding, LoadedPlugin, Suite, Task, Workl
 from testbed.hookspecs import EvaluatorInfo, PetHooks
 from testbed.poker.adapters import baselines
 from testbed.poker.adapters.evaluator import as_evaluator, header_evaluator, python_evaluator
+from testbed.poker.adapters.functions.entrants import (
+    JAVASCRIPT_SUFFIXES,
+    Function,
+    open_function,
+    open_manifest,
+)
+from testbed.poker.adapters.functions.loading import function_evaluator
 from testbed.poker.adapters.header import (
     EVALUATOR_NAMES,
     HEADER_SUFFIXES,
@@ -21,6 +28,7 @@ from testbed.poker.adapters.header import (
     is_manifest,
     open_header,
 )
+from testbed.poker.adapters.manifest import is_for_a_header, read_manifest
 from testbed.poker.rules.variants import HOLDEM, Variant
 
 _TEMPLATES = {
@@ -34,7 +42,7 @@ _COMMON_TEMPLATES = {"test_{name}.py": "test.py", "pyproject.toml": "pyproject.t
 class Poker(Suite):
     name = "poker"
     hooks = PetHooks
-    required = ("makecard", "addcard", "evaluate", "rank", "ranktran")
+    required = ("makecard", "addcard", "evaluate")
     hook_prefix = "pet_"
     entrant_prefix = ""
     info_type = EvaluatorInfo
@@ -59,23 +67,32 @@ class Poker(Suite):
 
         return check_shard(as_evaluator(solver).adapter(), shard, seed)
 
-    def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task:
+    def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task | None:
         from testbed.poker.workloads import workloads_of
 
         evaluator, chosen = as_evaluator(solver), workloads_of(self._variant)[workload]
         return chosen.task(evaluator.adapter(), seed, evaluator.is_baseline)
 
-    def open_plugin_file(self, path: Path, options: PluginOptions) -> Header | None:
-        is_ours = path.suffix.lower() in (*HEADER_SUFFIXES, ".toml")
-        return open_header(path, options) if is_ours else None
+    def open_plugin_file(self, path: Path, options: PluginOptions) -> Header | Function | None:
+        suffix = path.suffix.lower()
+        if suffix in JAVASCRIPT_SUFFIXES:  # its check will list the functions to choose from
+            return open_function(f"{path}:", options)
+        if suffix == ".toml" and not is_for_a_header(entries := read_manifest(path)):
+            return open_manifest(path, entries, options)
+        return open_header(path, options) if suffix in (*HEADER_SUFFIXES, ".toml") else None
+
+    def open_function(self, reference: str, options: PluginOptions) -> Function:
+        return open_function(reference, options)
 
     def is_plugin_file(self, path: Path) -> bool:
         return is_header(path) or is_manifest(path)
 
     def accepts_plugin(self, plugin: object) -> bool:
-        return isinstance(plugin, Header) or super().accepts_plugin(plugin)
+        return isinstance(plugin, Header | Function) or super().accepts_plugin(plugin)
 
     def load_plugin(self, plugin: object, options: PluginOptions) -> LoadedPlugin:
+        if isinstance(plugin, Function):
+            return function_evaluator(plugin, self._variant)
         if isinstance(plugin, Header):
             evaluator = header_evaluator(plugin, options, self._variant)
         else:

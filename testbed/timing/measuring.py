@@ -11,6 +11,7 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from testbed.core.processes import pin_descendants
 from testbed.core.stopwatch import Stopwatch
 from testbed.core.suite import Task
 from testbed.loading.sources import Source
@@ -47,6 +48,8 @@ def take_turn(workload: str, turn: int, cpu: int | None) -> Turn:
 
     runner.args.loops = plan.passes
     runner.args.affinity = None if cpu is None else str(cpu)
+    if cpu is not None:
+        pin_descendants(cpu)  # pyperf pins only this process
     with redirect_stdout(io.StringIO()):  # pyperf prints each result
         benchmark = runner.bench_time_func(
             f"{workload} {turn}",

@@ -21,13 +21,14 @@ class Pass:
         self.items = len(self._cases[0]) if task.bulk else len(numbers)
 
     def attempt(self, stopwatch: Stopwatch) -> None:
-        heartbeat.doing(f"running the workload {self._name}")
         attempt, cases, heart = self._task.attempt, self._cases, heartbeat.current()
         self._answers = answers = [None] * len(cases)
-        with stopwatch:
-            for number, case in enumerate(cases):
-                heart.beats += 1
-                answers[number] = attempt(case)
+        with self._task.around(cases[0]):
+            heart.doing(f"running the workload {self._name}")
+            with stopwatch:
+                for number, case in enumerate(cases):
+                    heart.beats += 1
+                    answers[number] = attempt(case)
 
     def verify(self) -> None:
         for case, answer in zip(self._cases, self._answers, strict=True):

@@ -7,6 +7,7 @@ from traceback import walk_tb
 from types import FrameType
 
 from testbed.core import PROJECT, heartbeat
+from testbed.core.errors import exception_at
 from testbed.core.findings import Finding
 from testbed.core.plugin import LoadedPlugin
 from testbed.core.suite import Suite
@@ -44,12 +45,9 @@ def finding_for(error: BaseException, name: str) -> Finding:
     if isinstance(error, SystemExit):
         return beat.finding("exit", f"{culprit} called exit({error.code!r})")
     frame, line = shown[-1]
-    place = f" ({Path(frame.f_code.co_filename).name}, line {line})"
-    if isinstance(error, SyntaxError):
-        place = ""  # its own text has the place
-    said = f"{type(error).__name__}: {error}".removesuffix(": ")[:1000]
+    said = exception_at(error, frame.f_code.co_filename, line)
     kind = "memory" if isinstance(error, MemoryError) else "exception"
-    return beat.finding(kind, f"{culprit} raised {said}{place}", advice)
+    return beat.finding(kind, f"{culprit} raised {said}", advice)
 
 
 def _is_plugins(frame: FrameType) -> bool:

@@ -1,7 +1,7 @@
 """What the checks and the workloads need from an evaluator, however it is written."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import Any, NamedTuple, TypeAlias
 
@@ -9,15 +9,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from testbed.core import heartbeat
+from testbed.core.findings import Fault
 from testbed.core.text import counted
 from testbed.poker.adapters.loops import Loops
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
 
-# Of any integer type; or Python integers, for values that need more than 64 bits.
+# Of any integer type; or objects, such as integers of over 64 bits, which have `==`, `<` and `>`.
 Values: TypeAlias = NDArray[Any]
 
 BATCH_ROWS = 4096
+#: For an evaluator that may be slow.
+HANDS_TO_TOUCH_TABLES = 1000
 #: When hands share their first cards (the head), this many are added to each (the tail).
 TAIL_CARDS = 3
 #: In bytes. An address that is a multiple of this suits every vector instruction.
@@ -40,15 +43,19 @@ class Adapter(ABC):
     name: str
     lower_wins: bool
     variant: Variant
-    #: The batch hooks that the evaluator has, by the names that its author knows.
-    batch_hooks: tuple[str, ...]
-    decodes_rank: bool
-    decodes_cards: bool
-    #: Whether `values_from_copies` also detects writes outside the hand.
-    guards_memory: bool
     #: Facts for the report.
     details: dict[str, str]
     loops: Loops
+
+    #: Whether a hand is built a card at a time, and so can be copied.
+    has_hooks = True
+    #: Whether the evaluator only compares two hands. Its values then cannot be shown.
+    compares = False
+    #: The batch hooks that the evaluator has, by the names that its author knows.
+    batch_hooks: tuple[str, ...] = ()
+    has_rank = decodes_rank = decodes_cards = False
+    #: Whether `values_from_copies` also detects writes outside the hand.
+    guards_memory = False
 
     @abstractmethod
     def init(self) -> object: ...
@@ -58,33 +65,36 @@ class Adapter(ABC):
 
     @abstractmethod
     def values(self, hands: Hands) -> Values:
-        """For each row: addcard for each of its cards, and then evaluate."""
-
-    @abstractmethod
-    def values_from_copies(self, hands: Hands) -> Values:
-        """The same, but each hand is a copy of its head with the tail added, evaluated twice."""
-
-    @abstractmethod
-    def call_batch_hook(self, hook: str, hands: Hands, offsets: Offsets) -> Values:
-        """The same through one call of a batch hook. The checks call it through `one_batch`."""
-
-    @abstractmethod
-    def smallest_offsets(self, hook: str) -> Offsets:
-        """The types of the hook's input and output allow any multiples of these."""
-
-    @abstractmethod
-    def rank(self, value: int) -> int: ...
-
-    @abstractmethod
-    def ranktran(self, rank: int) -> int: ...
-
-    @abstractmethod
-    def decodings(self, hands: Hands) -> NDArray[np.int64]:
-        """For each row, six numbers: the rank that decode gives, and then its five cards."""
+        """The value of each row. With hooks: addcard for each of its cards, and then evaluate."""
 
     @abstractmethod
     def touch_tables(self, hands: Hands) -> None:
         """Evaluate enough of these to bring the evaluator's tables into memory. Keep nothing."""
+
+    # These six are called only if the attributes above say that the evaluator has what they need.
+
+    def values_from_copies(self, hands: Hands) -> Values:
+        """As `values`, but each is a copy of its head with the tail added, evaluated twice."""
+        raise NotImplementedError
+
+    def call_batch_hook(self, hook: str, hands: Hands, offsets: Offsets) -> Values:
+        """The values from one call of a batch hook. The checks call it through `one_batch`."""
+        raise NotImplementedError
+
+    def smallest_offsets(self, hook: str) -> Offsets:
+        """The types of the hook's input and output allow any multiples of these."""
+        raise NotImplementedError
+
+    def rank(self, value: int) -> int:
+        raise NotImplementedError
+
+    def ranktran(self, rank: int) -> int:
+        """Without that hook, the evaluator's ranks are the testbed's."""
+        raise NotImplementedError
+
+    def decodings(self, hands: Hands) -> NDArray[np.int64]:
+        """For each row, six numbers: the rank that decode gives, and then its five cards."""
+        raise NotImplementedError
 
     @contextmanager
     def started(self, *, again: bool = False) -> Iterator[None]:
@@ -92,6 +102,8 @@ class Adapter(ABC):
         heartbeat.doing("running init again after cleanup" if again else "running init")
         try:
             status = self.init()
+        except Fault:
+            raise
         except Exception as error:
             what = f"{self.name} raised {type(error).__name__}: {error}"
             raise heartbeat.fault("init", what) from None
@@ -119,6 +131,7 @@ class Adapter(ABC):
 
     def batch_values(self, hook: str, hands: Hands, size: int = BATCH_ROWS) -> Values:
         """The values from a batch hook, with `size` hands in each call."""
+        size = 1 if heartbeat.current().single_cases else size
         starts = range(0, len(hands), size)
         return np.concatenate([self.one_batch(hook, hands[at : at + size]) for at in starts])
 
@@ -133,6 +146,13 @@ class Adapter(ABC):
             own = self.rank(value)
             ranks.append((own, self.ranktran(own) if own in range(10) else 0))
         return np.array(ranks)
+
+
+def as_array(values: Sequence[int]) -> Values:
+    try:
+        return np.array(values, dtype=np.int64)
+    except OverflowError:
+        return np.array(values, dtype=object)
 
 
 def aligned_bytes(size: int, offset: int = 0) -> NDArray[np.uint8]:

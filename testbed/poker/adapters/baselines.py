@@ -26,8 +26,6 @@ class Nothing:
         return hand[0]
 
     pet_makecard = hookimpl(lambda self, card: card)
-    pet_rank = hookimpl(lambda self, value: 0)
-    pet_ranktran = hookimpl(lambda self, rank: rank)
 
 
 NOP = Nothing()

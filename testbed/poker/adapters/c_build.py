@@ -21,8 +21,8 @@ from testbed.poker.rules.variants import Variant
 BATCH_HOOKS = ("evaluate_batch", "evaluate_built", "evaluate_joined")
 
 _DRIVER = C_SRC / "driver"
-_REQUIRED = ("_makecard", "_addcard", "_evaluate", "_rank", "_ranktran", "HAND")
-_OPTIONAL = ("init", "decode", "DECODES_CARDS", "cleanup", *BATCH_HOOKS)
+_REQUIRED = ("_makecard", "_addcard", "_evaluate", "HAND")
+_OPTIONAL = ("init", "rank", "ranktran", "decode", "DECODES_CARDS", "cleanup", *BATCH_HOOKS)
 
 
 @dataclass(frozen=True)
@@ -123,6 +123,8 @@ def _optional_hooks(header: Header, text: str) -> frozenset[str]:
     text = "\n".join(line for line in lines if not re.match(r"# \d+ |#define PET_HEADER ", line))
     names = set(re.findall(rf"\b{header.name}\w+", text))
     expected = [header.name + suffix for suffix in _REQUIRED]
+    if f"{header.name}_ranktran" in names:
+        expected.append(f"{header.name}_rank")
     strays = names - {*expected, *(f"{header.name}_{hook}" for hook in _OPTIONAL)}
     problems = [
         f"{header.path.name} does not define {name}.{misspelt_as(name, strays)}"

@@ -2,19 +2,25 @@
 
 import os
 import re
-import tomllib
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
-from testbed.core.errors import InputError, did_you_mean
-from testbed.core.files import read_text, start_folder
+from testbed.core.errors import InputError
+from testbed.core.files import start_folder
 from testbed.core.plugin import NameRule
 from testbed.core.settings import PathLike, PluginOptions
 from testbed.native.compiler import Language
 from testbed.native.library import LINKABLE_SUFFIXES, language_of
+from testbed.poker.adapters.manifest import (
+    all_existing,
+    existing,
+    is_for_a_header,
+    names_an_entrant,
+    read_manifest,
+)
 
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
 EVALUATOR_NAMES = NameRule(
@@ -24,12 +30,6 @@ EVALUATOR_NAMES = NameRule(
 )
 
 _HAND_SIZE = re.compile(r"\b([A-Za-z]\w{0,15}?)_?HAND\b")
-_KEY_TYPES: dict[str, type] = {
-    **dict.fromkeys(("header", "name", "summary", "language", "workdir"), str),
-    **dict.fromkeys(("sources", "include", "flags", "libraries", "data_files"), list),
-    "lower_wins": bool,
-}
-_TYPE_WORDS = {str: "a string", list: 'a list of strings, such as ["a"]', bool: "true or false"}
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,9 @@ class Header:
         object.__setattr__(self, "path", path)
         object.__setattr__(self, "name", self.name or _declared_name(path) or _file_name(path))
         object.__setattr__(self, "options", _absolute(self.options, path.parent))
-        object.__setattr__(self, "data_files", _data_files(self.data_files, path.parent))
+        object.__setattr__(
+            self, "data_files", all_existing(path.parent, self.data_files, "data file")
+        )
         try:
             EVALUATOR_NAMES.require(self.name)
         except InputError as error:
@@ -94,10 +96,9 @@ def is_header(path: Path) -> bool:
 
 
 def is_manifest(path: Path) -> bool:
-    """Other tools keep TOML files too. A manifest names a header, or is named after one."""
-    if path.suffix.lower() != ".toml":
-        return False
-    return bool(_headers_named_like(path) or re.search(rb"(?m)^\s*header\s*=", path.read_bytes()))
+    """Other tools keep TOML files too. A manifest names its entrant, or is named after a header."""
+    is_toml = path.suffix.lower() == ".toml"
+    return is_toml and (names_an_entrant(path) or bool(_headers_named_like(path)))
 
 
 def open_header(path: Path, options: PluginOptions) -> Header:
@@ -105,7 +106,8 @@ def open_header(path: Path, options: PluginOptions) -> Header:
     if path.suffix.lower() == ".toml":
         return with_options(_from_manifest(path, None), options)
     for stem in (_declared_name(path), _file_name(path), path.stem):
-        if stem and (manifest := path.with_name(f"{stem}.toml")).is_file():
+        manifest = path.with_name(f"{stem}.toml")
+        if stem and manifest.is_file() and is_for_a_header(read_manifest(manifest)):
             return with_options(_from_manifest(manifest, path), options)
     return with_options(Header(path), options)
 
@@ -124,53 +126,40 @@ def with_options(header: Header, options: PluginOptions) -> Header:
 
 
 def _from_manifest(manifest: Path, header: Path | None) -> Header:
-    entries = _read_manifest(manifest)
+    entries = read_manifest(manifest)
+    if "language" in entries:
+        entries["language"] = entries["language"].upper().replace("CPP", "C++")
+        if entries["language"] not in ("C", "C++"):
+            raise InputError(f'{manifest}: language must be "C" or "C++", unless it has a command')
     if header is None and "header" in entries:
         header = manifest.parent / entries["header"]
     if header is None:
         beside = _headers_named_like(manifest)
         if len(beside) != 1:
-            raise InputError(f'{manifest}: say which header it is for, as header = "XYZ_eval.h"')
+            raise InputError(
+                f'{manifest}: say which header it is for, as header = "XYZ_eval.h"; or give a '
+                "function or a command"
+            )
         header = beside[0]
     about: dict[str, Any] = {
         key: entries.pop(key) for key in ("name", "summary", "language") if key in entries
     }
     entries.pop("header", None)
     try:
-        about["data_files"] = _data_files(entries.pop("data_files", ()), manifest.parent)
+        listed = entries.pop("data_files", ())
+        about["data_files"] = all_existing(manifest.parent, listed, "data file")
         return Header(header, options=_absolute(PluginOptions(**entries), manifest.parent), **about)
     except (ValueError, OSError) as error:  # InputError, or a path that cannot be one
         raise InputError(f"{manifest}: {error}") from None
 
 
-def _read_manifest(manifest: Path) -> dict[str, Any]:
-    try:
-        entries = tomllib.loads(read_text(manifest, limit_mb=1))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{manifest} is not valid TOML: {error}") from None
-    for key, value in entries.items():
-        if key not in _KEY_TYPES:
-            hint = did_you_mean(key, _KEY_TYPES) or f" The keys are {', '.join(_KEY_TYPES)}."
-            raise InputError(f"{manifest}: unknown key {key!r}.{hint}")
-        items = value if isinstance(value, list) else []
-        if "\0" in "".join(map(str, items or [value])):
-            raise InputError(f"{manifest}: {key} holds a NUL character")
-        if not isinstance(value, _KEY_TYPES[key]) or not all(isinstance(x, str) for x in items):
-            raise InputError(f"{manifest}: {key} must be {_TYPE_WORDS[_KEY_TYPES[key]]}")
-    if "language" in entries:
-        entries["language"] = entries["language"].upper().replace("CPP", "C++")
-        if entries["language"] not in ("C", "C++"):
-            raise InputError(f'{manifest}: language must be "C" or "C++"')
-    return entries
-
-
 def _absolute(options: PluginOptions, folder: Path) -> PluginOptions:
     """The same options with absolute paths, each known to exist."""
-    found = partial(_existing, folder)
+    found = partial(existing, folder)
 
     def library(given: PathLike) -> PathLike:
         is_file = Path(given).suffix in LINKABLE_SUFFIXES or Path(given).name != str(given)
-        return found(given, "library") if is_file else str(given)
+        return found(given, "library file") if is_file else str(given)
 
     return PluginOptions(
         sources=tuple(found(path, "source file") for path in options.sources),
@@ -180,17 +169,6 @@ def _absolute(options: PluginOptions, folder: Path) -> PluginOptions:
         workdir=options.workdir and found(options.workdir, "working folder"),
         lower_wins=options.lower_wins,
     )
-
-
-def _data_files(paths: Sequence[PathLike], folder: Path) -> tuple[Path, ...]:
-    return tuple(_existing(folder, path, "data file") for path in paths)
-
-
-def _existing(folder: Path, path: PathLike, what: str) -> Path:
-    full = (folder / path).resolve()
-    if not (full.is_dir() if what.endswith("folder") else full.is_file()):
-        raise InputError(f"there is no {what} {full}")
-    return full
 
 
 def _declared_name(header: Path) -> str:

@@ -1,8 +1,9 @@
 """The timed loops that every adapter has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Collection
+from contextlib import AbstractContextManager, nullcontext
+from typing import Any, NamedTuple
 
 from testbed.poker.rules.oracle import Hands
 
@@ -21,6 +22,18 @@ class Loop(NamedTuple):
         return not (error % 2**self.checksum_bits if self.checksum_bits else error)
 
 
+class CallLoop(NamedTuple):
+    """A timed loop over a function. Its values may not be numbers, so they are kept, not summed."""
+
+    #: A row of cards for each call.
+    calls: Hands
+    run: Callable[[], None]
+    #: Filled with what each call returned, by the end of `around`.
+    returned: list[Any]
+    #: What happens before the clock starts, and after it stops.
+    around: Callable[[], AbstractContextManager[object]] = nullcontext
+
+
 class Loops(ABC):
     """The timed loops, one for each workload. Each is prepared before the clock starts."""
 
@@ -28,27 +41,29 @@ class Loops(ABC):
     head_size: int
     #: A workload is sampled if all of it would take more seconds than this.
     complete_within: float
+    #: The workloads that the evaluator takes no part in.
+    left_out: Collection[str] = ()
 
     @abstractmethod
-    def deal(self, hands: Hands) -> Loop:
+    def deal(self, hands: Hands) -> Loop | CallLoop:
         """Build each hand from its cards, and evaluate it."""
 
     @abstractmethod
-    def prebuilt(self, hands: Hands) -> Loop:
+    def prebuilt(self, hands: Hands) -> Loop | CallLoop:
         """Evaluate hands that were built beforehand."""
 
     @abstractmethod
-    def enumerate(self, heads: Hands) -> Loop:
+    def enumerate(self, heads: Hands) -> Loop | CallLoop:
         """Build each head once, and evaluate every hand that completes it."""
 
     @abstractmethod
-    def showdown(self, tables: Hands) -> Loop:
+    def showdown(self, tables: Hands) -> Loop | CallLoop:
         """Build each board once, and evaluate it with each player's hole cards."""
 
     @abstractmethod
-    def latency(self, hands: Hands) -> Loop:
+    def latency(self, hands: Hands) -> Loop | CallLoop:
         """As `deal`, but no hand is started before the last one's value is known."""
 
     @abstractmethod
-    def call(self, hands: Hands) -> Loop:
+    def call(self, hands: Hands) -> Loop | CallLoop:
         """As `prebuilt`, with one call from Python for each hand."""

@@ -1,7 +1,7 @@
 """The adapter for an evaluator that is a set of Python hooks."""
 
 import operator
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from numbers import Integral
 from typing import Any
 
@@ -13,24 +13,23 @@ from testbed.core.cards import DECK
 from testbed.hookspecs import EvaluatorInfo
 from testbed.poker.adapters.adapter import (
     ALIGNMENT,
+    HANDS_TO_TOUCH_TABLES,
     TAIL_CARDS,
     Adapter,
     Offsets,
     Values,
     aligned_bytes,
+    as_array,
     rows_of,
 )
 from testbed.poker.adapters.python_loops import BatchLoops, HandBuilder, PythonLoops
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
 
-_HANDS_TO_TOUCH_TABLES = 1000
 _CARD_BYTES = np.dtype(np.int64).itemsize
 
 
 class PythonAdapter(Adapter):
-    guards_memory = False
-
     def __init__(
         self, info: EvaluatorInfo, hooks: Mapping[str, Callable[..., Any]], variant: Variant
     ) -> None:
@@ -38,7 +37,7 @@ class PythonAdapter(Adapter):
         self._hooks, self._hand_size = hooks, info.hand_size
         self.batch_hooks = ("pet_evaluate_batch",) if "evaluate_batch" in hooks else ()
         self.decodes_rank = self.decodes_cards = "decode" in hooks
-        self.details = {}
+        self.has_rank, self.details = "rank" in hooks, {}
         if self.batch_hooks:
             self.loops = BatchLoops(variant, self._builder_for_sums, self._batch)
         else:
@@ -60,7 +59,7 @@ class PythonAdapter(Adapter):
                 addcard(hand, deck[card])
             value = evaluate(hand)
             values.append(value if type(value) is int else self._integer(value, "evaluate"))
-        return _as_array(values)
+        return as_array(values)
 
     def values_from_copies(self, hands: Hands) -> Values:
         deck, _, addcard, evaluate = builder = self._builder()
@@ -73,14 +72,14 @@ class PythonAdapter(Adapter):
                     addcard(hand, deck[card])
             evaluate(hand)
             values.append(self._integer(evaluate(hand), "evaluate"))
-        return _as_array(values)
+        return as_array(values)
 
     def call_batch_hook(self, hook: str, hands: Hands, offsets: Offsets) -> Values:
         memory = aligned_bytes(hands.size * _CARD_BYTES, offsets.input)
         placed = memory.view(np.int64).reshape(hands.shape)
         placed[:] = hands
         # A copy, since the hook may return the same array from every call.
-        return _as_array(self._returned(self._hooks["evaluate_batch"](placed), len(hands)).tolist())
+        return as_array(self._returned(self._hooks["evaluate_batch"](placed), len(hands)).tolist())
 
     def smallest_offsets(self, hook: str) -> Offsets:
         return Offsets(_CARD_BYTES, ALIGNMENT)  # the hook makes its own output
@@ -89,7 +88,7 @@ class PythonAdapter(Adapter):
         return self._integer(self._hooks["rank"](value), "rank")
 
     def ranktran(self, rank: int) -> int:
-        return self._integer(self._hooks["ranktran"](rank), "ranktran")
+        return self._integer(self._hooks.get("ranktran", int)(rank), "ranktran")
 
     def decodings(self, hands: Hands) -> NDArray[np.int64]:
         decode, builder = self._hooks["decode"], self._builder()
@@ -101,7 +100,7 @@ class PythonAdapter(Adapter):
         return np.array(decoded, dtype=np.int64).reshape(-1, 6)
 
     def touch_tables(self, hands: Hands) -> None:
-        self.values(hands[:_HANDS_TO_TOUCH_TABLES])
+        self.values(hands[:HANDS_TO_TOUCH_TABLES])
 
     def _deck(self) -> list[Any]:
         """The evaluator's own card for each card number."""
@@ -126,13 +125,13 @@ class PythonAdapter(Adapter):
     def _returned(self, returned: Any, count: int) -> Values:
         """What the batch hook returned for `count` hands, as an array of integers."""
         if isinstance(returned, list | tuple):
-            returned = _as_array([self._integer(value, "evaluate") for value in returned])
+            returned = as_array([self._integer(value, "evaluate") for value in returned])
         values = np.asarray(returned)
         if values.shape != (count,):
             what = f"{self.name} returned the shape {values.shape} for {count} hands"
             raise heartbeat.fault("batch", what)
         if values.dtype.kind not in "iu":
-            return _as_array([self._integer(value, "evaluate") for value in values.tolist()])
+            return as_array([self._integer(value, "evaluate") for value in values.tolist()])
         return values
 
     def _integer(self, value: object, hook: str) -> int:
@@ -154,10 +153,3 @@ class PythonAdapter(Adapter):
             what = f"{self.name} returned {decoded!r:.80}, not a rank and five card numbers,"
             raise heartbeat.fault("decode", what)
         return numbers
-
-
-def _as_array(values: Sequence[int]) -> Values:
-    try:
-        return np.array(values, dtype=np.int64)
-    except OverflowError:
-        return np.array(values, dtype=object)

@@ -33,7 +33,10 @@ class Answers:
     @cached_property
     def places(self) -> Indexes:
         """Each hand's place in the evaluator's own order, 0 for the worst."""
-        places = np.unique(self.values, return_inverse=True)[1]
+        if self.values.dtype == object:
+            places = self._places_by_comparing()
+        else:
+            places = np.unique(self.values, return_inverse=True)[1]
         return places.max() - places if self.adapter.lower_wins else places
 
     @cached_property
@@ -55,6 +58,25 @@ class Answers:
     def untypical(self) -> Indexes:
         """The rows whose value is not the commonest of their class."""
         return np.flatnonzero(self.places != self.places[self.typical_of_row])
+
+    def _places_by_comparing(self) -> Indexes:
+        """A comparison may cost two evaluations, so this makes about one for each hand.
+
+        Most values equal the first of their class. Those are sorted from their true order, in
+        which Python's sort compares only neighbours.
+        """
+        values = self.values
+        _, firsts, class_of_row = np.unique(self.classes, return_index=True, return_inverse=True)
+        equal = firsts[class_of_row]  # for each row, a row that has its value
+        others = np.flatnonzero(equal != np.arange(len(values)))
+        odd = others[values[others] != values[equal[others]]]
+        equal[odd] = odd
+        rows = np.unique(equal)
+        rows = rows[np.argsort(self.classes[rows], kind="stable")]
+        rows = np.array(sorted(rows, key=values.__getitem__), dtype=np.intp)
+        places = np.zeros(len(values), dtype=np.intp)
+        places[rows[1:]] = np.cumsum(values[rows[1:]] != values[rows[:-1]])
+        return places[equal]
 
     def hand(self, row: int) -> tuple[Card, ...]:
         """The hand as a finding shows it: highest card first, unless that may change its value."""

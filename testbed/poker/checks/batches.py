@@ -16,7 +16,6 @@ from testbed.core.settings import Settings
 from testbed.poker.adapters.adapter import (
     ALIGNED,
     ALIGNMENT,
-    BATCH_ROWS,
     TAIL_CARDS,
     Offsets,
     Values,
@@ -55,7 +54,7 @@ class BatchCheck:
         """First every hand is tried. Counts and addresses are tried on those that it gets right."""
         answers, hook, start = self._answers, self._hook, time.monotonic()
         one_at_a_time = heartbeat.current().single_cases
-        values = self._adapter.batch_values(hook, answers.hands, 1 if one_at_a_time else BATCH_ROWS)
+        values = self._adapter.batch_values(hook, answers.hands)
         seconds_a_hand = (time.monotonic() - start) / len(values)
         self._is_right = values == answers.values
         of_hands = list(differences(answers, hook, values))

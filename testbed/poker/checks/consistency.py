@@ -43,7 +43,8 @@ class ConsistencyCheck:
             self.keeps_state = True
             self._evaluate_again(self.answers)
         if len(self.answers.hands):
-            yield from self._reuse_findings()
+            if self._adapter.has_hooks:
+                yield from self._reuse_findings()
             yield from self._order_findings()
 
     def _repeatable(self, ask: Callable[[Hands], Values], hands: Hands) -> tuple[Indexes, Values]:
@@ -88,6 +89,11 @@ class ConsistencyCheck:
 
         def explain(n: int) -> Finding:
             hand, value = tuple(answers.hands[changed[n]].tolist()), answers.values[changed[n]]
+            if self._adapter.compares:
+                message = (
+                    f"{self._adapter.name} says that {format_cards(hand)} does not tie with itself."
+                )
+                return Finding(kind, message, (hand,))
             said = f"{self._adapter.name} gave {format_cards(hand)} the value {value}"
             return Finding(kind, f"{said}, but {again[n]} {rule}", (hand,))
 
@@ -113,7 +119,7 @@ class ConsistencyCheck:
 
         def explain(n: int) -> Finding:
             both = answers.values[changed[n]], others[n]
-            return diagnosis.card_order(self._adapter.name, pairs[n], both)
+            return diagnosis.card_order(self._adapter, pairs[n], both)
 
         yield from by_category_if_few(answers, changed, explain, pairs)
 

@@ -4,23 +4,27 @@ An evaluator chooses its own values. They are right if they map one to one, and 
 true classes. The simplest example is the one of the lowest class.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import combinations_with_replacement
 
 import numpy as np
 from numpy.typing import NDArray
 
 from testbed.core.cards import DECK, format_cards
 from testbed.core.findings import Finding
+from testbed.poker.adapters.adapter import Adapter
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.grouping import by_category, by_category_if_few
 from testbed.poker.rules.oracle import Hands, Indexes, oracle_for
 from testbed.poker.rules.ranking import Rank
 from testbed.poker.rules.words import a_rank, described, faces_of, why_it_wins
 
+_PAIRS_FOR_TWO_CATEGORIES, _PAIRS_AT_ANY_DISTANCE = 100, 10_000
+
 
 def value_findings(answers: Answers) -> Iterator[Finding]:
-    name, typical, places = answers.adapter.name, answers.typical, answers.places
+    typical, places = answers.typical, answers.places
     steps = np.sign(np.diff(places[typical]))
     if backwards := steps.sum() < -len(steps) / 2:
         yield _reversed(answers, exactly=bool((steps < 0).all()))
@@ -29,34 +33,51 @@ def value_findings(answers: Answers) -> Iterator[Finding]:
     def split_tie(n: int) -> Finding:
         return _split_tie(answers, sorted(split[n], key=lambda row: -sense * places[row]))
 
-    def false_tie(winner: int, loser: int) -> Finding:
-        said = f"{name} calls them a tie, giving both the value {answers.values[winner]}"
-        return _should_win("false_tie", answers, winner, loser, said)
-
-    def order(winner: int, loser: int) -> Finding:
-        values = f"{answers.values[winner]} and {answers.values[loser]}"
-        said = f"{name} prefers the second, giving them {values}"
-        return _should_win("order", answers, winner, loser, said)
-
     split = np.column_stack([answers.untypical, answers.typical_of_row[answers.untypical]])
     yield from by_category(answers, answers.untypical, split_tie, failing=answers.hands[split])
     by_place = typical[np.argsort(places[typical], kind="stable")]
-    yield from _neighbours(answers, by_place, np.diff(places[by_place]) == 0, false_tie)
-    yield from _neighbours(answers, typical, steps == -sense, order)
+    yield from _neighbours(answers, by_place, np.diff(places[by_place]) == 0, "false_tie")
+    yield from _neighbours(answers, typical, steps == -sense, "order")
+
+
+def distant_findings(answers: Answers, rng: np.random.Generator) -> Iterator[Finding]:
+    """For values with a comparison of their own, which has put each class beside its neighbours.
+
+    It need not be transitive, so it is also tried on classes that are further apart.
+    """
+    by_class, count = np.argsort(answers.classes, kind="stable"), len(answers.hands)
+    of_rank = [np.flatnonzero(answers.ranks == rank) for rank in np.unique(answers.ranks)]
+    pairs = [
+        np.stack([rng.choice(rows, _PAIRS_FOR_TWO_CATEGORIES) for rows in two])
+        for two in combinations_with_replacement(of_rank, 2)
+    ]
+    starts = rng.integers(count, size=_PAIRS_AT_ANY_DISTANCE)
+    steps = (count ** rng.random(len(starts))).astype(int)  # as many near as far
+    first, second = np.hstack([*pairs, by_class[[starts, (starts + steps) % count]]])
+
+    lead = answers.classes[first].astype(int) - answers.classes[second]
+    winners, losers = np.where(lead > 0, [first, second], [second, first])[:, lead != 0]
+    larger, smaller = (losers, winners) if answers.adapter.lower_wins else (winners, losers)
+    wrong = np.flatnonzero(~(answers.values[larger] > answers.values[smaller]))
+    tied = answers.values[winners[wrong]] == answers.values[losers[wrong]]
+    for kind, rows in (("false_tie", wrong[tied]), ("order", wrong[~tied])):
+        yield from _pair_findings(answers, winners[rows], losers[rows], kind)
 
 
 def _neighbours(
-    answers: Answers,
-    rows: Indexes,
-    wrong: NDArray[np.bool_],
-    explain: Callable[[int, int], Finding],
+    answers: Answers, rows: Indexes, wrong: NDArray[np.bool_], kind: str
 ) -> Iterator[Finding]:
     """Where `wrong[n]`, `rows[n + 1]` should beat `rows[n]`, and does not."""
-    winners, losers = rows[1:][wrong], rows[:-1][wrong]
+    return _pair_findings(answers, rows[1:][wrong], rows[:-1][wrong], kind)
+
+
+def _pair_findings(
+    answers: Answers, winners: Indexes, losers: Indexes, kind: str
+) -> Iterator[Finding]:
     return by_category(
         answers,
         winners,
-        lambda n: explain(winners[n], losers[n]),
+        lambda n: _should_win(kind, answers, winners[n], losers[n]),
         other=("against", answers.ranks[losers]),
         failing=answers.hands[np.column_stack([winners, losers])],
     )
@@ -64,11 +85,12 @@ def _neighbours(
 
 def wrong_value(known: Answers, hand: Hands, value: int) -> Finding:
     """`known` has one rightly valued hand of each class. `hand` did not get its class's value."""
+    kind = known.values.dtype if isinstance(value, np.integer) else np.dtype(object)
     both = replace(
         known,
         hands=np.vstack([known.hands, hand]),
         classes=np.append(known.classes, oracle_for(known.adapter.variant).classes(hand[None])),
-        values=np.append(known.values, np.array([value], known.values.dtype)),
+        values=np.append(known.values, np.array([value], kind)),
     )
     odd, places = len(known.hands), both.places
     same_class = int(np.searchsorted(known.classes, both.classes[odd]))
@@ -79,19 +101,24 @@ def wrong_value(known: Answers, hand: Hands, value: int) -> Finding:
         winner, loser = odd, int(np.flatnonzero(places[:odd] >= places[odd])[0])
     if same_class in (winner, loser):
         return _split_tie(both, [loser, winner])
-    kind = "false_tie" if places[winner] == places[loser] else "order"
-    said = f"{both.adapter.name} gives them {both.values[winner]} and {both.values[loser]}"
-    return _should_win(kind, both, winner, loser, said)
+    tied = places[winner] == places[loser]
+    return _should_win("false_tie" if tied else "order", both, winner, loser)
 
 
-def card_order(name: str, hands: Hands, values: Sequence[int]) -> Finding:
+def card_order(adapter: Adapter, hands: Hands, values: Sequence[int]) -> Finding:
     """Two orders of the same cards got these two values."""
-    first, second = map(tuple, hands.tolist())
-    message = (
-        f"The order of addcard calls must not matter, but {name} gives {format_cards(first)} the "
-        f"value {values[0]}, and the same cards as {format_cards(second)} the value {values[1]}."
-    )
-    return Finding("card_order", message, (first, second))
+    both = tuple(map(tuple, hands.tolist()))
+    first, second = map(format_cards, both)
+    if adapter.compares:
+        said = f"says that {first} does not tie with the same cards as {second}"
+    else:
+        said = (
+            f"gives {first} the value {values[0]}, and the same cards as {second} the value "
+            f"{values[1]}"
+        )
+    order = "addcard calls" if adapter.has_hooks else "the cards"
+    message = f"The order of {order} must not matter, but {adapter.name} {said}."
+    return Finding("card_order", message, both)
 
 
 def batch_differs(answers: Answers, hook: str, row: int, batched: int) -> Finding:
@@ -174,30 +201,44 @@ def decode_findings(answers: Answers, decoded: NDArray[np.int64]) -> Iterator[Fi
 
 def _split_tie(answers: Answers, rows: Sequence[int]) -> Finding:
     """`rows` are two hands of one class. The evaluator prefers the first."""
-    first, second = hands = tuple(map(answers.hand, rows))
-    strength = answers.adapter.variant.best_strength(first)
+    adapter, hands = answers.adapter, tuple(map(answers.hand, rows))
+    first, second = (format_cards(answers.hand(row)) + _gets(answers, row) for row in rows)
+    strength = adapter.variant.best_strength(hands[0])
     message = (
-        f"These two hands tie, but {answers.adapter.name} prefers the first: {format_cards(first)} "
-        f"gets {answers.values[rows[0]]} and {format_cards(second)} gets {answers.values[rows[1]]}"
-        f". Each is {a_rank(strength.rank)}, {faces_of(strength)}."
+        f"These two hands tie, but {adapter.name} prefers the first: {first} and {second}. "
+        f"Each is {a_rank(strength.rank)}, {faces_of(strength)}."
     )
     return Finding("split_tie", message, hands)
 
 
 def _reversed(answers: Answers, *, exactly: bool) -> Finding:
-    adapter, winner, loser = answers.adapter, answers.typical[-1], answers.typical[0]
+    adapter, rows = answers.adapter, (answers.typical[-1], answers.typical[0])
+    best, worst = (described(adapter.variant, answers.hand(r)) + _gets(answers, r) for r in rows)
     advice = "drop lower_wins" if adapter.lower_wins else "declare lower_wins (--lower-wins)"
-    message = (
-        f"{adapter.name}'s order is {'exactly' if exactly else 'mostly'} reversed: {advice}. "
-        f"{'Larger' if adapter.lower_wins else 'Smaller'} values go to its better hands: "
-        f"{described(adapter.variant, answers.hand(winner))} gets {answers.values[winner]}, and "
-        f"{described(adapter.variant, answers.hand(loser))} gets {answers.values[loser]}."
-    )
-    return Finding("reversed", message, (answers.hand(winner), answers.hand(loser)))
+    if adapter.compares:
+        example = f"It prefers {worst} to {best}"
+    else:
+        size = "Larger" if adapter.lower_wins else "Smaller"
+        example = f"{size} values go to its better hands: {best}, and {worst}"
+    how = "exactly" if exactly else "mostly"
+    message = f"{adapter.name}'s order is {how} reversed: {advice}. {example}."
+    return Finding("reversed", message, tuple(map(answers.hand, rows)))
 
 
-def _should_win(kind: str, answers: Answers, winner: int, loser: int, said: str) -> Finding:
-    variant, better, worse = answers.adapter.variant, answers.hand(winner), answers.hand(loser)
+def _should_win(kind: str, answers: Answers, winner: int, loser: int) -> Finding:
+    """`kind` is `false_tie` or `order`."""
+    adapter, better, worse = answers.adapter, answers.hand(winner), answers.hand(loser)
+    variant, tied = adapter.variant, kind == "false_tie"
     reason = why_it_wins(variant.best_strength(better), variant.best_strength(worse))
     claim = f"{described(variant, better)} should beat {described(variant, worse)}"
-    return Finding(kind, f"{claim}, as {reason}. But {said}.", (better, worse))
+    said = "calls them a tie" if tied else "prefers the second"
+    if not adapter.compares:
+        first, second = answers.values[[winner, loser]]
+        said += (
+            f", giving both the value {first}" if tied else f", giving them {first} and {second}"
+        )
+    return Finding(kind, f"{claim}, as {reason}. But {adapter.name} {said}.", (better, worse))
+
+
+def _gets(answers: Answers, row: int) -> str:
+    return "" if answers.adapter.compares else f" gets {answers.values[row]}"

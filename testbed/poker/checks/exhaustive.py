@@ -44,7 +44,8 @@ def estimated_seconds(adapter: Adapter, seed: int) -> float:
     hands = dealing.hands_of_heads(variant, heads)
     stopwatch = Stopwatch()
     with stopwatch:
-        adapter.values(hands)
+        values = adapter.values(hands)
+        np.equal(values, values)  # for an evaluator that compares, this is all the work
         for hook in adapter.batch_hooks:
             adapter.batch_values(hook, hands)
     return stopwatch.total / len(hands) * variant.hand_count
@@ -90,7 +91,7 @@ def _wrong_values(known: Answers, wrong: Answers, right: Values) -> Iterator[Fin
 
     def card_order(n: int) -> Finding:
         both = wrong.values[cured[n]], values[cured[n]]
-        return diagnosis.card_order(adapter.name, pairs[n], both)
+        return diagnosis.card_order(adapter, pairs[n], both)
 
     def wrong_value(n: int) -> Finding:
         return diagnosis.wrong_value(known, in_order[still_wrong[n]], values[still_wrong[n]])

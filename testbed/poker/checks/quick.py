@@ -11,10 +11,12 @@ from testbed.core import heartbeat, saved_findings
 from testbed.core.findings import CheckResult, ExhaustivePlan, Finding
 from testbed.core.settings import Settings
 from testbed.poker.adapters.adapter import Adapter
+from testbed.poker.adapters.functions.adapter import FunctionAdapter
 from testbed.poker.checks import diagnosis, exhaustive
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.batches import BatchCheck, differences
 from testbed.poker.checks.consistency import ConsistencyCheck
+from testbed.poker.checks.conventions import check_with_advice
 from testbed.poker.checks.quick_hands import RANDOM_HANDS, quick_hands
 from testbed.poker.rules.ranking import Rank
 
@@ -27,6 +29,11 @@ class QuickCheck:
         self._variant = adapter.variant
 
     def result(self) -> CheckResult:
+        if isinstance(self._adapter, FunctionAdapter):
+            return check_with_advice(self._adapter, self._result)
+        return self._result()
+
+    def _result(self) -> CheckResult:
         adapter, goes_on = self._adapter, self._settings.depth == "exhaustive"
         hands, classes = quick_hands(self._variant, self._settings.seed)
         with adapter.started():
@@ -60,6 +67,8 @@ class QuickCheck:
         return ExhaustivePlan(exhaustive.SHARDS, count, coverage)
 
     def _decode_note(self) -> dict[str, str]:
+        if not self._adapter.has_hooks:
+            return {}
         if not self._adapter.decodes_rank:
             return {"note": "no decode hook (optional)"}
         return {} if self._adapter.decodes_cards else {"note": "its decode gives only the rank"}
@@ -71,15 +80,21 @@ class QuickCheck:
         heartbeat.current().fraction_done = 0.5
         if len((answers := consistency.answers).hands):
             yield from self._answer_findings(answers, keeps_state=consistency.keeps_state)
+            if answers.values.dtype == object and not any(diagnosis.value_findings(answers)):
+                rng = np.random.default_rng(self._settings.seed)
+                yield from diagnosis.distant_findings(answers, rng)
             for hook in self._adapter.batch_hooks:
                 yield from BatchCheck(answers, hook, self._settings).findings()
 
     def _answer_findings(self, answers: Answers, *, keeps_state: bool = False) -> Iterator[Finding]:
-        adapter = self._adapter
-        _, firsts, first_of_row = np.unique(answers.places, return_index=True, return_inverse=True)
-        own, said = adapter.ranks(answers.hands[firsts], answers.values[firsts])[first_of_row].T
-        findings = list(diagnosis.rank_findings(answers, own, said))
-        findings += diagnosis.value_findings(_without_strays(answers, said == answers.ranks))
+        adapter, rightly_ranked = self._adapter, answers
+        findings: list[Finding] = []
+        if adapter.has_rank:
+            _, firsts, first_of = np.unique(answers.places, return_index=True, return_inverse=True)
+            own, said = adapter.ranks(answers.hands[firsts], answers.values[firsts])[first_of].T
+            findings += diagnosis.rank_findings(answers, own, said)
+            rightly_ranked = _without_strays(answers, said == answers.ranks)
+        findings += diagnosis.value_findings(rightly_ranked)
         yield from findings
 
         # Decode is given the value, so it is asked only about categories whose values are right.

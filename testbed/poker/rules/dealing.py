@@ -7,9 +7,9 @@ from numpy.typing import NDArray
 
 from testbed.core.cards import face_of
 from testbed.poker.rules.oracle import Hands, combinations_of
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.variants import HOLE_CARDS, Variant
 
-HOLE_CARDS, MOST_PLAYERS = 2, 9
+MOST_PLAYERS = 9
 DECKS_AT_ONCE = 1 << 14  # they stay in cache
 
 

@@ -9,6 +9,9 @@ from math import comb
 from testbed.core.cards import DECK, FACES, Card, face_of, suit_of
 from testbed.poker.rules.ranking import Strength, high_hand
 
+#: A player's own cards, which come last in a hand. The others are the board.
+HOLE_CARDS = 2
+
 
 @dataclass(frozen=True)
 class Variant:

@@ -1,18 +1,20 @@
 """The timed workloads. Each is a description, the rows that it runs on, and an adapter's loop."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
 
+from testbed.core.cards import format_cards
 from testbed.core.findings import Fault, Finding
 from testbed.core.suite import Task, Workload
 from testbed.poker.adapters.adapter import Adapter
-from testbed.poker.adapters.loops import Loop, Loops
+from testbed.poker.adapters.loops import CallLoop, Loop, Loops
 from testbed.poker.rules.oracle import Hands
 from testbed.poker.rules.variants import Variant
 from testbed.poker.workloads import inputs
-from testbed.poker.workloads.checksums import total_value
+from testbed.poker.workloads.checksums import total_value, wrong_call
 from testbed.poker.workloads.inputs import Draw, Sample
 
 _DEALT_HANDS, _SHOWDOWN_HANDS = 2_000_000, 1_100_000
@@ -33,7 +35,7 @@ _WORDS = {
 
 @dataclass(frozen=True)
 class PreparedLoop:
-    loop: Loop
+    loop: Loop | CallLoop
     sample: Sample
 
     def __len__(self) -> int:
@@ -45,10 +47,12 @@ class PokerWorkload:
     description: Workload
     #: Its second argument is `Loops.head_size`.
     sample: Callable[[Draw, int], Sample]
-    loop: Callable[[Loops], Callable[[Hands], Loop]]
+    loop: Callable[[Loops], Callable[[Hands], Loop | CallLoop]]
 
-    def task(self, adapter: Adapter, seed: int, is_baseline: bool) -> Task:
+    def task(self, adapter: Adapter, seed: int, is_baseline: bool) -> Task | None:
         loops, name = adapter.loops, self.description.name
+        if name in loops.left_out:
+            return None
 
         def case(numbers: range) -> PreparedLoop:
             draw = Draw(adapter.variant, (seed, *name.encode(), numbers.start), len(numbers))
@@ -56,21 +60,29 @@ class PokerWorkload:
             return PreparedLoop(self.loop(loops)(sample.rows), sample)
 
         def verify(case: PreparedLoop, checksum: int) -> None:
-            sample = case.sample
+            loop, sample = case.loop, case.sample
+            if isinstance(loop, CallLoop):
+                if hands := wrong_call(loop, adapter, seed):
+                    given = " with ".join(map(format_cards, hands))
+                    message = f"{adapter.name} was wrong about {given} in the workload {name}."
+                    raise Fault(Finding("checksum", message, hands))
+                return
             right = sample.card_total if is_baseline else total_value(sample, adapter, seed)
-            if not case.loop.sums_to(checksum, right):
+            if not loop.sums_to(checksum, right):
                 message = (
                     f"{adapter.name} gave a wrong value to at least one hand of the workload "
                     f"{name}: its checksum is off. `check --exhaustive` may name the hand."
                 )
                 raise Fault(Finding("checksum", message))
 
+        loop = case(range(1, 2)).loop  # no pass starts at 1
         return Task(
             case,
             lambda case: case.loop.run(),
             verify,
             bulk=True,
-            batch=case(range(1, 2)).loop.batch,  # no pass starts at 1
+            batch=isinstance(loop, Loop) and loop.batch,
+            around=(lambda case: case.loop.around()) if isinstance(loop, CallLoop) else nullcontext,
             complete_within=loops.complete_within,
             population=adapter.variant.hand_count,
         )

@@ -1,0 +1,112 @@
+// Runs a user's JavaScript function as a program of the protocol in docs/programs.md.
+// The one argument is JSON from `NodeAdapter.command`, which says how to call the function.
+
+import { writeFileSync } from "node:fs";
+import { basename } from "node:path";
+import { createInterface } from "node:readline";
+import { pathToFileURL } from "node:url";
+
+const { file, attribute, deck, takes, holeCards, handsPerCall } = JSON.parse(process.argv[2]);
+const FIRST_CHARACTER = 48;
+const MANY_HANDS = 200;
+
+// Standard output is for replies, so whatever the user's code prints goes to standard error.
+Object.defineProperty(process, "stdout", { get: () => process.stderr });
+const reply = (line) => writeFileSync(1, `${line}\n`);
+
+/** The arguments that one hand becomes. A hand's hole cards come after its board. */
+const argumentsFor = {
+  list: (cards) => [cards],
+  arguments: (cards) => cards,
+  text: (cards) => [cards.join(" ")],
+  "hole-board": (cards) => [cards.slice(-holeCards), cards.slice(0, -holeCards)],
+}[takes];
+
+/** The exported function. A CommonJS module's exports may be only under `default`. */
+async function load() {
+  const module = await import(pathToFileURL(file));
+  const path = attribute.split(".");
+  const name = path.pop();
+  for (const exports of [module.default, module]) {
+    const owner = path.reduce((outer, inner) => outer?.[inner], exports);
+    if (typeof owner?.[name] === "function") return owner[name].bind(owner);
+  }
+  if (module.default?.name === attribute && attribute) return module.default;
+
+  const exported = { ...module, ...(typeof module.default === "object" ? module.default : {}) };
+  const names = Object.keys(exported).filter((key) => typeof exported[key] === "function");
+  const problem = attribute
+    ? `${basename(file)} exports no function ${attribute}`
+    : `name a function, as ${basename(file)}:FUNCTION`;
+  throw names.length
+    ? `${problem}. It has ${names.slice(0, 20).join(", ")}`
+    : `${problem}. It exports none: use \`export\`, or \`module.exports = { ${name || "score"} }\``;
+}
+
+/** The timed loop. Spreading the arguments would cost more than the call that a user writes. */
+function loopFor(evaluate, count) {
+  const list = Array.from({ length: count }, (_, n) => `inputs[${count} * call + ${n}]`);
+  const loop = `for (let call = 0; call < values.length; call++) values[call] = evaluate(${list});`;
+  return new Function("evaluate", `return (inputs, values) => { ${loop} };`)(evaluate);
+}
+
+/** A value as JSON. What cannot be put in order is left for the testbed to explain. */
+function asJson(given) {
+  const value = given?.valueOf?.();
+  if (typeof value === "bigint" || typeof value === "number") return String(value);
+  if (Array.isArray(value) || ArrayBuffer.isView(value)) return `[${Array.from(value, asJson)}]`;
+  if (value instanceof Promise) throw "a Promise for a value (the function must not be async)";
+  if (typeof given !== "object" || given === null || typeof value === "string") {
+    return JSON.stringify(value) ?? "null";
+  }
+  return JSON.stringify(Object.fromEntries(Object.keys(given).map((key) => [key, null])));
+}
+
+function described(error) {
+  const [, where, line] = /([^\s/(]+):(\d+)(:\d+\)?)?$/m.exec(ownStack(error)) ?? [];
+  const place = where ? ` (${where}, line ${line})` : "";
+  return `${String(error).replace(/\s+/g, " ")}${place}`;
+}
+
+function ownStack(error) {
+  const lines = String(error?.stack ?? "").split("\n");
+  return lines.filter((line) => !line.includes("node:") && !line.includes(import.meta.url)).join("\n");
+}
+
+async function serve() {
+  const evaluate = await load();
+  let inputs = [];
+  let values = [];
+  let loop;
+
+  function store(size, characters) {
+    const hands = characters.length / size;
+    inputs = [];
+    for (let start = 0; start < characters.length; start += size) {
+      const cards = [];
+      for (let at = start; at < start + size; at++) {
+        cards.push(deck[characters.charCodeAt(at) - FIRST_CHARACTER]);
+      }
+      inputs.push(...argumentsFor(cards.slice())); // the copy has no spare capacity
+    }
+    values = new Array(hands / handsPerCall).fill(0);
+    loop ??= loopFor(evaluate, inputs.length / values.length);
+    // The collector copies a new object twice before it leaves it alone. Do that off the clock.
+    if (hands > MANY_HANDS) for (const _ of [1, 2]) globalThis.gc({ type: "minor" });
+  }
+
+  reply(`testbed 1 Node.js ${process.versions.node}`);
+  for await (const line of createInterface({ input: process.stdin })) {
+    const [request, size, characters] = line.split(" ");
+    if (request === "hands") store(Number(size), characters);
+    if (request === "run") loop(inputs, values);
+    reply(request === "values" ? `values ${asJson(values)}` : "ok");
+  }
+}
+
+try {
+  await serve();
+} catch (error) {
+  reply(`error ${described(error)}`);
+}
+process.exit(0); // the user's code may have left a timer running

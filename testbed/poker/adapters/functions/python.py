@@ -1,0 +1,55 @@
+"""The adapter for a plain Python function."""
+
+from collections.abc import Callable, Sequence
+from traceback import extract_tb
+from typing import Any
+
+from testbed.core import heartbeat
+from testbed.core.errors import exception_at
+from testbed.poker.adapters.adapter import rows_of
+from testbed.poker.adapters.functions.adapter import FunctionAdapter, FunctionLoops
+from testbed.poker.adapters.functions.entrants import PythonFunction
+from testbed.poker.adapters.loops import CallLoop
+from testbed.poker.adapters.python_loops import PythonLoops
+from testbed.poker.rules.oracle import Hands
+from testbed.poker.rules.variants import Variant
+
+# `function(*arguments)` would cost more than the call that a user writes. So the arguments are
+# written out, for the number that the function takes.
+_LOOP = "lambda function, calls: [function({arguments}) for {arguments}, in calls]"
+
+
+class PythonFunctionAdapter(FunctionAdapter):
+    def __init__(
+        self, described: PythonFunction, function: Callable[..., Any], variant: Variant
+    ) -> None:
+        super().__init__(described, variant)
+        self._function = function
+        self.loops = FunctionLoops(self, PythonLoops.complete_within)
+
+    def init(self) -> object:
+        return 0
+
+    def cleanup(self) -> None:
+        pass
+
+    def call(self, calls: Hands) -> Sequence[Any]:
+        function, arguments = self._function, self.convention.arguments
+        cards, returned = self.current_call(calls), []
+        try:
+            for cards[:] in rows_of(calls):
+                returned.append(function(*arguments(cards)))
+        except Exception as error:
+            # With no frame below this one, the arguments did not fit, or the function is compiled.
+            frames = extract_tb(error.__traceback__)[1:]
+            place = (frames[-1].filename, frames[-1].lineno or 0) if frames else ()
+            kind = "memory" if isinstance(error, MemoryError) else "exception"
+            what = f"{self.name} raised {exception_at(error, *place)}"
+            raise heartbeat.fault(kind, what) from None
+        return returned
+
+    def timed(self, calls: Hands) -> CallLoop:
+        inputs = [self.convention.arguments(row) for row in rows_of(calls)]
+        names = ", ".join(f"argument{n}" for n in range(len(inputs[0])))
+        loop, returned = eval(_LOOP.format(arguments=names)), list[Any]()
+        return CallLoop(calls, lambda: returned.extend(loop(self._function, inputs)), returned)

@@ -1,0 +1,99 @@
+"""When a function fails, finding the options that would fit it.
+
+Called in the wrong way, a function may raise an exception, or it may give nonsense. Either way,
+the common calling conventions are tried on a few hands. The one that fits is only suggested.
+"""
+
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from testbed.core import saved_findings
+from testbed.core.findings import CheckResult, Fault, Finding
+from testbed.poker.adapters.functions.adapter import FunctionAdapter
+from testbed.poker.adapters.functions.convention import Convention
+from testbed.poker.checks.quick_hands import one_hand_per_class
+from testbed.poker.rules.oracle import Hands, oracle_for
+
+_HANDS_A_CATEGORY = 4
+_STEPS = (1, 4, 13)  # each hand is compared with those this many places stronger
+# Shares of those pairs. A function that has bugs of its own still fits its convention.
+_SUSPICIOUS, _FITS = 0.04, 0.15
+
+
+def check_with_advice(adapter: FunctionAdapter, check: Callable[[], CheckResult]) -> CheckResult:
+    """The result of `check`, or else one finding that says which options to use.
+
+    Findings are saved before other conventions are tried, since one may crash the function.
+    """
+    hands, failure = _test_hands(adapter), None
+    with adapter.started():
+        try:
+            wrong, _ = _share_wrong(adapter, hands)
+        except Fault as fault:
+            failure = fault.finding
+    if failure:
+        saved_findings.collect([failure])
+        advice = _advice(adapter, hands, _FITS) or adapter.how_it_is_called(hands)
+        advised = replace(failure, message=f"{failure.message} {advice}".rstrip())
+        return CheckResult(findings=[advised])
+
+    result = check()
+    if wrong > _SUSPICIOUS and (advice := _advice(adapter, hands, min(_FITS, wrong / 2))):
+        message = f"{adapter.name} puts {wrong:.0%} of the pairs of hands tried in the wrong order."
+        return CheckResult(findings=[Finding("convention", f"{message} {advice}")])
+    return result
+
+
+def _test_hands(adapter: FunctionAdapter) -> Hands:
+    """A few of each category, weakest first."""
+    examples = one_hand_per_class(adapter.variant, 0)
+    classes = np.flatnonzero(examples.any(axis=1))
+    ranks = oracle_for(adapter.variant).rank_of_class[classes]
+    groups = (classes[ranks == rank] for rank in np.unique(ranks))
+    middles = [p[len(p) // 2] for g in groups for p in np.array_split(g, _HANDS_A_CATEGORY)]
+    return examples[middles]
+
+
+def _share_wrong(adapter: FunctionAdapter, hands: Hands) -> tuple[float, bool]:
+    """In whichever direction has fewer mistakes, and whether lower values win in that one."""
+    values = np.concatenate([adapter.values(hand[None]) for hand in hands])
+    stronger = np.concatenate([values[step:] for step in _STEPS])
+    weaker = np.concatenate([values[:-step] for step in _STEPS])
+    rising, falling = float(np.mean(stronger > weaker)), float(np.mean(stronger < weaker))
+    return 1 - max(rising, falling), falling > rising
+
+
+def _advice(adapter: FunctionAdapter, hands: Hands, most_wrong: float) -> str:
+    """For the convention with the fewest mistakes. Those nearest the given one are tried first."""
+    given, advice = adapter.convention, ""
+    for convention in sorted(adapter.conventions(), key=given.differences):
+        other = adapter.with_convention(convention)
+        with suppress(Fault), other.started():
+            wrong, lower_wins = _share_wrong(other, hands)
+            if wrong < most_wrong:
+                most_wrong, flags = wrong, _flags(given, convention, lower_wins)
+                advice = (
+                    f"Try {flags}. It then orders {1 - wrong:.0%} of the pairs tried correctly."
+                )
+        if not most_wrong:
+            break
+    return advice
+
+
+def _flags(given: Convention, fitting: Convention, lower_wins: bool) -> str:
+    """All the options that are needed, and not only those that change."""
+    words = []
+    for name in ("cards", "takes"):
+        value = getattr(fitting, name)
+        if value != getattr(given, name) or value != getattr(Convention(), name):
+            words += [f"--{name}", value]
+    if fitting.compares:
+        words.append("--compares")
+    if lower_wins:
+        words.append("--lower-wins")
+    if given.compares and not fitting.compares:
+        words.append("without --compares")
+    return " ".join(words)
