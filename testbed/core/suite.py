@@ -194,6 +194,15 @@ class Suite(ABC):
         """
         return None
 
+    def split_by_hook(self, solver: LoadedPlugin, seed: int) -> Mapping[str, Task]:
+        """Override this to have `testbed profile` show how the time divides between the hooks.
+
+        Give a task for each hook alone, under the hook's name; one called "together", which calls
+        them all; and one called "loop", which calls none. Their items are those of the first
+        workload, and must be drawn at random.
+        """
+        return {}
+
     def baseline_plugins(self, languages: Collection[str]) -> Sequence[str]:
         """Plugins that do no work, as `module:attribute`, to time beside entrants in `languages`.
 

@@ -109,6 +109,11 @@ class Poker(Suite):
         adapter, hands = as_evaluator(solver).adapter(), hands_to_touch_tables(self._variant, seed)
         return lambda: adapter.touch_tables(hands)
 
+    def split_by_hook(self, solver: LoadedPlugin, seed: int) -> Mapping[str, Task]:
+        from testbed.poker.workloads.split import split_tasks
+
+        return split_tasks(as_evaluator(solver).adapter(), seed)
+
     def baseline_plugins(self, languages: Collection[str]) -> Sequence[str]:
         names = {"NUL" if language in ("C", "C++") else "NOP" for language in languages} or {"NOP"}
         return [f"{baselines.__name__}:{name}" for name in ("NUL", "NOP") if name in names]

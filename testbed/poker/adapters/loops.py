@@ -67,3 +67,10 @@ class Loops(ABC):
     @abstractmethod
     def call(self, hands: Hands) -> Loop | CallLoop:
         """As `prebuilt`, with one call from Python for each hand."""
+
+    def split_by_hook(self) -> dict[str, Callable[[Hands], Loop]]:
+        """The loops for `Suite.split_by_hook`, if there are hooks. None uses a batch hook.
+
+        Only "evaluate" and "together" have values to sum.
+        """
+        return {}
