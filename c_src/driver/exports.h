@@ -24,4 +24,5 @@ batch_check pet_check_evaluate_batch, pet_check_evaluate_built, pet_check_evalua
 typedef uint64_t timed_loop(void *rows, size_t count);
 timed_loop pet_time_deal, pet_time_prebuilt, pet_time_enumerate, pet_time_showdown,
     pet_time_latency;
+timed_loop pet_time_loop, pet_time_addcard, pet_time_evaluate, pet_time_together;
 void pet_build_hands(const void *cards, size_t count, void *hands);

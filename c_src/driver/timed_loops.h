@@ -41,20 +41,51 @@ PET_INLINE uint64_t pet_sum_values(size_t count) {
                                                 : wide;
 }
 
-PET_EXPORT uint64_t pet_time_deal(const uint8_t *cards, size_t count) {
-    uint64_t sum = 0;
-    if (PET_HAS_EVALUATE_BATCH) {
-        for (size_t block; (block = pet_block_of(count));
-             count -= block, cards += PET_CARDS * block) {
-            pet_batch(cards, block, pet_values);
-            sum += pet_sum_values(block);
-        }
-        return sum;
+/* The next four take one hand at a time, whatever batch hooks there are. `testbed profile` compares
+ * them. This one calls no hook, and only reads the cards. */
+PET_EXPORT uint64_t pet_time_loop(const uint8_t *cards, size_t count) {
+    for (const uint8_t *end = cards + PET_CARDS * count; cards < end; cards += PET_CARDS) {
+#pragma GCC unroll 16
+        for (int i = 0; i < PET_CARDS; i++)
+            __asm__ volatile("" : : "r"((size_t)cards[i]));
     }
+    return 0;
+}
+
+/* Each hand must exist in memory, or the compiler would not build it. */
+PET_EXPORT uint64_t pet_time_addcard(const uint8_t *cards, size_t count) {
+    for (const uint8_t *end = cards + PET_CARDS * count; cards < end; cards += PET_CARDS) {
+        pet_hand hand;
+        pet_build(&hand, cards, PET_CARDS);
+        __asm__ volatile("" : : "m"(hand));
+    }
+    return 0;
+}
+
+PET_EXPORT uint64_t pet_time_evaluate(pet_hand *hands, size_t count) {
+    uint64_t sum = 0;
+    for (pet_hand *end = hands + count; hands < end; hands++)
+        sum += pet_timed_value(hands);
+    return sum;
+}
+
+PET_EXPORT uint64_t pet_time_together(const uint8_t *cards, size_t count) {
+    uint64_t sum = 0;
     for (const uint8_t *end = cards + PET_CARDS * count; cards < end; cards += PET_CARDS) {
         pet_hand hand;
         pet_build(&hand, cards, PET_CARDS);
         sum += pet_timed_value(&hand);
+    }
+    return sum;
+}
+
+PET_EXPORT uint64_t pet_time_deal(const uint8_t *cards, size_t count) {
+    if (!PET_HAS_EVALUATE_BATCH)
+        return pet_time_together(cards, count);
+    uint64_t sum = 0;
+    for (size_t block; (block = pet_block_of(count)); count -= block, cards += PET_CARDS * block) {
+        pet_batch(cards, block, pet_values);
+        sum += pet_sum_values(block);
     }
     return sum;
 }
@@ -65,16 +96,13 @@ PET_EXPORT void pet_build_hands(const uint8_t *cards, size_t count, pet_hand *ha
 }
 
 PET_EXPORT uint64_t pet_time_prebuilt(pet_hand *hands, size_t count) {
+    if (!PET_HAS_EVALUATE_BUILT)
+        return pet_time_evaluate(hands, count);
     uint64_t sum = 0;
-    if (PET_HAS_EVALUATE_BUILT) {
-        for (size_t block; (block = pet_block_of(count)); count -= block, hands += block) {
-            pet_built(hands, block, pet_values);
-            sum += pet_sum_values(block);
-        }
-        return sum;
+    for (size_t block; (block = pet_block_of(count)); count -= block, hands += block) {
+        pet_built(hands, block, pet_values);
+        sum += pet_sum_values(block);
     }
-    for (pet_hand *end = hands + count; hands < end; hands++)
-        sum += pet_timed_value(hands);
     return sum;
 }
 

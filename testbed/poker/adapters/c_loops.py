@@ -1,5 +1,7 @@
 """The timed loops for a C or C++ header. They are in c_src/driver/timed_loops.h."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -53,6 +55,15 @@ class CLoops(Loops):
             return total
 
         return Loop(run, checksum_bits=self._checksum_bits)
+
+    def split_by_hook(self) -> dict[str, Callable[[Hands], Loop]]:
+        library = self._library
+        return {
+            "addcard": partial(self._loop, library.pet_time_addcard),
+            "evaluate": lambda hands: self._loop(library.pet_time_evaluate, self._built(hands)),
+            "together": partial(self._loop, library.pet_time_together),
+            "loop": partial(self._loop, library.pet_time_loop),
+        }
 
     def _loop(self, function: Any, rows: NDArray[np.uint8], batch_hook: str = "") -> Loop:
         data, count = pointer(rows), len(rows)

@@ -17,8 +17,7 @@ def run(hands, blank, add, evaluate):
     total = 0
     for {cards} in hands:
         hand = blank.copy()
-        {additions}
-        total += evaluate(hand)
+        {calls}
     return total
 """
 
@@ -50,10 +49,15 @@ class PythonLoops(Loops):
         self.head_size = variant.cards - 2
 
     def deal(self, hands: Hands) -> Loop:
+        return self._dealing(hands, adds=True, evaluates=True)
+
+    def _dealing(self, hands: Hands, *, adds: bool, evaluates: bool) -> Loop:
         builder, names = self._builder(), [f"card{n}" for n in range(self._variant.cards)]
-        additions = "; ".join(f"add(hand, {name})" for name in names)
+        calls = [f"add(hand, {name})" for name in names] if adds else []
+        if evaluates:
+            calls.append("total += evaluate(hand)")
         code: dict[str, Any] = {}
-        exec(_DEAL_LOOP.format(cards=", ".join(names), additions=additions), code)
+        exec(_DEAL_LOOP.format(cards=", ".join(names), calls="; ".join(calls)), code)
         own = [builder.own_cards(row) for row in hands.tolist()]
         blank = [0] * builder.hand_size
         return Loop(partial(code["run"], own, blank, builder.addcard, builder.evaluate))
@@ -114,6 +118,14 @@ class PythonLoops(Loops):
     # The interpreter finishes one hand before it starts the next, and every call is from Python.
     latency = deal
     call = prebuilt
+
+    def split_by_hook(self) -> dict[str, Callable[[Hands], Loop]]:
+        return {
+            "addcard": partial(self._dealing, adds=True, evaluates=False),
+            "evaluate": self.call,
+            "together": self.latency,
+            "loop": partial(self._dealing, adds=False, evaluates=False),
+        }
 
 
 class BatchLoops(PythonLoops):
