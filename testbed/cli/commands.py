@@ -149,6 +149,31 @@ def bench(plugins: tuple[str, ...], output: Path, as_json: bool, **chosen: Any) 
 
 
 @click.command()
+@click.argument("plugin")
+@click.option("--workload", metavar="NAME", help="For the time by function.  [default: the first]")
+@options.seed
+@options.limits
+@options.plugin_options
+@options.as_json
+def profile(plugin: str, workload: str | None, as_json: bool, **chosen: Any) -> None:
+    """Show where one plugin's time goes.
+
+    For Python, that is by function. For an evaluator with hooks, in Python, C or C++, it is also
+    the split between addcard and evaluate.
+
+    Example: testbed profile my_eval.py
+    """
+    from testbed.reporting.profiles import profile_text
+    from testbed.timing.profiling import profile_plugin
+
+    found = profile_plugin(plugin, workload, options.settings_from(**chosen))
+    if as_json:
+        print_json(found.to_json())
+    else:
+        click.echo(profile_text(found))
+
+
+@click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @_output("reports/latest", "The folder for the report.")
 @options.as_json
@@ -261,4 +286,4 @@ def _print(results: Results, as_json: bool) -> None:
         click.echo(results_text([results]))
 
 
-ALL = [run, list_, check, bench, report, compare, new]
+ALL = [run, list_, check, bench, profile, report, compare, new]

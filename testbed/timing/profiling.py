@@ -1,0 +1,67 @@
+"""`testbed profile`: where one entrant's time goes."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from testbed.core import log
+from testbed.core.errors import InputError, did_you_mean
+from testbed.core.findings import Fault
+from testbed.core.settings import Settings
+from testbed.core.suite import Workload
+from testbed.loading.entrants import Entrant, select
+from testbed.loading.started import stop_plugins
+from testbed.loading.suites import suite_named
+from testbed.results.profiles import Profile
+from testbed.timing.by_function import plan_profile, time_by_function
+from testbed.timing.by_hook import time_by_hook
+from testbed.workers.supervisor import Worker
+
+
+def profile_plugin(plugin: str, workload: str | None, settings: Settings) -> Profile:
+    """With no `workload`, the time by function is on the first that the entrant takes part in."""
+    entrant = _one_entrant(plugin, settings)
+    workloads, source, by_function = _workloads(entrant, workload), entrant._source, None
+    with ExitStack() as stack:
+        worker = stack.enter_context(Worker(entrant.name, settings))
+        if entrant.language == "Python":
+            plan = worker.call(plan_profile, source, workloads, settings.seed)
+            if plan.cases:  # an entrant that has not met them must run them
+                worker.call(stop_plugins)
+                stack.close()
+                worker = stack.enter_context(Worker(entrant.name, settings))
+            by_function = worker.call(time_by_function, source, plan, settings.seed)
+        by_hook = worker.call(time_by_hook, source, settings.seed)
+        worker.call(stop_plugins)
+        worker.finish()
+
+    if not by_function:
+        if not by_hook:
+            raise InputError(
+                f"{entrant.name} is written in {entrant.language}, and the testbed can profile "
+                f"only Python, or an evaluator's hooks. Use a profiler for {entrant.language}."
+            )
+        if workload not in (None, by_hook.workload):
+            log.warning("--workload does nothing for a plugin in %s.", entrant.language)
+    return Profile(entrant.name, entrant.suite, by_function, by_hook)
+
+
+def _one_entrant(plugin: str, settings: Settings) -> Entrant:
+    if suite_named(plugin):
+        raise InputError(f"{plugin} is a suite. Name one plugin; `testbed list {plugin}` has them.")
+    entrants = select([plugin], settings)
+    for entrant in entrants:  # there is a second only if it is at fault for having the same name
+        if entrant._fault:
+            raise Fault(entrant._fault)
+    return entrants[0]
+
+
+def _workloads(entrant: Entrant, name: str | None) -> Sequence[Workload]:
+    suite = suite_named(entrant.suite)
+    assert suite is not None
+    known = {workload.name: workload for workload in suite.workloads}
+    if name is None:
+        return suite.workloads
+    if name not in known:
+        hint = did_you_mean(name, known) or f" Its workloads are {', '.join(known)}."
+        raise InputError(f"{suite.name} has no workload {name!r}.{hint}")
+    return [known[name]]
