@@ -96,6 +96,10 @@ def write(path, text):
 
 
 def check_one(plugin, **settings):
+    """The keywords are fields of Settings or of PluginOptions."""
+    names = settings.keys() & vars(testbed.PluginOptions())
+    if names:
+        settings["options"] = testbed.PluginOptions(**{name: settings.pop(name) for name in names})
     (result,) = testbed.check(plugin, settings=testbed.Settings(**{"depth": "quick", **settings}))
     return result
 
@@ -145,6 +149,28 @@ def python_evaluator(changes="", name="XYZ", path=None):
     """TAB under another name, with whatever `changes` defines in place of its own."""
     text = PYTHON_EVALUATOR.format(name=name) + textwrap.dedent(changes)
     return write(path or f"{name.lower()}_eval.py", text)
+
+
+PYTHON_FUNCTION = """
+from testbed import parse_cards
+from testbed_evaluators import tab
+
+if not tab._by_faces:
+    tab.pet_init()
+NUMBERS = {name: parse_cards(name)[0] for name in (f + s for s in "cdhs" for f in "23456789TJQKA")}
+KEYS = [tab.pet_makecard(card) for card in range(52)]
+
+def by_numbers(cards):
+    return tab.pet_evaluate([sum(map(KEYS.__getitem__, cards))])
+
+def right(cards):
+    return by_numbers(map(NUMBERS.__getitem__, cards))
+"""
+
+
+def python_function(code="", path="mine.py"):
+    """A file with `right(cards)` and `by_numbers(cards)`, which give TAB's values, and `code`."""
+    return write(path, PYTHON_FUNCTION + textwrap.dedent(code))
 
 
 def c_evaluator(before="", name="XYZ", path=None, **hooks):

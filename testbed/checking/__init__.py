@@ -55,7 +55,7 @@ def check_entrants(entrants: Sequence[Entrant], settings: Settings) -> list[Chec
 
 
 def _can_be_sanitized(entrant: Entrant) -> bool:
-    return entrant._has_hooks and entrant.language != "Python"
+    return entrant._kind == "hooks" and entrant.language != "Python"
 
 
 def _quick_check(entrant: Entrant, settings: Settings, advance: Advance) -> CheckResult:

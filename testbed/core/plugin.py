@@ -3,11 +3,15 @@
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from testbed.core.errors import InputError
 from testbed.core.findings import Fault, Finding
 from testbed.core.settings import PathLike
+
+#: What an entrant is made of: hooks, in Python or in a C header; one Python function; or a program
+#: that runs in a process of its own, as a JavaScript function does too.
+Kind: TypeAlias = Literal["hooks", "function", "program"]
 
 
 @dataclass(frozen=True)
@@ -39,8 +43,7 @@ class LoadedPlugin:
     name: str
     hooks: Mapping[str, Callable[..., Any]]
     info: PluginInfo = field(default=PluginInfo(""), kw_only=True, repr=False, compare=False)
-    #: False for a plain function or a program. A C header's hooks count, though not in `hooks`.
-    has_hooks: bool = field(default=True, kw_only=True, repr=False)
+    kind: Kind = field(default="hooks", kw_only=True, repr=False)
 
     def limit(self, hook: str, *, least: int, default: int) -> int:
         """Call an optional hook that gives the largest size that the plugin handles."""

@@ -122,7 +122,7 @@ def _data_files(entrants: Sequence[Entrant], settings: Settings) -> Iterator[Pat
                 if not (path := source.path.parent / name).is_file():
                     raise InputError(f"there is no data file {path}, which {entrant.name} lists")
                 yield path.resolve()
-        elif not entrant._has_hooks:
+        elif entrant._kind != "hooks":
             files = (file for path in entrant.data_files for file in files_in(Path(path)))
             yield from (file for file in files if file != checkpoint)
 

@@ -9,7 +9,7 @@ from testbed.core import PROJECT, heartbeat, log
 from testbed.core.errors import InputError, Unavailable, did_you_mean
 from testbed.core.files import without_local_paths
 from testbed.core.findings import Fault, Finding
-from testbed.core.plugin import LoadedPlugin, PluginInfo
+from testbed.core.plugin import Kind, LoadedPlugin, PluginInfo
 from testbed.core.settings import PathLike, PluginOptions, Settings, call_flags
 from testbed.loading.paths import exists, from_path, is_path, names_for_namesakes
 from testbed.loading.sources import Installed, Source
@@ -33,7 +33,7 @@ class Entrant(PluginInfo):
     _source: Source = field(repr=False)
     # Set if the plugin is unavailable through its own fault, and not for lack of something here.
     _fault: Finding | None = field(default=None, repr=False)
-    _has_hooks: bool = field(default=True, repr=False)
+    _kind: Kind = field(default="hooks", repr=False)
 
     @property
     def available(self) -> bool:
@@ -120,7 +120,7 @@ def _identify_in_worker(source: Source) -> Entrant:
     info["name"], info["unavailable"] = plugin.name, why_unavailable(plugin)
     info["data_files"] = tuple(plugin.info.data_files)
     source = replace(source, suite_reference=suite_reference)
-    return Entrant(**info, suite=suite.name, _source=source, _has_hooks=plugin.has_hooks)
+    return Entrant(**info, suite=suite.name, _source=source, _kind=plugin.kind)
 
 
 def _broken(source: Source, fault: Finding) -> Entrant:
@@ -168,7 +168,7 @@ def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[tuple[Entr
     all_installed = all(isinstance(each._source, Installed) for each, _ in found)
     if all_installed and settings.options != PluginOptions():
         raise InputError("options such as --source and --lower-wins need a plugin given by path")
-    only_hooks = all(each._has_hooks and not each._fault for each, _ in found)
+    only_hooks = all(each._kind == "hooks" and not each._fault for each, _ in found)
     if only_hooks and (settings.options.name or call_flags(settings.options)):
         raise InputError(
             "--cards, --takes, --compares and --name are for a function, given as FILE:FUNCTION, "

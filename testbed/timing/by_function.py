@@ -5,7 +5,7 @@ import pickle
 import time
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from types import CodeType
@@ -18,7 +18,7 @@ from testbed.loading.sources import Source
 from testbed.loading.started import started
 from testbed.results.profiles import ByFunction, FunctionTime
 from testbed.timing.passes import Pass, stages, warm_up
-from testbed.timing.planning import Plan
+from testbed.timing.planning import Plan, keeping_cases, with_planned_cases
 
 # No pass starts later than this. Each has as many items as all before it, so the end is near.
 _SECONDS = 0.7
@@ -44,9 +44,7 @@ def time_by_function(source: Source, plan: Plan, seed: int) -> ByFunction:
     suite, plugin, _ = started(source)
     task, profiler = suite.task(plugin, plan.workload.name, seed), cProfile.Profile()
     assert task is not None
-    if plan.cases:
-        task = replace(task, case=pickle.loads(plan.cases).__getitem__)
-    items, _ = _run_briefly(task, plan, profiler)
+    items, _ = _run_briefly(with_planned_cases(task, plan), plan, profiler)
 
     # Not through pstats, which drops one of two functions that have the same name and line.
     entries = profiler.getstats()
@@ -72,17 +70,14 @@ def time_by_function(source: Source, plan: Plan, seed: int) -> ByFunction:
 
 
 def _with_cases(task: Task, workload: Workload) -> Plan:
-    made = {}
-
-    def case(number: int | range) -> object:
-        made[number] = task.case(number)
-        return made[number]
-
-    _, end = _run_briefly(replace(task, case=case), Plan(workload, workload.size), nullcontext())
+    keeping, made = keeping_cases(task)
+    _, end = _run_briefly(keeping, Plan(workload, workload.size), nullcontext())
     return Plan(workload, end, cases=pickle.dumps(made, 5))
 
 
-def _run_briefly(task: Task, plan: Plan, profiler: Any) -> tuple[int, int]:
+def _run_briefly(
+    task: Task, plan: Plan, profiler: AbstractContextManager[object]
+) -> tuple[int, int]:
     """Run the plan's first cases. Returns how many items they had, and the next case's number."""
     warm_up(task, plan.workload)
     items, deadline = 0, None

@@ -4,10 +4,8 @@ No timed pass repeats another, so an entrant gains nothing by remembering its an
 """
 
 import io
-import pickle
 from collections.abc import Sequence
 from contextlib import redirect_stdout
-from dataclasses import replace
 from functools import cache
 from typing import Any
 
@@ -18,7 +16,7 @@ from testbed.loading.sources import Source
 from testbed.loading.started import started
 from testbed.results.records import Turn
 from testbed.timing.passes import Pass, random_pass, stages, warm_up
-from testbed.timing.planning import MOST_PASSES, Plan
+from testbed.timing.planning import MOST_PASSES, Plan, with_planned_cases
 
 _work: dict[str, tuple[Task, Plan]] = {}  # this worker's, by workload
 
@@ -28,9 +26,7 @@ def begin_round(source: Source, plans: Sequence[Plan], seed: int) -> None:
     suite, plugin, _ = started(source)
     for plan in plans:
         if task := suite.task(plugin, plan.workload.name, seed):
-            if plan.cases:
-                task = replace(task, case=pickle.loads(plan.cases).__getitem__)
-            _work[plan.workload.name] = task, plan
+            _work[plan.workload.name] = with_planned_cases(task, plan), plan
 
 
 def take_turn(workload: str, turn: int, cpu: int | None) -> Turn:

@@ -1,5 +1,6 @@
 """A pass: some of a workload's cases, attempted once on the clock and then verified."""
 
+from contextlib import AbstractContextManager
 from itertools import pairwise
 from typing import Any
 
@@ -20,7 +21,8 @@ class Pass:
         self._answers: list[Any] = []
         self.items = len(self._cases[0]) if task.bulk else len(numbers)
 
-    def attempt(self, stopwatch: Stopwatch) -> None:
+    def attempt(self, stopwatch: AbstractContextManager[object]) -> None:
+        """`stopwatch` may also be a profiler."""
         attempt, cases, heart = self._task.attempt, self._cases, heartbeat.current()
         self._answers = answers = [None] * len(cases)
         with self._task.around(cases[0]):

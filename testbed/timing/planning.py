@@ -70,6 +70,21 @@ def prepare(
     return Preparation(plans, qualities, has_start_up)
 
 
+def keeping_cases(task: Task) -> tuple[Task, dict[int | range, object]]:
+    """The same task, and the cases that it goes on to make, to pickle as `Plan.cases`."""
+    made: dict[int | range, object] = {}
+
+    def case(number: int | range) -> object:
+        made[number] = task.case(number)
+        return made[number]
+
+    return replace(task, case=case), made
+
+
+def with_planned_cases(task: Task, plan: Plan) -> Task:
+    return replace(task, case=pickle.loads(plan.cases).__getitem__) if plan.cases else task
+
+
 def _plan_at_random(task: Task, workload: Workload, schedule: Schedule) -> Plan:
     _seconds(random_pass(task, workload, 0, 1))  # an entrant may load its tables on first use
     size = max(1, workload.smallest // 4)
@@ -102,13 +117,7 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule) -> Plan:
 
 
 def _plan_in_order(task: Task, workload: Workload, schedule: Schedule) -> Plan:
-    made = {}
-
-    def case(number: int | range) -> object:
-        made[number] = task.case(number)
-        return made[number]
-
-    keeping = replace(task, case=case)
+    keeping, made = keeping_cases(task)
     warm_up(keeping, workload)
     seconds = 0.0
     for items, numbers in stages(workload, workload.size).items():

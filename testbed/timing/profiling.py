@@ -20,6 +20,8 @@ from testbed.workers.supervisor import Worker
 def profile_plugin(plugin: str, workload: str | None, settings: Settings) -> Profile:
     """With no `workload`, the time by function is on the first that the entrant takes part in."""
     entrant = _one_entrant(plugin, settings)
+    if entrant._kind == "program":
+        raise _cannot_profile(entrant)
     workloads, source, by_function = _workloads(entrant, workload), entrant._source, None
     with ExitStack() as stack:
         worker = stack.enter_context(Worker(entrant.name, settings))
@@ -36,13 +38,18 @@ def profile_plugin(plugin: str, workload: str | None, settings: Settings) -> Pro
 
     if not by_function:
         if not by_hook:
-            raise InputError(
-                f"{entrant.name} is written in {entrant.language}, and the testbed can profile "
-                f"only Python, or an evaluator's hooks. Use a profiler for {entrant.language}."
-            )
+            raise _cannot_profile(entrant)
         if workload not in (None, by_hook.workload):
             log.warning("--workload does nothing for a plugin in %s.", entrant.language)
     return Profile(entrant.name, entrant.suite, by_function, by_hook)
+
+
+def _cannot_profile(entrant: Entrant) -> InputError:
+    what = "a program" if entrant._kind == "program" else "written"
+    return InputError(
+        f"{entrant.name} is {what} in {entrant.language}, and the testbed can profile only Python "
+        f"that it imports, or an evaluator's hooks. Use a profiler for {entrant.language}."
+    )
 
 
 def _one_entrant(plugin: str, settings: Settings) -> Entrant:

@@ -56,6 +56,7 @@ class Adapter(ABC):
     has_rank = decodes_rank = decodes_cards = False
     #: Whether `values_from_copies` also detects writes outside the hand.
     guards_memory = False
+    cleanup_activity = "running cleanup"
 
     @abstractmethod
     def init(self) -> object: ...
@@ -116,7 +117,7 @@ class Adapter(ABC):
             with suppress(Exception):  # the first fault is the one to report
                 self.cleanup()
             raise
-        heartbeat.doing("running cleanup")
+        heartbeat.doing(self.cleanup_activity)
         self.cleanup()
 
     def one_batch(self, hook: str, hands: Hands, offsets: Offsets = ALIGNED) -> Values:

@@ -15,6 +15,7 @@ def split_tasks(adapter: Adapter, seed: int) -> dict[str, Task]:
 
     def task(name: str, loop: Callable[[Hands], Loop]) -> Task:
         verified = replace(deal, loop=lambda loops: loop).task(adapter, seed, is_baseline=False)
+        assert verified is not None
         has_values = name in ("evaluate", "together")
         return verified if has_values else replace(verified, verify=lambda case, checksum: None)
 

@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any
 from testbed.core.errors import did_you_mean
 from testbed.core.findings import Fault, Finding
 from testbed.core.importing import functions_in, import_file
-from testbed.core.plugin import PluginInfo
+from testbed.core.plugin import Kind, PluginInfo
 from testbed.core.text import some_of
 from testbed.poker.adapters.evaluator import Evaluator
 from testbed.poker.adapters.functions.entrants import (
@@ -60,6 +60,7 @@ def function_evaluator(described: Function, variant: Variant) -> Evaluator:
         assert isinstance(described, Program)
         return program.CommandAdapter(described, variant)
 
+    kind: Kind = "function" if hooks else "program"
     missing = next((tool for tool in tools if not shutil.which(tool)), None)
     info = PluginInfo(
         described.name,
@@ -68,7 +69,7 @@ def function_evaluator(described: Function, variant: Variant) -> Evaluator:
         unavailable=f"it needs {missing}, which is not on the PATH" if missing is not None else "",
         data_files=files,
     )
-    return Evaluator(described.name, hooks, info=info, has_hooks=False, adapter=cache(adapter))
+    return Evaluator(described.name, hooks, info=info, kind=kind, adapter=cache(adapter))
 
 
 def _imported(described: PythonFunction) -> Callable[..., Any]:

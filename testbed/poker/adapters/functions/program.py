@@ -43,6 +43,8 @@ _LEAST_SECONDS_A_CALL = 0.1e-9
 class ProgramAdapter(FunctionAdapter):
     """Init starts the program, and cleanup ends it."""
 
+    cleanup_activity = "ending"
+
     def __init__(self, function: Function, folder: Path, variant: Variant) -> None:
         super().__init__(function, variant)
         self._folder = folder
@@ -73,7 +75,6 @@ class ProgramAdapter(FunctionAdapter):
         return 0
 
     def cleanup(self) -> None:
-        heartbeat.doing("ending")
         self._process.close()
 
     def call(self, calls: Hands) -> Sequence[Any]:

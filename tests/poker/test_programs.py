@@ -1,0 +1,276 @@
+"""A program as an entrant: the protocol, and each way of breaking it."""
+
+import os
+import sys
+from itertools import repeat
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+
+import testbed
+from support import c_mask, check_one, cli, cli_json, only_finding, refused, slow, write
+from testbed.core.findings import Fault
+from testbed.jobs.bundle import Bundle
+from testbed.poker.adapters.functions import program as adapters
+from testbed.poker.rules.dealing import deal
+from testbed.poker.rules.variants import HOLDEM
+
+# BIT behind the protocol. `cards` is the hand that is being evaluated, and `value` is its value.
+PROGRAM = r"""
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include "evaluators/BIT_eval.h"
+
+#define RARE (cards[0] == 51 && cards[1] == 0)
+static long values[1 << 21];
+static size_t count;
+static char *hands;
+
+static void evaluate_all(void) {
+    for (size_t n = 0; n < count; n++) {
+        Card hand[BITHAND] = {0};
+        int cards[7];
+        for (int i = 0; i < 7; i++)
+            BIT_addcard(hand, BIT_makecard(cards[i] = hands[7 * n + i] - 48));
+        long value = BIT_evaluate(hand);
+        $each_hand;
+        values[n] = value;
+    }
+}
+
+int main(void) {
+    char *line = NULL;
+    size_t size;
+    BIT_init();
+    puts($first_line);
+    while (fflush(stdout), getline(&line, &size, stdin) > 0) {
+        if (line[0] == 'h') {
+            free(hands);
+            hands = strdup(line + strlen("hands 7 "));
+            count = strlen(hands) / 7;
+            $on_hands;
+        } else if (line[0] == 'r') {
+            $on_run;
+        } else {
+            $on_values;
+            printf("values [");
+            for (size_t n = 0; n < count; n++)
+                printf(n ? ",%ld" : "%ld", values[n]);
+        }
+        puts(line[0] == 'v' ? "]" : "ok");
+    }
+    return $status;
+}
+"""
+PARTS = {"first_line": '"testbed 1 Own C 1.0"', "on_run": "evaluate_all()", "status": "0"}
+PARTS |= dict.fromkeys(["each_hand", "on_hands", "on_values"], "")
+
+
+def program(manifest="", **parts):
+    text = PROGRAM
+    for name, code in (PARTS | parts).items():
+        text = text.replace(f"${name}", code)
+    write("own/main.c", text)
+    build = [
+        *os.environ.get("CC", "cc").split(),
+        "-O1",
+        f"-I{testbed.C_SRC}",
+        "main.c",
+        "-o",
+        "main",
+    ]
+    write("own/OWN.toml", f'language = "C"\nbuild = {build}\ncommand = ["./main"]\n{manifest}')
+    write("own/netlify.toml", '[build]\ncommand = "make"')
+    return "./own"
+
+
+@pytest.mark.slow
+def test_a_program_is_built_once_checked_timed_and_described(brief_rounds):
+    folder = program()
+    manifest = Path("own/OWN.toml")
+    manifest.write_text(manifest.read_text().replace("build = [", "build = ['sh', 'counted', "))
+    write("own/counted", 'echo built >> builds; exec "$@"')
+    results = testbed.run(
+        folder,
+        "BIT",
+        output="report",
+        settings=testbed.Settings(depth="quick", workloads=["deal", "showdown", "latency"]),
+    )
+    assert results.checks[0].agrees_with == ("BIT",)
+    assert [t.workload for t in results.timings if t.name == "OWN"] == ["deal", "showdown"]
+    assert Path("own/builds").read_text() == "built\n"
+    assert "C, Own C 1.0" in Path("report/index.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("code", "kind", "said"),
+    [
+        (
+            'fputs("index 9 is out of range\\n", stderr), abort()',
+            "crash",
+            "index 9 is out of range",
+        ),
+        ("exit(3)", "exit", "exit status 3"),
+        ('puts("debugging")', "protocol", "printed 'debugging', where `ok` was due"),
+        ('printf("ok then ")', "protocol", "printed 'ok then ok'"),
+        ('puts("error no such card")', "exception", "OWN failed with no such card"),
+        ('printf("o"), exit(0)', "exit", "partway through a line"),
+        ("count--", "protocol", "gave 0 values where it owed 1"),
+        slow("close(1), pause()", "protocol", "closed its standard output"),
+        slow("pause()", "timeout", "no progress"),
+    ],
+)
+def test_a_failure_on_one_hand_names_its_cause_and_the_hand(code, kind, said):
+    timeout = 1.5 if kind == "timeout" else 20
+    finding = only_finding(program(each_hand=f"if (RARE) {code}"), timeout=timeout)
+    assert finding.kind == kind
+    assert said in finding.message
+    assert "while evaluating As 2c " in finding.message
+    assert finding.hands[0][:2] == (51, 0)
+
+
+@pytest.mark.parametrize(
+    ("parts", "kind", "said"),
+    [
+        ({"first_line": '"Welcome!"'}, "protocol", "printed 'Welcome!', where `testbed` was due"),
+        ({"first_line": '"testbed 2 Own"'}, "protocol", "did not say `testbed 1`"),
+        ({"first_line": '"error no tables"'}, "import", "OWN could not start: no tables."),
+        ({"on_values": 'puts("values 1 2")'}, "protocol", "'1 2', not a JSON array"),
+        ({"on_values": 'puts("values [null]")'}, "incomparable", "returned None while evaluating"),
+        ({"on_values": "count -= count > 100"}, "protocol", "a batch that starts with"),
+        ({"status": "4"}, "exit", "exit status 4 while ending"),
+        ({"each_hand": "value = nothing"}, "compile", "nothing"),
+    ],
+)
+def test_other_failures(parts, kind, said):
+    finding = only_finding(program(**parts))
+    assert (finding.kind, said in finding.message) == (kind, True), finding.message
+
+
+def test_a_wrong_value_gets_the_usual_finding():
+    finding = only_finding(program(each_hand="if (RARE) value = 2 * value + 1; else value *= 2"))
+    assert finding.kind == "card_order"
+
+
+def test_the_other_numbering_is_suggested():
+    face_major = "for (char *c = hands; *c >= 48; c++) *c = 48 + (*c - 48) / 4 + (*c - 48) % 4 * 13"
+    finding = only_finding(program(on_hands=face_major))
+    assert (finding.kind, "Try --cards face-major." in finding.message) == ("convention", True)
+    assert check_one(program('cards = "face-major"', on_hands=face_major)).passed
+
+
+def adapter_of(folder):
+    source = testbed.list_plugins(folder)[0]._source
+    return adapters.CommandAdapter(source.opened, HOLDEM)
+
+
+def fake_clock(monkeypatch, seconds_of_run):
+    """Each `run` takes the next of these times, and 0.1 s passes around it."""
+    now, runs = [0.0], iter(seconds_of_run)
+
+    def ask(self, request):
+        real_ask(self, request)
+        now[0] += 0.1 * (request == b"run")
+        return next(runs) if request == b"run" else 0
+
+    real_ask = adapters.ProgramAdapter._ask
+    monkeypatch.setattr(adapters.ProgramAdapter, "_ask", ask)
+    monkeypatch.setattr(
+        adapters, "time", SimpleNamespace(monotonic=lambda: now[0], perf_counter=float)
+    )
+    return runs
+
+
+def test_the_warm_up_lasts_while_it_gains_speed(monkeypatch):
+    adapter, hands = adapter_of(program()), deal(HOLDEM, np.random.default_rng(1), 9)
+    gaining = [100, 100, 100, 50, 50, 50, 50, 10]
+    left = fake_clock(monkeypatch, gaining + [10] * 20)
+    with adapter.started():
+        adapter.timed(hands)
+        adapter.timed(hands)  # it is warm already
+    assert 20 - len(list(left)) in (5, 6)  # half a second
+
+
+def test_a_run_that_is_too_quick_to_have_evaluated_is_refused(monkeypatch):
+    adapter = adapter_of(program(on_run="", on_hands="evaluate_all()"))
+    fake_clock(monkeypatch, repeat(20e-6))  # as long as an empty exchange takes
+    with adapter.started():
+        few, many = (adapter.timed(deal(HOLDEM, np.random.default_rng(1), n)) for n in (9, 300_000))
+        with few.around():
+            few.run()
+        with pytest.raises(Fault, match="must evaluate during `run`"), many.around():
+            many.run()
+
+
+@pytest.mark.slow
+def test_a_crash_in_the_exhaustive_check_names_the_hand():
+    hand = "2c 3c 4c 5c 7c 8d 9c"
+    crash = f"if (hand[0] == {c_mask(hand)}) abort()"
+    assert check_one(program(each_hand=crash)).passed
+    finding = only_finding("./own", depth="exhaustive")
+    assert (finding.kind, sorted(finding.hands[0])) == ("crash", sorted(testbed.parse_cards(hand)))
+
+
+def test_a_missing_toolchain_makes_it_unavailable():
+    write("XYZ.toml", 'language = "Zig"\nbuild = ["no-such-zig", "build"]\ncommand = ["./xyz"]')
+    (listed,) = cli_json("list", "XYZ.toml")
+    assert (listed["available"], listed["language"]) == (False, "Zig")
+    assert "it needs no-such-zig, which is not on the PATH" in refused("check", "XYZ.toml")
+
+
+def test_a_program_that_is_not_there():
+    write("XYZ.toml", 'language = "Zig"\ncommand = ["./xyz"]')
+    assert "could not run ./xyz (No such file" in only_finding("XYZ.toml").message
+
+
+@pytest.mark.parametrize(
+    ("manifest", "said"),
+    [
+        ('command = ["x"]', "say what the program is written in"),
+        ('command = []\nlanguage = "Go"', "command must name the program"),
+        ('command = "go run ."\nlanguage = "Go"', "command must be a list of strings"),
+        ('command = ["x"]\nlanguage = "Go"\ncards = "Ts"', "suit-major or face-major"),
+        ('command = ["x"]\nlanguage = "Go"\nsources = ["src"]', "there is no file or folder"),
+        ('comand = ["x"]\nlanguage = "Go"', "Did you mean command?"),
+    ],
+)
+def test_bad_manifests(manifest, said):
+    write("XYZ.toml", manifest)
+    message = refused("check", "XYZ.toml")
+    assert "XYZ.toml" in message
+    assert said in message
+
+
+def test_neither_the_sanitizers_nor_the_profiler_claim_to_cover_it():
+    done = cli("check", program(), "--quick", "--sanitize")
+    assert (done.returncode, "ASan" in done.stdout, "does nothing" in done.stderr) == (
+        0,
+        False,
+        True,
+    )
+    write("PY.toml", f'language = "Python"\ncommand = ["{sys.executable}"]')
+    assert "Use a profiler for Python" in refused("profile", "PY.toml")
+
+
+def test_its_files_identify_it_and_travel_with_it(tmp_path):
+    write("own/lib/deep/more.zig", "1")
+    write("own/run", "#!/bin/sh").chmod(0o755)
+    write("own/OWN.toml", 'language = "Zig"\ncommand = ["./run"]\nsources = ["."]')
+    settings = testbed.Settings(checkpoint="own/proof.json")
+
+    def bundle():
+        return Bundle([testbed.list_plugins("./own")[0]._source], settings)
+
+    first = bundle().digest(None)
+    write("own/proof.json", "{}")
+    assert bundle().digest(None) == first
+    write("own/lib/deep/more.zig", "2")
+    assert bundle().digest(None) != first
+    moved = bundle().unpack(tmp_path / "elsewhere")[0].opened.folder
+    assert (tmp_path / "elsewhere") in moved.parents
+    assert (moved / "lib/deep/more.zig").read_text() == "2"
+    assert os.access(moved / "run", os.X_OK)
