@@ -14,7 +14,7 @@ from support import ROOT, slow, write
 from testbed.poker import arrays, judging
 
 PAGES = [ROOT / "README.md", ROOT / "plugins/README.md", *sorted((ROOT / "docs").glob("*.md"))]
-BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+BLOCK = re.compile(r"^```(\w+)(?: (file|insert)=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
 
 
 def name(page):
@@ -33,7 +33,7 @@ def test_lines_that_are_missing_changed_or_out_of_order_would_be_noticed():
 
 
 def with_examples():
-    long = {"add-a-game.md", "add-an-evaluator.md", "commands.md"}
+    long = {"add-a-game.md", "add-an-evaluator.md", "commands.md", "hooks.md"}
     for page in (page for page in PAGES if "```console" in page.read_text()):
         yield slow(page) if page.name in long else page
 
@@ -47,8 +47,10 @@ def test_examples_print_what_the_page_shows(page, tmp_path):
         "PIP_NO_INDEX": "1",
         "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this one backwards
     }
-    for language, file, text in BLOCK.findall(page.read_text()):
-        if file:
+    for language, action, file, text in BLOCK.findall(page.read_text()):
+        if action == "insert":
+            write(file, Path(file).read_text().replace("    if ", f"{text}    if ", 1))
+        elif file:
             write(file, text)
         elif language == "console":
             command, _, shown = text.removeprefix("$ ").partition("\n")
@@ -76,3 +78,10 @@ def test_the_readme_describes_the_built_in_evaluators_as_they_do():
 def test_links_lead_somewhere(page):
     targets = re.findall(r"\]\((?!http)([^)#]+)", BLOCK.sub("", page.read_text()))
     assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name)
+def test_links_lead_to_headings_that_exist(page):
+    for file, anchor in re.findall(r"\]\((?!http)([^)#]*)#([^)]+)", page.read_text()):
+        headings = re.findall(r"(?m)^#+ (.*)", (page.parent / (file or page.name)).read_text())
+        assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]

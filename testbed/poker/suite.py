@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from testbed import PluginOptions, Settings
-from testbed.games import CheckResult, Finding, LoadedPlugin, Suite, Task, Workload
+from testbed.core.errors import misspelt_as
+from testbed.games import CheckResult, Fault, Finding, LoadedPlugin, Suite, Task, Workload
 from testbed.hookspecs import EvaluatorInfo, PetHooks
 from testbed.poker.adapters import baselines
 from testbed.poker.adapters.evaluator import as_evaluator, header_evaluator, python_evaluator
@@ -97,6 +98,12 @@ class Poker(Suite):
             evaluator = header_evaluator(plugin, options, self._variant)
         else:
             validated = super().load_plugin(plugin, options)
+            if "ranktran" in validated.hooks and "rank" not in validated.hooks:
+                strays = [
+                    n for n in dir(plugin) if n.startswith("pet") and not hasattr(PetHooks, n)
+                ]
+                message = "The hook pet_rank is missing, and pet_ranktran needs it."
+                raise Fault(Finding("hook", f"{message}{misspelt_as('pet_rank', strays)}"))
             evaluator = python_evaluator(validated, options, self._variant)
         return replace(evaluator, is_baseline=plugin is baselines.NUL or plugin is baselines.NOP)
 

@@ -14,6 +14,7 @@ from support import (
     c_mask,
     check_one,
     cli,
+    cli_json,
     kinds,
     only_finding,
     python_evaluator,
@@ -287,3 +288,39 @@ def test_a_crash_in_the_exhaustive_check_gets_no_second_try():
     plugin = c_evaluator(evaluate=f"(void)(*h == {c_mask(LONE_HAND)} && ({once})), {VALUE}")
     finding = only_finding(plugin, depth="exhaustive")
     assert (finding.kind, set(finding.hands[0])) == ("crash", set(testbed.parse_cards(LONE_HAND)))
+
+
+def without_hooks(language, *hooks):
+    if language == "C":
+        return c_evaluator(**dict.fromkeys(hooks))
+    return python_evaluator("del " + ", ".join(f"pet_{hook}" for hook in hooks))
+
+
+@pytest.mark.parametrize("language", ["Python", "C"])
+def test_rank_and_ranktran_are_optional(language):
+    plugin = without_hooks(language, "rank", "ranktran")
+    assert check_one(plugin).passed
+    assert cli_json("eval", "-p", plugin, "As Ad Ah Kc Kd 3s 2s")[0]["rank"] == "full_house"
+    assert only_finding(without_hooks(language, "rank")).kind == "hook"
+
+
+def test_without_ranktran_a_rank_must_be_the_testbeds():
+    assert check_one(without_hooks("Python", "ranktran")).passed
+    plugin = python_evaluator(
+        "del pet_ranktran\npet_rank = hookimpl(lambda value: (value >> 20) - 1)"
+    )
+    assert "it has no ranktran hook to turn 0 into 1" in only_finding(plugin).message
+
+
+def test_without_rank_a_wrong_category_is_still_found():
+    changes = """
+    del pet_rank, pet_ranktran, pet_decode
+
+    @hookimpl
+    def pet_evaluate(hand):
+        value = tab.pet_evaluate(hand)
+        return value - (3 << 20) if value >> 20 == 6 else value
+    """
+    assert "flush against straight" in [
+        f.group for f in check_one(python_evaluator(changes)).findings
+    ]

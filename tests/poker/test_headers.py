@@ -110,8 +110,8 @@ def test_feature_macros_and_the_original_names_for_cards():
 def test_a_cpp_mistake_in_a_dot_h_file_gets_the_cpp_message():
     header = old_header("using Bad = absent;\n", f'extern "C" {{{DECLARED}}}')
     assert "C++ compiler says" in with_engine(header).findings[0].message
-    header.write_text("#include <cstdint>\n" + header.read_text().replace("ranktran", "ranktrans"))
-    assert "misspelt as OLD_ranktrans" in with_engine(header).findings[0].message
+    header.write_text("#include <cstdint>\n" + header.read_text().replace("makecard", "makecards"))
+    assert "misspelt as OLD_makecards" in with_engine(header).findings[0].message
 
 
 def test_options_reach_a_bare_folder_and_a_header_wrapped_in_python():

@@ -14,7 +14,7 @@ pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js"
 PACKAGE = """
 const count = (mask) => (mask ? 1 + count(mask & (mask - 1)) : 0);
 const top = (mask, n) => (count(mask) > n ? top(mask & (mask - 1), n) : mask);
-const straight = (m, up = (m << 1) | (m >> 12)) => top(m & up & (up << 1) & (up << 2) & (up << 3), 1);
+const straight = (m, up = (m << 1) | (m >> 12)) => top(m & up & up << 1 & up << 2 & up << 3, 1);
 
 exports.parts = (cards) => {
   const suits = { c: 0, d: 0, h: 0, s: 0 }, held = [-1, 0, 0, 0, 0];
@@ -66,7 +66,7 @@ def commonjs(score):
         ),
         (
             "module/a.js",
-            "export class Hand { static n = -0.5; static of(h, b) { return this.n * right([...h, ...b]) } }",
+            "export const Hand = { n: -0.5, of(h, b) { return this.n * right([...h, ...b]) } }",
             "Hand.of",
             {"takes": "hole-board", "lower_wins": True},
         ),

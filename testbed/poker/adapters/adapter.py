@@ -53,7 +53,7 @@ class Adapter(ABC):
     compares = False
     #: The batch hooks that the evaluator has, by the names that its author knows.
     batch_hooks: tuple[str, ...] = ()
-    has_rank = decodes_rank = decodes_cards = False
+    has_rank = has_ranktran = decodes_rank = decodes_cards = False
     #: Whether `values_from_copies` also detects writes outside the hand.
     guards_memory = False
     cleanup_activity = "running cleanup"

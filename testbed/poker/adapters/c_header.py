@@ -33,6 +33,7 @@ class HeaderAdapter(Adapter):
         self._facts = FFI.new("struct pet_facts *")
         self.batch_hooks = tuple(hook for hook in BATCH_HOOKS if hook in self._build.optional_hooks)
         self.has_rank = "rank" in self._build.optional_hooks
+        self.has_ranktran = "ranktran" in self._build.optional_hooks
         self.decodes_rank = "decode" in self._build.optional_hooks
         compiler = self._build.compiler
         self.details = {

@@ -40,8 +40,6 @@ def python_evaluator(plugin: LoadedPlugin, options: PluginOptions, variant: Vari
     if not isinstance(info.hand_size, int) or info.hand_size < 0:
         problem = f"the hand_size {info.hand_size!r:.60}; it must be an integer, 0 or more"
         raise Fault(Finding("hook", f"pet_info gives {problem}."))
-    if "ranktran" in plugin.hooks and "rank" not in plugin.hooks:
-        raise Fault(Finding("hook", "The hook pet_rank is missing, and pet_ranktran needs it."))
     with_direction = replace(info, lower_wins=info.lower_wins or options.lower_wins)
 
     def adapter() -> Adapter:

@@ -37,7 +37,8 @@ class PythonAdapter(Adapter):
         self._hooks, self._hand_size = hooks, info.hand_size
         self.batch_hooks = ("pet_evaluate_batch",) if "evaluate_batch" in hooks else ()
         self.decodes_rank = self.decodes_cards = "decode" in hooks
-        self.has_rank, self.details = "rank" in hooks, {}
+        self.has_rank, self.has_ranktran = "rank" in hooks, "ranktran" in hooks
+        self.details = {}
         if self.batch_hooks:
             self.loops = BatchLoops(variant, self._builder_for_sums, self._batch)
         else:

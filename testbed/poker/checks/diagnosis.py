@@ -151,6 +151,8 @@ def rank_findings(
 
     def ranktran(n: int) -> Finding:
         fix = f"ranktran({own[wrong[n]]}) should be {true[wrong[n]]}"
+        if not answers.adapter.has_ranktran:
+            fix = f"it has no ranktran hook to turn {own[wrong[n]]} into {true[wrong[n]]}"
         message = f"{rank(n).message} Its rank groups the hands correctly, but {fix}."
         return replace(rank(n), kind="ranktran", message=message)
 
