@@ -225,7 +225,8 @@ def compare(old: str, new: str, margin: float, strict: bool, as_json: bool) -> N
 def new(kind: str, name: str, as_json: bool) -> None:
     """Write a working plugin to start from, in ./NAME/.
 
-    KIND is python, c or cpp for an evaluator, or the name of a game for a solver.
+    KIND is python, c, cpp, js, rust, java or go for an evaluator, or the name of a game for a
+    solver.
 
     Example: testbed new c XYZ
     """

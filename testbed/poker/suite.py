@@ -38,6 +38,8 @@ _TEMPLATES = {
     "cpp": {"{NAME}_eval.hpp": "evaluator.hpp", "{name}_eval.py": "header.py"},
 }
 _COMMON_TEMPLATES = {"test_{name}.py": "test.py", "pyproject.toml": "pyproject.toml"}
+# Each of these has a folder of templates, laid out as the folder that is written.
+_TEMPLATE_FOLDERS = ("js", "rust", "java", "go")
 
 
 class Poker(Suite):
@@ -131,4 +133,7 @@ class Poker(Suite):
         for kind, own in _TEMPLATES.items():
             names = own | _COMMON_TEMPLATES
             templates[kind] = {file: folder / f"{name}.jinja" for file, name in names.items()}
+        for kind in _TEMPLATE_FOLDERS:
+            paths = sorted((folder / kind).rglob("*.jinja"))
+            templates[kind] = {str(p.relative_to(folder / kind).with_suffix("")): p for p in paths}
         return templates
