@@ -8,7 +8,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
 PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: report test slow-test lint install clean
+.PHONY: report test slow-test benchmark lint install clean
 
 report: install
 	$(BIN)/testbed run --verbose --effort $(EFFORT) -o reports/latest
@@ -21,6 +21,10 @@ test:
 slow-test:
 	$(MAKE) install EXTRAS=test
 	$(PYTEST) --real-workers -m "slow or workers"
+
+# It needs node, cargo and a JDK, and a quiet machine.
+benchmark: install
+	$(BIN)/python tests/benchmarks/languages.py
 
 lint:
 	$(MAKE) install EXTRAS=lint
