@@ -8,6 +8,17 @@ const byLetter = new Int32Array(128);
 KEYS.forEach((key, face) => (byLetter["23456789TJQKA".charCodeAt(face)] = key));
 [..."cdhs"].forEach((letter, suit) => (byLetter[letter.charCodeAt(0)] = 1 << (4 * suit)));
 
+function fill(cards, key, face) {
+  if (cards.length === 7) table[key] = scaffold.score(cards);
+  else if (face < 13) {
+    for (let copies = 0; copies <= 4 && cards.length <= 7; copies++) {
+      fill(cards, key + copies * KEYS[face], face + 1);
+      cards = [...cards, "23456789TJQKA"[face] + "cdhs"[cards.length % 4]];
+    }
+  }
+}
+fill([], 0, 0);
+
 exports.score = (cards) => {
   let key = 0;
   let suits = 0x3333; // a digit for each suit, which five cards bring to 8
@@ -15,5 +26,5 @@ exports.score = (cards) => {
     key += byLetter[card.charCodeAt(0)];
     suits += byLetter[card.charCodeAt(1)];
   }
-  return suits & 0x8888 ? scaffold.score(cards) : (table[key] ||= scaffold.score(cards));
+  return suits & 0x8888 ? scaffold.score(cards) : table[key];
 };

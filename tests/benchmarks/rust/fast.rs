@@ -4,6 +4,7 @@
 mod scaffold;
 
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::Once;
 
 /// Different sets of seven faces have different sums of these.
 const KEYS: [usize; 13] = [
@@ -12,9 +13,24 @@ const KEYS: [usize; 13] = [
 const SIZE: usize = 4 * KEYS[12] + 3 * KEYS[11] + 1;
 const EMPTY: AtomicU32 = AtomicU32::new(0);
 static TABLE: [AtomicU32; SIZE] = [EMPTY; SIZE];
+static FILLED: Once = Once::new();
+
+fn fill(cards: &mut [u8; 7], count: usize, mut key: usize, face: usize) {
+    if count == 7 {
+        TABLE[key].store(scaffold::score(cards), Relaxed);
+    } else if face < 13 {
+        fill(cards, count, key, face + 1);
+        for i in count..7.min(count + 4) {
+            cards[i] = (13 * (i % 4) + face) as u8;
+            key += KEYS[face];
+            fill(cards, i + 1, key, face + 1);
+        }
+    }
+}
 
 #[inline]
 pub fn score(cards: &[u8]) -> u32 {
+    FILLED.call_once(|| fill(&mut [0; 7], 0, 0, 0));
     let mut key = 0;
     let mut suits = 0x3333; // a digit for each suit, which five cards bring to 8
     for card in cards {
@@ -23,9 +39,6 @@ pub fn score(cards: &[u8]) -> u32 {
     }
     if suits & 0x8888 != 0 {
         return scaffold::score(cards);
-    }
-    if TABLE[key].load(Relaxed) == 0 {
-        TABLE[key].store(scaffold::score(cards), Relaxed);
     }
     TABLE[key].load(Relaxed)
 }
