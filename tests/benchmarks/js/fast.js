@@ -1,30 +1,35 @@
-// Looks a hand up by its faces. The scaffold's evaluator fills the table, and scores the flushes.
+// Looks a hand up by its faces. ../rust/fast.rs explains the tables.
 const scaffold = require("./scaffold.js");
 
-// Different sets of seven faces have different sums of these.
-const KEYS = [0, 1, 5, 22, 98, 453, 2031, 8698, 22854, 83661, 262349, 636345, 1479181];
-const table = new Int32Array(4 * KEYS[12] + 3 * KEYS[11] + 1);
-const byLetter = new Int32Array(128);
-KEYS.forEach((key, face) => (byLetter["23456789TJQKA".charCodeAt(face)] = key));
-[..."cdhs"].forEach((letter, suit) => (byLetter[letter.charCodeAt(0)] = 1 << (4 * suit)));
+const FACES = "23456789TJQKA";
+const keys = new Int32Array(128); // by the letter of a face or a suit
+[...FACES].forEach((c, face) => (keys[c.charCodeAt()] = face < 6 ? 5 ** face : 5 ** (face - 6) << 14));
+[..."cdhs"].forEach((c, suit) => (keys[c.charCodeAt()] = 1 << (4 * suit)));
+const rows = new Uint16Array(5 ** 6);
+const columns = new Uint16Array(5 ** 7);
+const values = [0];
 
-function fill(cards, key, face) {
-  if (cards.length === 7) table[key] = scaffold.score(cards);
-  else if (face < 13) {
-    for (let copies = 0; copies <= 4 && cards.length <= 7; copies++) {
-      fill(cards, key + copies * KEYS[face], face + 1);
-      cards = [...cards, "23456789TJQKA"[face] + "cdhs"[cards.length % 4]];
-    }
+function fill(cards, key, lowest) {
+  if (cards.length === 7) {
+    rows[key & 0x3fff] ||= values.length;
+    columns[key >> 14] = values.length - rows[key & 0x3fff];
+    values.push(scaffold.score(cards));
+    return;
+  }
+  for (let face = 12; face >= lowest; face--) {
+    if (cards.at(-4)?.[0] === FACES[face]) continue;
+    const card = FACES[face] + "cdhs"[cards.length % 4];
+    fill([...cards, card], key + keys[card.charCodeAt(0)], face);
   }
 }
 fill([], 0, 0);
 
 exports.score = (cards) => {
   let key = 0;
-  let suits = 0x3333; // a digit for each suit, which five cards bring to 8
+  let suits = 0x3333;
   for (const card of cards) {
-    key += byLetter[card.charCodeAt(0)];
-    suits += byLetter[card.charCodeAt(1)];
+    key += keys[card.charCodeAt(0)];
+    suits += keys[card.charCodeAt(1)];
   }
-  return suits & 0x8888 ? scaffold.score(cards) : table[key];
+  return suits & 0x8888 ? scaffold.score(cards) : values[rows[key & 0x3fff] + columns[key >> 14]];
 };

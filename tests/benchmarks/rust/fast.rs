@@ -1,44 +1,67 @@
 //! Looks a hand up by its faces. The scaffold's evaluator fills the table, and scores the flushes.
+//!
+//! A key counts each face in base 5. Its low 14 bits, for the six low faces, choose a row of
+//! values. The rest choose a column, which is the same in every row that has those high faces.
 
 #[path = "scaffold.rs"]
 mod scaffold;
 
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::Once;
+struct Tables {
+    keys: [usize; 52],
+    rows: Vec<u16>,
+    columns: Vec<u16>,
+    values: Vec<u32>,
+}
 
-/// Different sets of seven faces have different sums of these.
-const KEYS: [usize; 13] = [
-    0, 1, 5, 22, 98, 453, 2031, 8698, 22854, 83661, 262349, 636345, 1479181,
-];
-const SIZE: usize = 4 * KEYS[12] + 3 * KEYS[11] + 1;
-const EMPTY: AtomicU32 = AtomicU32::new(0);
-static TABLE: [AtomicU32; SIZE] = [EMPTY; SIZE];
-static FILLED: Once = Once::new();
+impl Tables {
+    fn new() -> Self {
+        let key = |face| match face {
+            0..=5 => 5usize.pow(face),
+            _ => 5usize.pow(face - 6) << 14,
+        };
+        let mut tables = Tables {
+            keys: std::array::from_fn(|card| key(card as u32 % 13)),
+            rows: vec![0; 15_625],
+            columns: vec![0; 78_125],
+            values: vec![0], // so that no row starts at 0
+        };
+        tables.fill(&mut [0; 7], 0, 0, 0);
+        tables
+    }
 
-fn fill(cards: &mut [u8; 7], count: usize, mut key: usize, face: usize) {
-    if count == 7 {
-        TABLE[key].store(scaffold::score(cards), Relaxed);
-    } else if face < 13 {
-        fill(cards, count, key, face + 1);
-        for i in count..7.min(count + 4) {
-            cards[i] = (13 * (i % 4) + face) as u8;
-            key += KEYS[face];
-            fill(cards, i + 1, key, face + 1);
+    /// The hands of one row come together, because the high faces are tried first.
+    fn fill(&mut self, cards: &mut [u8; 7], count: usize, key: usize, lowest: u8) {
+        if count == 7 {
+            let (row, next) = (&mut self.rows[key & 0x3fff], self.values.len() as u16);
+            if *row == 0 {
+                *row = next;
+            }
+            self.columns[key >> 14] = next - *row;
+            return self.values.push(scaffold::score(cards));
+        }
+        for face in (lowest..13).rev() {
+            if count < 4 || cards[count - 4] % 13 != face {
+                cards[count] = 13 * (count as u8 % 4) + face; // never a flush
+                self.fill(cards, count + 1, key + self.keys[usize::from(face)], face);
+            }
         }
     }
 }
 
+thread_local!(static TABLES: Tables = Tables::new());
+
 #[inline]
 pub fn score(cards: &[u8]) -> u32 {
-    FILLED.call_once(|| fill(&mut [0; 7], 0, 0, 0));
-    let mut key = 0;
-    let mut suits = 0x3333; // a digit for each suit, which five cards bring to 8
-    for card in cards {
-        key += KEYS[usize::from(card % 13)];
-        suits += 1 << (card / 13 * 4);
-    }
-    if suits & 0x8888 != 0 {
-        return scaffold::score(cards);
-    }
-    TABLE[key].load(Relaxed)
+    TABLES.with(|tables| {
+        let mut key = 0;
+        let mut suits = 0x3333; // a digit for each suit, which five cards bring to 8
+        for &card in cards {
+            key += tables.keys[usize::from(card)];
+            suits += 1 << (card / 13 * 4);
+        }
+        if suits & 0x8888 != 0 {
+            return scaffold::score(cards);
+        }
+        tables.values[usize::from(tables.rows[key & 0x3fff] + tables.columns[key >> 14])]
+    })
 }
