@@ -18,7 +18,7 @@ import testbed
 
 TOLERANCE = 0.25
 CHECK_SECONDS = 60
-LOOP_RUNS = 3
+LOOP_RUNS = 3  # before the testbed's run, and again after it, since a machine's speed drifts
 LOOP_HANDS = {"fast": 1_000_000, "slow": 10_000}
 
 
@@ -65,12 +65,10 @@ def time_in_testbed(folder: Path) -> float:
     return 1e9 * timing.seconds
 
 
-def time_in_loop(kind: str, evaluator: Path, parent: Path) -> float:
-    language, folder = LANGUAGES[kind], write_entrant(kind, evaluator, parent)
-    shutil.copy(evaluator.with_stem("loop"), folder / language.loop)
-    command = f"{language.command} {LOOP_HANDS[evaluator.stem]}"
+def times_in_loop(kind: str, hands: int, folder: Path) -> list[float]:
+    command = f"{LANGUAGES[kind].command} {hands}"
     outputs = [subprocess.check_output(command, shell=True, cwd=folder) for _ in range(LOOP_RUNS)]
-    return statistics.median(float(output.split()[0]) for output in outputs)
+    return [float(output.split()[0]) for output in outputs]
 
 
 def time_exhaustive_check(folder: Path) -> float:
@@ -83,10 +81,16 @@ def time_exhaustive_check(folder: Path) -> float:
 def measure(kind: str, evaluator: Path, scratch: Path) -> bool:
     """Print the figures of one evaluator, and return whether they meet the targets."""
     folder = write_entrant(kind, evaluator, scratch / "testbed")
-    reported, plain = time_in_testbed(folder), time_in_loop(kind, evaluator, scratch / "loop")
+    copy, hands = write_entrant(kind, evaluator, scratch / "loop"), LOOP_HANDS[evaluator.stem]
+    shutil.copy(evaluator.with_stem("loop"), copy / LANGUAGES[kind].loop)
+
+    loops = times_in_loop(kind, hands, copy)
+    reported = time_in_testbed(folder)
+    loops += times_in_loop(kind, hands, copy)
+    plain = statistics.median(loops)
     met = show(
-        f"{kind:4} {evaluator.stem}: testbed {reported:9,.1f} ns, plain loop {plain:9,.1f} ns, "
-        f"ratio {reported / plain:.2f}",
+        f"{kind} {evaluator.stem}: testbed {reported:,.1f} ns, plain loop {plain:,.1f} ns "
+        f"({min(loops):,.1f} to {max(loops):,.1f}), ratio {reported / plain:.2f}",
         abs(reported / plain - 1) <= TOLERANCE,
     )
     if kind == "rust":
