@@ -37,7 +37,8 @@ LANGUAGES = {
         "src/Score.java",
         "src/Scaffold.java",
         "src/Loop.java",
-        "javac -d loop src/*.java && java -cp loop Loop",
+        # The scaffold's collector. Under G1, the same loop over the fast one takes twice as long.
+        "javac -d loop src/*.java && java -XX:+UseSerialGC -cp loop Loop",
     ),
     "rust": Language(
         "src/score.rs",
