@@ -62,7 +62,8 @@ class Task:
     ones, so there can be many passes, and samples of different sizes count as the same work.
 
     A bulk case may need a step just before the clock starts and another just after it stops, as
-    when it is sent to another process. `around(case)` is then a context manager that does both.
+    when it is sent to another process. `around(case)` is then a context manager that does both,
+    and the passes are made long enough to hide the cost of a message.
 
     The workload is sampled if all of it would take more than `complete_within` seconds.
     """

@@ -3,6 +3,7 @@
 import math
 import pickle
 from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -20,6 +21,9 @@ _LARGEST_PROBE = 2**18
 _MOST_ITEMS_IN_SHORT_PASSES = 2**20
 _WARM_UP_SHARE, _LARGEST_WARM_UP = 0.25, 2**16
 _LONG_PASS_SECONDS = 0.05  # in a pass this long, refilling the caches hardly counts
+# Sending a case to another process empties that one's caches. Refilling them, and the message that
+# starts the pass, can take a millisecond.
+_SHORTEST_PASS_IF_SENT = 0.02
 
 
 @dataclass(frozen=True)
@@ -88,10 +92,11 @@ def with_planned_cases(task: Task, plan: Plan) -> Task:
 def _plan_at_random(task: Task, workload: Workload, schedule: Schedule) -> Plan:
     _seconds(random_pass(task, workload, 0, 1))  # an entrant may load its tables on first use
     size = max(1, workload.smallest // 4)
+    shortest = 0.0 if task.around is nullcontext else _SHORTEST_PASS_IF_SENT
     for number in range(1, MOST_PASSES):
         probe = random_pass(task, workload, number, min(size, workload.size))
         seconds = _seconds(probe)
-        if seconds >= _PROBE_SHARE * task.complete_within:
+        if seconds >= max(_PROBE_SHARE * task.complete_within, shortest / 2):
             break
         if size >= min(workload.size, _LARGEST_PROBE):
             break
@@ -100,7 +105,8 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule) -> Plan:
 
     items = workload.size
     if per_item * items > task.complete_within:
-        items = min(items, max(workload.smallest, math.ceil(schedule.turn_seconds / per_item)))
+        enough = math.ceil(max(schedule.turn_seconds, shortest) / per_item)
+        items = min(items, max(workload.smallest, enough))
     if items >= task.population:  # this pass leaves no case for a warm-up or for another pass
         return Plan(workload, items)
     seconds = per_item * items

@@ -31,7 +31,7 @@ _FIRST_CHARACTER = ord("0")
 # A batch shows no progress until it is done, so batches grow only while they are this quick.
 _BATCH_SECONDS, _LARGEST_BATCH = 0.02, 65_536
 # Sending a hand takes far longer than a fast program takes to evaluate it, so passes are short.
-_COMPLETE_WITHIN = 0.01
+_COMPLETE_WITHIN = 0.02
 # These need a loop of their own, or passes that are too short or too long to send.
 _WORKLOADS_LEFT_OUT = ("random", "enumerate", "latency", "call")
 # The warm-up ends when the program has not gained a tenth for so long.
