@@ -54,6 +54,7 @@ function loopFor(evaluate, count) {
 function asJson(given) {
   const value = given?.valueOf?.();
   if (typeof value === "bigint" || typeof value === "number") return String(value);
+  if (Array.isArray(value) && value.every(Number.isFinite)) return JSON.stringify(value); // quickly
   if (Array.isArray(value) || ArrayBuffer.isView(value)) return `[${Array.from(value, asJson)}]`;
   if (value instanceof Promise) throw "a Promise for a value (the function must not be async)";
   if (typeof given !== "object" || given === null || typeof value === "string") {
@@ -81,13 +82,14 @@ async function serve() {
 
   function store(size, characters) {
     const hands = characters.length / size;
+    const blank = deck.slice(0, size);
     inputs = [];
     for (let start = 0; start < characters.length; start += size) {
-      const cards = [];
-      for (let at = start; at < start + size; at++) {
-        cards.push(deck[characters.charCodeAt(at) - FIRST_CHARACTER]);
+      const cards = blank.slice(); // laid out in memory as an array literal is
+      for (let n = 0; n < size; n++) {
+        cards[n] = deck[characters.charCodeAt(start + n) - FIRST_CHARACTER];
       }
-      inputs.push(...argumentsFor(cards.slice())); // the copy has no spare capacity
+      for (const argument of argumentsFor(cards)) inputs.push(argument);
     }
     values = new Array(hands / handsPerCall).fill(0);
     loop ??= loopFor(evaluate, inputs.length / values.length);
