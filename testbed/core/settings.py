@@ -83,7 +83,7 @@ def call_flags(options: PluginOptions) -> list[str]:
 
 def _require_one_of(name: str, value: object, choices: object) -> None:
     if value not in get_args(choices):
-        raise InputError(f"{name} must be one of {', '.join(get_args(choices))}")
+        raise InputError(f"{name} must be one of {', '.join(get_args(choices))}, not {value!r:.40}")
 
 
 def _require_list(name: str, value: object) -> None:

@@ -16,6 +16,7 @@ import distributed
 import pytest
 
 from long_jobs import shards_done, solver, survey
+from programs import program
 from support import c_evaluator, cli, cli_json, real_cli, refused, write
 from testbed import InputError, Settings, games
 from testbed.jobs import cluster
@@ -86,6 +87,12 @@ def test_a_plugin_travels_with_its_modules_and_data(scheduler, tmp_path):
     plugin = solver(away_from_home, "my solver/mine.py")
     assert cli_json(*survey(plugin, scheduler)) == cli_json(*survey("greedy"))
     assert cli(*survey(plugin)).returncode == 1
+
+
+def test_a_program_travels_and_is_built_on_the_workers(scheduler):
+    folder = program(first_line='getenv("MARK") ? "error on a worker" : "testbed 1 C"')
+    done = cli("check", folder, "--exhaustive", scheduler)
+    assert "OWN could not start: on a worker." in done.stdout
 
 
 def test_c_is_built_on_the_workers(scheduler):
