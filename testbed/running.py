@@ -160,8 +160,6 @@ def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
         if (value := getattr(settings, limit)) != getattr(Settings(), limit):
             words.append(f"--{limit.replace('_', '-')}={value:g}")
     options = settings.options
-    if options.lower_wins:
-        words.append("--lower-wins")
     if options.name:
         words.append(f"--name={options.name}")
     words += call_flags(options)

@@ -1,10 +1,12 @@
 """For a plugin's own test suite."""
 
+import os
 import sys
 from collections.abc import Callable
 from dataclasses import replace
 from types import ModuleType
 from typing import Any
+from unittest.mock import patch
 
 from testbed.checking import check
 from testbed.core.errors import InputError
@@ -31,7 +33,10 @@ def assert_conforms(
     target = _reference_to(plugin) if callable(plugin) else plugin
     settings = settings or Settings(depth="quick")
     settings = replace(settings, options=replace(settings.options, **options))
-    results = check(target, settings=settings)
+    # A function's file may import from folders that only this process knows, as pytest adds some.
+    search_path = {"PYTHONPATH": os.pathsep.join(sys.path)} if callable(plugin) else {}
+    with patch.dict(os.environ, search_path):
+        results = check(target, settings=settings)
     if len(results) != 1:
         raise AssertionError(f"{target} stands for {len(results)} plugins, not one")
     (result,) = results

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import NamedTuple
 
 from testbed.checking.agreement import cross_check
 from testbed.checking.exhaustive import after_exhaustive_check
@@ -60,42 +61,49 @@ def _can_be_sanitized(entrant: Entrant) -> bool:
 
 def _quick_check(entrant: Entrant, settings: Settings, advance: Advance) -> CheckResult:
     """If a fault ends the check, the result has the findings before it, and then the fault's."""
-    with NamedTemporaryFile() as file:
-        outcome = _attempt(entrant, settings, advance, Path(file.name))
-        if isinstance(outcome, Finding):
-            return CheckResult(findings=[*saved_findings.read(Path(file.name)), outcome])
-    return outcome
+    outcome = _attempt(entrant, settings, advance, single_cases=False)
+    if isinstance(outcome, CheckResult):
+        return outcome
+    fault = outcome.fault
+    if outcome.in_batch:  # try batches of one, to learn which case is to blame
+        again = _attempt(entrant, settings, advance, single_cases=True)
+        fault = again.fault if isinstance(again, _Unfinished) else fault
+    return CheckResult(findings=[*outcome.findings, fault])
+
+
+class _Unfinished(NamedTuple):
+    findings: Sequence[Finding]
+    fault: Finding
+    in_batch: bool
 
 
 def _attempt(
-    entrant: Entrant, settings: Settings, advance: Advance, saved: Path | None
-) -> CheckResult | Finding:
-    """The result of the quick check, or the finding that kept it from finishing.
-
-    With no file for `saved` findings, this is a second attempt, with batches of one case.
-    """
-    with Worker(entrant.name, settings, sanitize=settings.sanitize, on_progress=advance) as worker:
+    entrant: Entrant, settings: Settings, advance: Advance, *, single_cases: bool
+) -> CheckResult | _Unfinished:
+    new_worker = Worker(entrant.name, settings, sanitize=settings.sanitize, on_progress=advance)
+    with NamedTemporaryFile() as file, new_worker as worker:
+        saved = Path(file.name)
         try:
-            result = worker.call(_check_in_worker, entrant._source, settings, saved)
+            result = worker.call(_check_in_worker, entrant._source, settings, saved, single_cases)
             if result.passed:
                 worker.finish()
             return result
         except MachineError:
             raise
         except Unavailable as reason:
-            return Finding("unavailable", f"{entrant.name} cannot run here: {reason}")
-        except Fault as fault:
-            finding, in_batch = fault.finding, worker.in_batch
-    if in_batch and saved:  # try batches of one, to learn which case is to blame
-        again = _attempt(entrant, settings, advance, None)
-        return again if isinstance(again, Finding) else finding
-    return finding
+            fault = Finding("unavailable", f"{entrant.name} cannot run here: {reason}")
+            in_batch = False
+        except Fault as error:
+            fault, in_batch = error.finding, worker.in_batch
+        so_far = saved_findings.read(saved)
+    return so_far if isinstance(so_far, CheckResult) else _Unfinished(so_far, fault, in_batch)
 
 
-def _check_in_worker(source: Source, settings: Settings, saved: Path | None) -> CheckResult:
-    heartbeat.current().single_cases = not saved
-    if saved:
-        saved_findings.save_to(saved)
+def _check_in_worker(
+    source: Source, settings: Settings, saved: Path, single_cases: bool
+) -> CheckResult:
+    heartbeat.current().single_cases = single_cases
+    saved_findings.save_to(saved)
     suite, plugin, _ = source.load()
     result = suite.check(plugin, settings)
     return CheckResult(**vars(result))  # not a subclass, which the host might fail to import

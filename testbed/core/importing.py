@@ -31,15 +31,13 @@ def import_root(file: Path) -> Path:
 
 
 def functions_in(module: ModuleType) -> list[str]:
-    """The public functions of a module or of its package, and their classes' static methods."""
+    """The public functions of a module or of its package, and their classes' methods."""
     package, names = module.__name__.partition(".")[0], []
     for name, value in vars(module).items():
         is_own = str(getattr(value, "__module__", "")).partition(".")[0] == package
         if is_own and inspect.isclass(value):
             methods = vars(value).items()
-            names += [
-                f"{name}.{n}" for n, m in methods if isinstance(m, staticmethod | classmethod)
-            ]
+            names += [f"{name}.{n}" for n, m in methods if inspect.isroutine(m)]
         elif is_own and callable(value):
             names.append(name)
     return [name for name in names if "._" not in f".{name}"]

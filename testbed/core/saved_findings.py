@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from testbed.core.findings import Finding
+from testbed.core.findings import CheckResult, Finding
 
 _path: Path | None = None
 
@@ -21,14 +21,24 @@ def collect(findings: Iterable[Finding]) -> list[Finding]:
     found = []
     for finding in findings:
         found.append(finding)
-        if _path:
-            with suppress(OSError):  # the check can still finish without the file
-                _path.write_bytes(pickle.dumps(found))
+        _save(found)
     return found
 
 
-def read(path: Path) -> list[Finding]:
+def conclude(result: CheckResult) -> None:
+    """The check is over. What follows only adds advice, so if it dies, this result stands."""
+    _save(result)
+
+
+def read(path: Path) -> list[Finding] | CheckResult:
     try:
-        return list(pickle.loads(path.read_bytes()))
+        saved: list[Finding] | CheckResult = pickle.loads(path.read_bytes())
     except (EOFError, pickle.UnpicklingError):  # nothing was saved, or not all of it
         return []
+    return saved
+
+
+def _save(progress: list[Finding] | CheckResult) -> None:
+    if _path:
+        with suppress(OSError):  # the check can still finish without the file
+            _path.write_bytes(pickle.dumps(progress))

@@ -75,10 +75,13 @@ class Settings:
 
 
 def call_flags(options: PluginOptions) -> list[str]:
-    """The options that say how to call an entrant without hooks, as a user would type them."""
-    chosen = {"cards": options.cards, "takes": options.takes}
-    flags = [f"--{name}={value}" for name, value in chosen.items() if value]
-    return [*flags, "--compares"] if options.compares else flags
+    """The options that say how to call an entrant and read its answers, as a user types them."""
+    words = ["--cards", options.cards] if options.cards else []
+    if options.takes:
+        words += ["--takes", options.takes]
+    if options.compares:
+        words.append("--compares")
+    return [*words, "--lower-wins"] if options.lower_wins else words
 
 
 def _require_one_of(name: str, value: object, choices: object) -> None:

@@ -10,6 +10,7 @@ import os
 import pickle
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from testbed.core.errors import InputError, Unavailable
@@ -50,9 +51,9 @@ class Bundle:
         options = settings.options
         self._words = [source.label for source in sources]
         self._words += [*options.flags, *(Path(name).name for name in options.libraries)]
-        if options.lower_wins:
+        if options.lower_wins:  # in the words that saved checkpoints have
             self._words.append("lower wins")
-        self._words += call_flags(options)
+        self._words += call_flags(replace(options, lower_wins=False))
 
     def digest(self, identify_installed: Callable[[str, str], str]) -> str:
         """Covers what the plugins' files hold and their options, but not where the files are.

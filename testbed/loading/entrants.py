@@ -1,5 +1,6 @@
 """From what the user typed (names, suites and paths) to the entrants that it means."""
 
+import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
@@ -10,7 +11,7 @@ from testbed.core.errors import InputError, Unavailable, did_you_mean
 from testbed.core.files import without_local_paths
 from testbed.core.findings import Fault, Finding
 from testbed.core.plugin import Kind, LoadedPlugin, PluginInfo
-from testbed.core.settings import PathLike, PluginOptions, Settings, call_flags
+from testbed.core.settings import PathLike, PluginOptions, Settings
 from testbed.loading.paths import exists, from_path, is_path, names_for_namesakes
 from testbed.loading.sources import Installed, Source
 from testbed.loading.suites import (
@@ -23,6 +24,9 @@ from testbed.loading.suites import (
 from testbed.native.compiler import find_compiler
 from testbed.workers.blame import IMPORTING
 from testbed.workers.supervisor import Worker
+
+# Set for a worker that was started by a plugin, as that plugin was being imported.
+_NESTED = "TESTBED_NESTED"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -81,15 +85,17 @@ def installed_sources() -> list[Source]:
 
 def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
     """Ask each plugin who it is. They share a worker, and one that fails there is asked alone."""
-    if heartbeat.current().activity.decode(errors="replace") == IMPORTING:
-        raise InputError(  # a plugin that checks itself would otherwise start workers without end
-            "a plugin cannot run the testbed as it is imported; do so in a test, or under "
+    is_nested = heartbeat.current().activity.decode(errors="replace") == IMPORTING
+    if is_nested and _NESTED in os.environ:  # a plugin that checks itself would never stop
+        raise InputError(
+            "a plugin cannot check itself as it is imported; do so in a test, or under "
             '`if __name__ == "__main__":`'
         )
+    environment = {_NESTED: "1"} if is_nested else {}
     entrants: list[Entrant] = []
     while len(entrants) < len(sources):
         first = len(entrants)
-        with Worker(sources[first].label, settings) as worker:
+        with Worker(sources[first].label, settings, environment=environment) as worker:
             try:
                 for source in sources[first:]:
                     entrants.append(worker.call(_identify_in_worker, source))
@@ -168,13 +174,20 @@ def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[tuple[Entr
     all_installed = all(isinstance(each._source, Installed) for each, _ in found)
     if all_installed and settings.options != PluginOptions():
         raise InputError("options such as --source and --lower-wins need a plugin given by path")
-    only_hooks = all(each._kind == "hooks" and not each._fault for each, _ in found)
-    if only_hooks and (settings.options.name or call_flags(settings.options)):
+    if not any(each._fault for each, _ in found):
+        _require_a_use_for(settings.options, {each._kind for each, _ in found})
+    return list(_one_of_each_name(found))
+
+
+def _require_a_use_for(options: PluginOptions, kinds: set[Kind]) -> None:
+    if kinds == {"hooks"} and (options.cards or options.takes or options.compares or options.name):
         raise InputError(
             "--cards, --takes, --compares and --name are for a function, given as FILE:FUNCTION, "
             "or for a program"
         )
-    return list(_one_of_each_name(found))
+    to_build = (options.sources, options.include, options.flags, options.libraries, options.workdir)
+    if "hooks" not in kinds and any(to_build):
+        raise InputError("--source, --include, --flag, --library and --workdir are for a C header")
 
 
 def _one_of_each_name(found: Sequence[tuple[Entrant, bool]]) -> Iterator[tuple[Entrant, bool]]:

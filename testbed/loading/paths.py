@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -31,14 +31,23 @@ def is_function(plugin: PathLike) -> bool:
 
 
 def names_for_namesakes(plugins: Sequence[PathLike]) -> dict[PathLike, str]:
-    """`old.py:score` and `new.py:score`, given together, are `old_score` and `new_score`."""
-    parts = {each: Path(each).name.rpartition(":") for each in plugins if is_function(each)}
-    uses = Counter(function for _, _, function in set(parts.values()))
-    return {
-        plugin: re.sub(r"(?i)(\.(py|[cm]?js))?\W", "_", f"{place}:{function}")
-        for plugin, (place, _, function) in parts.items()
-        if uses[function] > 1
-    }
+    """Functions of one name are told apart by their files, or else by their folders.
+
+    So `old.py:score` and `old/mine.py:score` can each become `old_score`.
+    """
+    places = defaultdict[str, dict[PathLike, Path]](dict)
+    for plugin in filter(is_function, plugins):
+        place, _, function = str(plugin).rpartition(":")
+        places[function.rpartition(".")[2]][plugin] = Path(place).resolve()
+    names = {}
+    for function, files in places.items():
+        stems = {plugin: file.stem if exists(file) else file.name for plugin, file in files.items()}
+        if len({*files.values()}) > 1:
+            by_file = len({*stems.values()}) == len({*files.values()})
+            for plugin, file in files.items():
+                name = f"{stems[plugin] if by_file else file.parent.name}_{function}"
+                names[plugin] = re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
+    return names
 
 
 def from_path(plugin: PathLike, options: PluginOptions) -> Source:

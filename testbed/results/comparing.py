@@ -86,9 +86,10 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
             pairs.append((timing, *found))
 
     newly_failing = _newly_failing(before, after)
-    if not newly_failing and not any(
-        _benchmark(t) in later for t in before.timings if not t.baseline
-    ):
+    has_shared = any(_benchmark(t) in later for t in before.timings if not t.baseline)
+    # An entrant that has been mended has no old times, but the runs are still of the same thing.
+    is_mended = {c.name for c in before.checks if not c.passed} & {t.name for t in after.timings}
+    if not (has_shared or newly_failing or is_mended):
         raise InputError("the two runs have no entrant and workload in common")
     # Only baselines show the drift: if all entrants got slower together, that must still show.
     drift = statistics.median(baseline_ratios or [1.0])

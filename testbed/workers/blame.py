@@ -34,7 +34,8 @@ def finding_for(error: BaseException, name: str) -> Finding:
     steps = [step for step in walk_tb(error.__traceback__) if not _is_generated(step[0])]
     frames = [frame for frame, _ in steps]
     culprit, advice = name, ""
-    if beat.activity.decode(errors="replace") == IMPORTING or any(map(_is_plugins, frames)):
+    is_importing = beat.activity.decode(errors="replace") == IMPORTING
+    if is_importing or any(map(_is_plugins, frames)):
         shown = [step for step in steps if _host_of(step[0]) != _OURS] or steps
     else:
         shown = [step for step in steps if _host_of(step[0])] or steps
@@ -42,8 +43,12 @@ def finding_for(error: BaseException, name: str) -> Finding:
             culprit = _host_of(shown[-1][0]) or _OURS
             advice = f" Perhaps {name} gave an answer that this code does not expect."
 
+    if is_importing and isinstance(error, SystemExit | EOFError):
+        advice = ' Code that is meant for a script goes under `if __name__ == "__main__":`.'
     if isinstance(error, SystemExit):
-        return beat.finding("exit", f"{culprit} called exit({error.code!r})")
+        return beat.finding(
+            "exit", f"{culprit} called exit({error.code!r})", advice if is_importing else ""
+        )
     frame, line = shown[-1]
     said = exception_at(error, frame.f_code.co_filename, line)
     kind = "memory" if isinstance(error, MemoryError) else "exception"

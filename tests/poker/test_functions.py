@@ -4,7 +4,9 @@ import json
 import subprocess
 import sys
 from importlib import import_module
+from types import SimpleNamespace
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -23,7 +25,12 @@ from support import (
 )
 from testbed.core.findings import Fault
 from testbed.poker.adapters.functions.convention import Convention, common_conventions
+from testbed.poker.adapters.functions.entrants import open_function
+from testbed.poker.adapters.functions.python import PythonFunctionAdapter
+from testbed.poker.checks import conventions
 from testbed.poker.judging import judge
+from testbed.poker.rules.dealing import deal
+from testbed.poker.rules.variants import HOLDEM
 from testbed.testing import assert_conforms
 
 # TAB's value has the category in its top four bits, and then five faces in four bits each.
@@ -128,6 +135,8 @@ def test_two_functions_of_one_name_are_told_apart_by_their_files():
         python_function("score = right", path)
     listed = cli_json("list", "old.py:score", "new.py:score", "new.py:right")
     assert [each["name"] for each in listed] == ["old_score", "new_score", "right"]
+    twins = [f"{python_function(path=f'{folder}/mine.py')}:right" for folder in ("old", "2.0")]
+    assert [each["name"] for each in cli_json("list", *twins)] == ["old_right", "_2_0_right"]
 
 
 def test_a_method_in_a_package_with_a_name_of_the_users():
@@ -239,9 +248,69 @@ def test_a_call_that_no_option_mends_is_shown():
     assert f"score({testbed.format_cards(finding.hands[0]).split()})" in finding.message
 
 
-def test_a_crash_under_another_convention_does_not_hide_the_real_failure():
-    code = "import os\ndef score(cards):\n return os.abort() if cards[0] in range(52) else 1 / 0"
-    assert kinds(check_one(function(code))) == ["exception", "crash"]
+@pytest.mark.parametrize("ending", ["os.abort()", "sys.exit('bad card')"])
+def test_dying_under_another_convention_is_no_finding(ending):
+    code = f"""
+    import os, sys
+    def score(cards):
+        return right(cards) % 2**20 if cards[0] in NUMBERS else {ending}
+    """
+    result = check_one(function(code))
+    assert result.coverage.startswith("quick: ")
+    assert set(kinds(result)) == {"false_tie", "order"}
+
+
+def test_options_are_not_blamed_when_most_calls_work():
+    finding = only_finding(function("def score(cards): return 1 / (right(cards) >> 20 != 9)"))
+    assert (finding.kind, "--" in finding.message) == ("exception", False)
+
+
+def test_the_hands_that_show_a_fit_have_every_face_and_suit():
+    hands = conventions._test_hands(SimpleNamespace(variant=HOLDEM))
+    first = hands[: conventions._HANDS_THAT_SHOW_A_FIT]
+    assert (len({*(first % 13).flat}), len({*(first // 13).flat})) == (13, 4)
+
+
+def test_a_value_that_is_changed_later():
+    finding = only_finding(
+        function("kept = []\ndef score(c):\n kept[:] = [right(c)]\n return kept")
+    )
+    assert (finding.kind, "Return a new value" in finding.message) == ("state", True)
+
+
+def test_a_subclass_of_int_keeps_its_own_order():
+    code = (
+        "class Low(int): __lt__, __gt__ = int.__gt__, int.__lt__\nscore = lambda c: Low(right(c))"
+    )
+    assert kinds(check_one(function(code))) == ["reversed"]
+
+
+def test_work_that_a_value_puts_off_is_on_the_clock():
+    worked = []
+
+    class Lazy:
+        def __init__(self, cards):
+            self.cards = cards
+
+        def __lt__(self, other):
+            worked.extend([self.cards, other.cards])
+
+    described = open_function(f"{python_function()}:right", testbed.PluginOptions())
+    hands = deal(HOLDEM, np.random.default_rng(1), 10)
+    PythonFunctionAdapter(described, Lazy, HOLDEM).loops.deal(hands).run()
+    assert worked == [testbed.format_cards(hand).split() for hand in hands]
+
+
+def test_a_method_gets_an_instance():
+    python_function(
+        "class Judge:\n sign = 1\n def score(self, cards): return self.sign * right(cards)"
+    )
+    assert check_one("mine.py:Judge.score").passed
+
+
+def test_a_script_is_told_to_guard_its_code():
+    write("mine.py", "def score(cards): ...\nprint(score(input()))")
+    assert 'goes under `if __name__ == "__main__":`' in only_finding("mine.py:score").message
 
 
 def test_the_functions_of_a_file_are_listed():
@@ -263,6 +332,7 @@ def test_the_functions_of_a_file_are_listed():
         (["mine.py:right", "--cards", "As"], "Give the ten of spades"),
         (["mine.py:right", "--name", "=1+1"], "cannot name an evaluator"),
         (["hooks/xyz_eval.py", "--cards", "10s"], "are for a function"),
+        (["mine.py:right", "--flag=-O2"], "are for a C header"),
         (["bad.toml"], "takes must be one of"),
         (["mixed.toml"], "flags is for a manifest that gives a header"),
     ],
@@ -331,6 +401,42 @@ def test_assert_conforms_takes_a_function_and_its_options(monkeypatch):
         assert_conforms(module.weaker)
     with pytest.raises(testbed.InputError, match="top level of a file"):
         assert_conforms(lambda cards: module.right(cards))
+
+
+def test_assert_conforms_finds_what_the_test_can_import():
+    python_function(path="src/scoring.py")
+    test = """
+    import scoring
+    from testbed.testing import assert_conforms
+
+    def wrapped(cards): return scoring.right(cards)
+    def test_it(): assert_conforms(wrapped)
+    """
+    write("tests/test_own.py", test)
+    command = [sys.executable, "-m", "pytest", "-o", "pythonpath=src", "tests"]
+    assert "1 passed" in subprocess.run(command, capture_output=True, text=True).stdout
+
+
+def test_a_plugin_may_look_at_others_as_it_is_imported():
+    python_function("import testbed\nassert testbed.list_plugins('TAB')[0].available")
+    assert cli_json("list", "mine.py:right")[0]["available"]
+
+
+def test_other_tools_files_are_not_taken_for_manifests():
+    testbed.new("python", "XYZ")
+    write("XYZ/watch.toml", 'command = "make test"\nfunction = "main"')
+    assert cli_json("list", "./XYZ")[0]["name"] == "XYZ"
+
+
+@pytest.mark.slow
+def test_a_mended_function_is_no_regression(brief_rounds):
+    python_function("score = lambda cards: right(cards) // 2", "old/mine.py")
+    python_function("score = right", "new/mine.py")
+    for version, status in (("old", 1), ("new", 0)):
+        done = cli("bench", f"{version}/mine.py:score", "--workload=deal", "-o", f"{version}.json")
+        assert done.returncode == status
+    assert cli("compare", "old.json", "new.json", "--strict").returncode == 0
+    assert cli("compare", "new.json", "old.json", "--strict").returncode == 1
 
 
 def test_a_script_that_checks_itself_as_it_is_imported_is_stopped():

@@ -2,11 +2,16 @@
 
 import shutil
 
+import numpy as np
 import pytest
 
 import testbed
 from support import check_one, cli, cli_json, only_finding, refused, slow, write
+from testbed.core.findings import Fault
 from testbed.jobs.bundle import Bundle
+from testbed.poker.adapters.functions.entrants import open_function
+from testbed.poker.adapters.functions.program import NodeAdapter
+from testbed.poker.rules.variants import HOLDEM
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 
@@ -71,6 +76,7 @@ def commonjs(score):
             {"takes": "hole-board", "lower_wins": True},
         ),
         ("a.js", "exports.score = (c) => ({ valueOf: () => right(c) })", "score", {}),
+        ("a.js", "exports.A = class { n = 2; of(c) { return this.n * right(c) } }", "A.of", {}),
         slow("a.js", "exports.score = (a, b) => right(a) - right(b)", "score", {"compares": True}),
     ],
 )
@@ -142,6 +148,22 @@ def test_a_function_that_cannot_be_loaded(code, function, said):
     write("mine.js", code)
     finding = only_finding(f"mine.js{function}")
     assert (finding.kind, said in finding.message) == ("import", True), finding.message
+
+
+def test_a_script_sees_neither_our_argument_nor_the_requests():
+    script = 'process.argv[2] && process.exit(1), process.stdin.on("data", () => process.exit(2))'
+    assert check_one(commonjs(f"({script}, right)")).passed
+
+
+def test_work_that_a_value_puts_off_is_on_the_clock():
+    plugin = commonjs("(cards) => ({ valueOf() { throw 'at work' } })")
+    adapter = NodeAdapter(open_function(plugin, testbed.PluginOptions()), HOLDEM)
+    with adapter.started():
+        adapter._is_warm = True
+        loop = adapter.timed(np.arange(7, dtype=np.uint8)[None])
+        with pytest.raises(Fault, match="at work"), loop.around():  # noqa: PT012
+            loop.run()
+            pytest.fail("the work was left for later")
 
 
 def test_without_node_it_is_unavailable():

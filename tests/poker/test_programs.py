@@ -73,7 +73,7 @@ def test_a_failure_on_one_hand_names_its_cause_and_the_hand(code, kind, said):
         ({"on_values": 'puts("values 1 2")'}, "protocol", "'1 2', not a JSON array"),
         ({"on_values": 'puts("values [null]")'}, "incomparable", "returned None while evaluating"),
         ({"on_values": "count -= count > 100"}, "protocol", "a batch that starts with"),
-        ({"status": "4"}, "exit", "exit status 4 while ending"),
+        ({"status": "4"}, "exit", "exit status 4 while stopping"),
         ({"each_hand": "value = nothing"}, "compile", "nothing"),
     ],
 )
@@ -151,6 +151,13 @@ def test_a_missing_toolchain_makes_it_unavailable():
     (listed,) = cli_json("list", "XYZ.toml")
     assert (listed["available"], listed["language"]) == (False, "Zig")
     assert "it needs no-such-zig, which is not on the PATH" in refused("check", "XYZ.toml")
+
+
+def test_a_file_beside_the_manifest_is_not_taken_for_a_tool():
+    write("mine/run", "")
+    write("mine/testbed.toml", 'language = "Zig"\ncommand = ["run"]')
+    assert "mine is unavailable" in (message := refused("check", "./mine"))
+    assert "write ./run" in message
 
 
 def test_a_program_that_is_not_there():

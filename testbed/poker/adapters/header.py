@@ -159,14 +159,14 @@ def _absolute(options: PluginOptions, folder: Path) -> PluginOptions:
 
     def library(given: PathLike) -> PathLike:
         is_file = Path(given).suffix in LINKABLE_SUFFIXES or Path(given).name != str(given)
-        return found(given, "library file") if is_file else str(given)
+        return found(given, "library") if is_file else str(given)
 
     return PluginOptions(
         sources=tuple(found(path, "source file") for path in options.sources),
-        include=tuple(found(path, "include folder") for path in options.include),
+        include=tuple(found(path, "include folder", Path.is_dir) for path in options.include),
         flags=tuple(options.flags),
         libraries=tuple(map(library, options.libraries)),
-        workdir=options.workdir and found(options.workdir, "working folder"),
+        workdir=options.workdir and found(options.workdir, "working folder", Path.is_dir),
         lower_wins=options.lower_wins,
     )
 

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -23,10 +23,14 @@ _TYPE_WORDS = {str: "a string", list: 'a list of strings, such as ["a"]', bool: 
 
 
 def names_an_entrant(path: Path) -> bool:
-    """Other tools keep TOML files too, and may have a `command` in one of their tables."""
+    """Other tools keep TOML files too, and may have a `command` or a `function` of their own."""
     text = path.read_text(encoding="utf-8-sig", errors="replace")
     before_any_table = re.split(r"(?m)^\s*\[", text)[0]
-    return bool(re.search(rf"(?m)^\s*({'|'.join(_KEYS)})\s*=", before_any_table))
+
+    def has(key: str, value: str = "") -> bool:
+        return bool(re.search(rf"(?m)^\s*{key}\s*=\s*{value}", before_any_table))
+
+    return has("header") or has("function", r"\S[^#\n]*:") or (has("command") and has("language"))
 
 
 def read_manifest(manifest: Path) -> dict[str, Any]:
@@ -51,16 +55,22 @@ def is_for_a_header(entries: dict[str, Any]) -> bool:
     return _kind(entries) == "header"
 
 
-def existing(folder: Path, path: PathLike, what: str) -> Path:
-    """The absolute path. `what` is for the error, and says if it must be a file or a folder."""
-    full = (folder / path).resolve()
-    if not (("file" in what and full.is_file()) or ("folder" in what and full.is_dir())):
+def existing(
+    folder: Path, path: PathLike, what: str, is_there: Callable[[Path], bool] = Path.is_file
+) -> Path:
+    """The absolute path. `what` is what the error calls it."""
+    if not is_there(full := (folder / path).resolve()):
         raise InputError(f"there is no {what} {full}")
     return full
 
 
-def all_existing(folder: Path, paths: Sequence[PathLike], what: str) -> tuple[Path, ...]:
-    return tuple(existing(folder, path, what) for path in paths)
+def all_existing(
+    folder: Path,
+    paths: Sequence[PathLike],
+    what: str,
+    is_there: Callable[[Path], bool] = Path.is_file,
+) -> tuple[Path, ...]:
+    return tuple(existing(folder, path, what, is_there) for path in paths)
 
 
 def _kind(entries: dict[str, Any]) -> str:

@@ -12,12 +12,15 @@ import numpy as np
 
 from testbed.core import saved_findings
 from testbed.core.findings import CheckResult, Fault, Finding
+from testbed.core.settings import PluginOptions, call_flags
 from testbed.poker.adapters.functions.adapter import FunctionAdapter
 from testbed.poker.adapters.functions.convention import Convention
 from testbed.poker.checks.quick_hands import one_hand_per_class
 from testbed.poker.rules.oracle import Hands, oracle_for
 
 _HANDS_A_CATEGORY = 4
+# These have every face and suit. If the function takes them, it is being called rightly.
+_HANDS_THAT_SHOW_A_FIT = 12
 _STEPS = (1, 4, 13)  # each hand is compared with those this many places stronger
 # Shares of those pairs. A function that has bugs of its own still fits its convention.
 _SUSPICIOUS, _FITS = 0.04, 0.15
@@ -26,25 +29,44 @@ _SUSPICIOUS, _FITS = 0.04, 0.15
 def check_with_advice(adapter: FunctionAdapter, check: Callable[[], CheckResult]) -> CheckResult:
     """The result of `check`, or else one finding that says which options to use.
 
-    Findings are saved before other conventions are tried, since one may crash the function.
+    The result is saved before other conventions are tried, since one may crash the function.
     """
     hands, failure = _test_hands(adapter), None
     with adapter.started():
         try:
             wrong, _ = _share_wrong(adapter, hands)
+            _require_lasting_values(adapter, hands)
         except Fault as fault:
             failure = fault.finding
     if failure:
-        saved_findings.collect([failure])
-        advice = _advice(adapter, hands, _FITS) or adapter.how_it_is_called(hands)
+        result = CheckResult(findings=[failure])
+        first_hands = {*map(tuple, hands[:_HANDS_THAT_SHOW_A_FIT].tolist())}
+        if failure.kind == "state" or first_hands.isdisjoint(failure.hands):
+            return result
+        saved_findings.conclude(result)
+        advice = _advice(adapter, hands, _FITS) or adapter.how_it_is_called(failure.hands)
         advised = replace(failure, message=f"{failure.message} {advice}".rstrip())
         return CheckResult(findings=[advised])
 
     result = check()
-    if wrong > _SUSPICIOUS and (advice := _advice(adapter, hands, min(_FITS, wrong / 2))):
-        message = f"{adapter.name} puts {wrong:.0%} of the pairs of hands tried in the wrong order."
-        return CheckResult(findings=[Finding("convention", f"{message} {advice}")])
+    if wrong > _SUSPICIOUS and not result.passed:
+        saved_findings.conclude(result)
+        if advice := _advice(adapter, hands, min(_FITS, wrong / 2)):
+            said = f"{adapter.name} puts {wrong:.0%} of the pairs of hands tried in the wrong order"
+            return CheckResult(findings=[Finding("convention", f"{said}. {advice}")])
     return result
+
+
+def _require_lasting_values(adapter: FunctionAdapter, hands: Hands) -> None:
+    """Otherwise every finding would quote the value of the last hand."""
+    if not adapter.compares:
+        value = adapter.values(hands[:1])[0]
+        before = str(value)
+        adapter.values(hands[-1:])
+        if str(value) != before:
+            said = f"{adapter.name} returned {before}, and in its next call changed that to {value}"
+            message = f"{said}. Return a new value each time."
+            raise Fault(Finding("state", message, (tuple(hands[0].tolist()),)))
 
 
 def _test_hands(adapter: FunctionAdapter) -> Hands:
@@ -71,13 +93,12 @@ def _advice(adapter: FunctionAdapter, hands: Hands, most_wrong: float) -> str:
     given, advice = adapter.convention, ""
     for convention in sorted(adapter.conventions(), key=given.differences):
         other = adapter.with_convention(convention)
-        with suppress(Fault), other.started():
+        with suppress(Fault, SystemExit), other.started():
             wrong, lower_wins = _share_wrong(other, hands)
             if wrong < most_wrong:
                 most_wrong, flags = wrong, _flags(given, convention, lower_wins)
-                advice = (
-                    f"Try {flags}. It then orders {1 - wrong:.0%} of the pairs tried correctly."
-                )
+                right = f"{1 - wrong:.0%} of the pairs tried"
+                advice = f"Try {flags}. It then orders {right} correctly."
         if not most_wrong:
             break
     return advice
@@ -85,15 +106,12 @@ def _advice(adapter: FunctionAdapter, hands: Hands, most_wrong: float) -> str:
 
 def _flags(given: Convention, fitting: Convention, lower_wins: bool) -> str:
     """All the options that are needed, and not only those that change."""
-    words = []
-    for name in ("cards", "takes"):
-        value = getattr(fitting, name)
-        if value != getattr(given, name) or value != getattr(Convention(), name):
-            words += [f"--{name}", value]
-    if fitting.compares:
-        words.append("--compares")
-    if lower_wins:
-        words.append("--lower-wins")
-    if given.compares and not fitting.compares:
-        words.append("without --compares")
-    return " ".join(words)
+    plain = Convention()
+    options = PluginOptions(
+        cards=None if fitting.cards == given.cards == plain.cards else fitting.cards,
+        takes=None if fitting.takes == given.takes == plain.takes else fitting.takes,
+        compares=fitting.compares,
+        lower_wins=lower_wins,
+    )
+    dropped = ["without --compares"] if given.compares and not fitting.compares else []
+    return " ".join([*call_flags(options), *dropped])

@@ -3,11 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Sequence
 from copy import copy
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
 
 from testbed.core import heartbeat
+from testbed.core.cards import Card
 from testbed.poker.adapters.adapter import HANDS_TO_TOUCH_TABLES, Adapter, Values, rows_of
 from testbed.poker.adapters.functions.convention import Convention, common_conventions
 from testbed.poker.adapters.functions.entrants import Function
@@ -58,11 +60,11 @@ class FunctionAdapter(Adapter):
         """Those that the function might have."""
         return common_conventions()
 
-    def how_it_is_called(self, hands: Hands) -> str:
-        """A sentence for the author of a function that fails, with these hands as its example."""
-        arguments = self.convention.arguments(self.calls_for(hands)[0].tolist())
+    def how_it_is_called(self, hands: Sequence[Sequence[Card]]) -> str:
+        """A sentence for the author of a function that failed on these one or two hands."""
+        arguments = self.convention.arguments([*chain(*hands[: 1 + self.compares])])
         call = f"{self.name}({', '.join(map(repr, arguments))})"
-        return f"It is called like {call}; --cards, --takes and --compares change that."
+        return f"It was called as {call}; --cards, --takes and --compares change that."
 
     def with_convention(self, convention: Convention) -> Self:
         """A copy that is good for `values`, and not for timing. Neither may be started now."""

@@ -106,7 +106,8 @@ def _program(manifest: Path, entries: dict[str, Any], options: PluginOptions) ->
         raise InputError('command must name the program, as in command = ["./mine"]')
     if not entries.get("language"):
         raise InputError('say what the program is written in, as in language = "Rust"')
-    common = _common(manifest.stem, manifest.parent, {"cards": "suit-major", **entries}, options)
+    name = manifest.parent.name if manifest.stem == "testbed" else manifest.stem
+    common = _common(name, manifest.parent, {"cards": "suit-major", **entries}, options)
     if common["convention"].cards not in NUMBERINGS or common["convention"].takes != "list":
         raise InputError(
             "a program is sent card numbers, so cards must be suit-major or face-major, and takes "
@@ -136,7 +137,7 @@ def _common(
             chosen.cards or default.cards, chosen.takes or default.takes, chosen.compares
         ),
         "lower_wins": chosen.lower_wins,
-        "files": all_existing(folder, listed, "file or folder"),
+        "files": all_existing(folder, listed, "file or folder", Path.exists),
     }
 
 

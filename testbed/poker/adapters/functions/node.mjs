@@ -4,13 +4,16 @@
 import { writeFileSync } from "node:fs";
 import { basename } from "node:path";
 import { createInterface } from "node:readline";
+import { Readable } from "node:stream";
 import { pathToFileURL } from "node:url";
 
-const { file, attribute, deck, takes, holeCards, handsPerCall } = JSON.parse(process.argv[2]);
+const { file, attribute, deck, takes, holeCards, handsPerCall } = JSON.parse(process.argv.pop());
 const FIRST_CHARACTER = 48;
 const MANY_HANDS = 200;
 
-// Standard output is for replies, so whatever the user's code prints goes to standard error.
+// The standard streams carry the protocol. The user's code reads nothing, and prints to stderr.
+const requests = process.stdin;
+Object.defineProperty(process, "stdin", { value: Readable.from([]) });
 Object.defineProperty(process, "stdout", { get: () => process.stderr });
 const reply = (line) => writeFileSync(1, `${line}\n`);
 
@@ -30,6 +33,7 @@ async function load() {
   for (const exports of [module.default, module]) {
     const owner = path.reduce((outer, inner) => outer?.[inner], exports);
     if (typeof owner?.[name] === "function") return owner[name].bind(owner);
+    if (typeof owner?.prototype?.[name] === "function") return owner.prototype[name].bind(new owner());
   }
   if (module.default?.name === attribute && attribute) return module.default;
 
@@ -46,7 +50,11 @@ async function load() {
 /** The timed loop. Spreading the arguments would cost more than the call that a user writes. */
 function loopFor(evaluate, count) {
   const list = Array.from({ length: count }, (_, n) => `inputs[${count} * call + ${n}]`);
-  const loop = `for (let call = 0; call < values.length; call++) values[call] = evaluate(${list});`;
+  // An object may do its work only in `valueOf`, so that is on the clock too.
+  const loop = `for (let call = 0; call < values.length; call++) {
+    const value = evaluate(${list});
+    values[call] = typeof value === "object" ? value?.valueOf?.() : value;
+  }`;
   return new Function("evaluate", `return (inputs, values) => { ${loop} };`)(evaluate);
 }
 
@@ -98,7 +106,7 @@ async function serve() {
   }
 
   reply(`testbed 1 Node.js ${process.versions.node}`);
-  for await (const line of createInterface({ input: process.stdin })) {
+  for await (const line of createInterface({ input: requests })) {
     const [request, size, characters] = line.split(" ");
     if (request === "hands") store(Number(size), characters);
     if (request === "run") loop(inputs, values);

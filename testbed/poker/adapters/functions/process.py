@@ -30,7 +30,7 @@ class Process:
             )
         except OSError as error:
             what = f"{name} could not run {command[0]} ({error.strerror})"
-            raise heartbeat.fault("init", what) from None
+            raise Fault(Finding("init", f"{what}.")) from None
         self._input = cast(IO[bytes], self._process.stdin)
         self._output = cast(IO[bytes], self._process.stdout)
         self._copier = threading.Thread(target=self._pass_on_errors, daemon=True)

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from testbed.core import heartbeat
+from testbed.core.cards import Card
 from testbed.core.findings import Fault
 from testbed.core.text import counted, one_line
 from testbed.poker.adapters.functions.adapter import FunctionAdapter, FunctionLoops
@@ -43,7 +44,7 @@ _LEAST_SECONDS_A_CALL = 0.1e-9
 class ProgramAdapter(FunctionAdapter):
     """Init starts the program, and cleanup ends it."""
 
-    cleanup_activity = "ending"
+    cleanup_activity = "stopping at the end of its input"
 
     def __init__(self, function: Function, folder: Path, variant: Variant) -> None:
         super().__init__(function, variant)
@@ -58,7 +59,7 @@ class ProgramAdapter(FunctionAdapter):
         """The number to send for each of our card numbers."""
 
     def init(self) -> object:
-        heartbeat.doing("starting, before its first line")
+        heartbeat.doing("starting, before it had printed and flushed its first line")
         self._batch_size, self._is_warm = 1, False
         characters = bytes(_FIRST_CHARACTER + number for number in self.numbering())
         self._characters = characters.ljust(256)
@@ -175,7 +176,7 @@ class CommandAdapter(ProgramAdapter):
     def conventions(self) -> list[Convention]:
         return [replace(self.convention, cards=cards) for cards in NUMBERINGS]
 
-    def how_it_is_called(self, hands: Hands) -> str:
+    def how_it_is_called(self, hands: Sequence[Sequence[Card]]) -> str:
         return ""  # that is up to the program
 
 

@@ -1,5 +1,6 @@
 """The adapter for a plain Python function."""
 
+import operator
 from collections.abc import Callable, Sequence
 from traceback import extract_tb
 from typing import Any
@@ -52,4 +53,10 @@ class PythonFunctionAdapter(FunctionAdapter):
         inputs = [self.convention.arguments(row) for row in rows_of(calls)]
         names = ", ".join(f"argument{n}" for n in range(len(inputs[0])))
         loop, returned = eval(_LOOP.format(arguments=names)), list[Any]()
-        return CallLoop(calls, lambda: returned.extend(loop(self._function, inputs)), returned)
+
+        def run() -> None:
+            returned.extend(values := loop(self._function, inputs))
+            if type(values[0]) not in (int, float):  # it may do its work only when it is compared
+                list(map(operator.lt, values[::2], values[1::2]))
+
+        return CallLoop(calls, run, returned)

@@ -21,7 +21,7 @@ from testbed.poker.rules.oracle import Hands
 
 _SHORT = reprlib.Repr()
 _SHORT.maxlist = _SHORT.maxtuple = 8
-_SHORT.maxother = _SHORT.maxstring = 80
+_SHORT.maxother = _SHORT.maxstring = 200
 
 
 class Comparable(ABC):
@@ -115,17 +115,25 @@ def as_signs(name: str, pairs: Hands, returned: Sequence[Any]) -> Values:
 
 
 def _value(name: str, hand: bytes, value: Any) -> object:
-    if isinstance(value, Integral | float | np.floating) and _is_number(value):
+    if _is_number(value) and _has_the_usual_order(value):
         return int(value) if isinstance(value, Integral) else float(value)
     if isinstance(value, Mapping):  # as is any JavaScript object
         what = f"an object with the keys {some_of([*map(str, value)] or ['(none)'])}"
         advice = " Return the part of it that decides; or compare two hands, with --compares."
-    elif value is None or isinstance(value, bool | float | np.floating | np.bool_):
+    elif value is None or (isinstance(value, Real | np.bool_) and not _is_number(value)):
         what, advice = repr(value), " Return a number, a tuple or anything else that has an order."
     else:
         return ObjectValue(name, hand, value)
     heartbeat.doing("evaluating", hand)
     raise Fault(heartbeat.current().finding("incomparable", f"{name} returned {what}", advice))
+
+
+def _has_the_usual_order(number: object) -> bool:
+    """A subclass of int or float may have comparisons of its own."""
+    base = int if isinstance(number, int) else float
+    methods = ("__lt__", "__gt__", "__eq__")
+    inherits = all(getattr(type(number), name) is getattr(base, name) for name in methods)
+    return inherits or isinstance(number, np.number)
 
 
 def _is_number(value: object) -> bool:
