@@ -75,6 +75,8 @@ class Worker:
         }
         self._on_progress = on_progress
         self._busy = self._killed = False
+        #: Whether the last call ended with many cases in hand, so that any may be to blame.
+        self.in_batch = False
         self._memory_checked_at = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -117,7 +119,10 @@ class Worker:
         self._busy = True
         try:
             self._connection.send((function, arguments))
-            self._wait_for_reply()
+            try:
+                self._wait_for_reply()
+            finally:  # now, since a worker that is stopped goes on to other steps
+                self.in_batch = bool(self._heartbeat().in_batch)
             outcome = self._connection.recv()
             if time.monotonic() - self._memory_checked_at > _POLL_SECONDS:
                 self._check_memory()  # a series of short calls is never kept waiting
@@ -151,11 +156,6 @@ class Worker:
     def is_idle(self) -> bool:
         """Whether it answered its last call, and so can take another."""
         return not self._busy
-
-    @property
-    def in_batch(self) -> bool:
-        """Whether the entrant was last given many cases at once, so that any may be to blame."""
-        return bool(self._heartbeat().in_batch)
 
     def _heartbeat(self) -> Heartbeat:
         return Heartbeat.from_buffer_copy(self._shared[:])

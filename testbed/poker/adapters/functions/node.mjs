@@ -33,7 +33,8 @@ async function load() {
   for (const exports of [module.default, module]) {
     const owner = path.reduce((outer, inner) => outer?.[inner], exports);
     if (typeof owner?.[name] === "function") return owner[name].bind(owner);
-    if (typeof owner?.prototype?.[name] === "function") return owner.prototype[name].bind(new owner());
+    const method = owner?.prototype?.[name];
+    if (typeof method === "function") return method.bind(new owner());
   }
   if (module.default?.name === attribute && attribute) return module.default;
 
@@ -71,15 +72,13 @@ function asJson(given) {
   return JSON.stringify(Object.fromEntries(Object.keys(given).map((key) => [key, null])));
 }
 
+/** The error on one line, with the innermost place that is neither Node's code nor this file. */
 function described(error) {
-  const [, where, line] = /([^\s/(]+):(\d+)(:\d+\)?)?$/m.exec(ownStack(error)) ?? [];
+  const isUsers = (line) => !line.includes("node:") && !line.includes(import.meta.url);
+  const stack = String(error?.stack).split("\n").filter(isUsers).join("\n");
+  const [, where, line] = /([^\s/(]+):(\d+)(:\d+\)?)?$/m.exec(stack) ?? [];
   const place = where ? ` (${where}, line ${line})` : "";
   return `${String(error).replace(/\s+/g, " ")}${place}`;
-}
-
-function ownStack(error) {
-  const lines = String(error?.stack ?? "").split("\n");
-  return lines.filter((line) => !line.includes("node:") && !line.includes(import.meta.url)).join("\n");
 }
 
 async function serve() {
