@@ -54,7 +54,7 @@ int main(void) {
     return $status;
 }
 """
-PARTS = {"first_line": '"testbed 1 Own C 1.0"', "on_run": "evaluate_all()", "status": "0"}
+PARTS = {"first_line": '"testbed 1 Own 1.0"', "on_run": "evaluate_all()", "status": "0"}
 PARTS |= dict.fromkeys(["each_hand", "on_hands", "on_values"], "")
 
 

@@ -102,7 +102,8 @@ def description(run: Results, name: str) -> str:
     for check in run.checks:
         if check.name == name:
             summary, language = (check.details.get(key, "") for key in ("summary", "language"))
-            language = ", ".join(filter(None, [language, check.details.get("runtime")]))
+            if runtime := check.details.get("runtime"):
+                language = runtime if language in runtime.split() else f"{language}, {runtime}"
             return f"{summary} ({language})" if summary and language else summary or language
     return "A baseline: it does no work, and shows the cost of the timed loop"
 

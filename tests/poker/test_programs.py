@@ -34,7 +34,7 @@ def test_a_program_is_built_once_checked_timed_and_described(brief_rounds):
     assert results.checks[0].agrees_with == ("BIT",)
     assert [t.workload for t in results.timings if t.name == "OWN"] == ["deal", "showdown"]
     assert Path("own/builds").read_text() == "built\n"
-    assert "C, Own C 1.0" in Path("report/index.html").read_text()
+    assert "C, Own 1.0" in Path("report/index.html").read_text()
 
 
 @pytest.mark.parametrize(
