@@ -9,7 +9,7 @@ import { pathToFileURL } from "node:url";
 
 const { file, attribute, deck, takes, holeCards, handsPerCall } = JSON.parse(process.argv.pop());
 const FIRST_CHARACTER = 48;
-const MANY_HANDS = 200;
+const [MANY_HANDS, VERY_MANY_HANDS] = [200, 65536];
 
 // The standard streams carry the protocol. The user's code reads nothing, and prints to stderr.
 const requests = process.stdin;
@@ -100,8 +100,10 @@ async function serve() {
     }
     values = new Array(hands / handsPerCall).fill(0);
     loop ??= loopFor(evaluate, inputs.length / values.length);
-    // The collector copies a new object twice before it leaves it alone. Do that off the clock.
-    if (hands > MANY_HANDS) for (const _ of [1, 2]) globalThis.gc({ type: "minor" });
+    // Our hands must not give the collector work on the clock. It copies a new object twice, and
+    // very many would soon set off a full collection.
+    if (hands > VERY_MANY_HANDS) globalThis.gc();
+    else if (hands > MANY_HANDS) for (const _ of [1, 2]) globalThis.gc({ type: "minor" });
   }
 
   reply(`testbed 1 Node.js ${process.versions.node}`);
