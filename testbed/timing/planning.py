@@ -5,6 +5,7 @@ import pickle
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
+from itertools import count
 from typing import NamedTuple
 
 from testbed.core.stopwatch import Stopwatch
@@ -24,6 +25,8 @@ _LONG_PASS_SECONDS = 0.05  # in a pass this long, refilling the caches hardly co
 # Sending a case to another process empties that one's caches. Refilling them, and the message that
 # starts the pass, can take a millisecond.
 _SHORTEST_PASS_IF_SENT = 0.02
+# If its collector or its JIT pauses during one probe, it would look slow and get short passes.
+_TRIES_IF_SENT = 3
 
 
 @dataclass(frozen=True)
@@ -90,18 +93,10 @@ def with_planned_cases(task: Task, plan: Plan) -> Task:
 
 
 def _plan_at_random(task: Task, workload: Workload, schedule: Schedule) -> Plan:
-    _seconds(random_pass(task, workload, 0, 1))  # an entrant may load its tables on first use
-    size = max(1, workload.smallest // 4)
-    shortest = 0.0 if task.around is nullcontext else _SHORTEST_PASS_IF_SENT
-    for number in range(1, MOST_PASSES):
-        probe = random_pass(task, workload, number, min(size, workload.size))
-        seconds = _seconds(probe)
-        if seconds >= max(_PROBE_SHARE * task.complete_within, shortest / 2):
-            break
-        if size >= min(workload.size, _LARGEST_PROBE):
-            break
-        size *= 8
-    per_item = seconds / probe.items
+    is_sent = task.around is not nullcontext
+    shortest = _SHORTEST_PASS_IF_SENT if is_sent else 0.0
+    probe_seconds = max(_PROBE_SHARE * task.complete_within, shortest / 2)
+    per_item = _seconds_per_item(task, workload, probe_seconds, _TRIES_IF_SENT if is_sent else 1)
 
     items = workload.size
     if per_item * items > task.complete_within:
@@ -120,6 +115,19 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule) -> Plan:
         passes=max(1, min(passes, MOST_PASSES)),
         warm_up_items=warm_up_items if seconds < _LONG_PASS_SECONDS else 1,
     )
+
+
+def _seconds_per_item(task: Task, workload: Workload, seconds: float, tries: int) -> float:
+    """From ever larger passes, until the quickest of `tries` takes that many seconds."""
+    _seconds(random_pass(task, workload, 0, 1))  # an entrant may load its tables on first use
+    size, numbers = max(1, workload.smallest // 4), count(1)
+    while True:
+        size = min(size, workload.size)
+        probes = (random_pass(task, workload, next(numbers), size) for _ in range(tries))
+        quickest, items = min((_seconds(probe), probe.items) for probe in probes)
+        if quickest >= seconds or size >= min(workload.size, _LARGEST_PROBE):
+            return quickest / items
+        size *= 8
 
 
 def _plan_in_order(task: Task, workload: Workload, schedule: Schedule) -> Plan:

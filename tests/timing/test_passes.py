@@ -1,6 +1,7 @@
 """Which cases a worker attempts, and which of them on the clock."""
 
 import pickle
+from contextlib import ExitStack
 
 import pytest
 
@@ -44,3 +45,19 @@ def test_moves_from_a_generator_are_made_on_the_clock():
     task = EightOff().task(solver, "solve", 1)
     task.attempt(task.case(0))
     assert made == ["all"]
+
+
+def test_passes_that_are_sent_to_another_process_are_long_despite_a_pause(monkeypatch):
+    pauses = iter([0, 0.05])  # in the first probe after the warm-up
+    monkeypatch.setattr(planning, "_seconds", lambda probe: probe.items * 1e-7 + next(pauses, 0))
+    task = Task(
+        list,
+        len,
+        len,
+        bulk=True,
+        complete_within=0.02,
+        population=10**9,
+        around=lambda case: ExitStack(),
+    )
+    plan = planning._plan_at_random(task, Workload("w", 10**6, ""), planning.Schedule(1, 1, 0.005))
+    assert plan.items == pytest.approx(200_000, abs=1)
