@@ -54,34 +54,42 @@ class PetHooks:
         """Name the evaluator. Called before `pet_init`, and by `list`, so it must be quick."""
 
     @hookspec
-    def pet_init(self) -> int:
-        """Optional. Build tables; return 0 on success. May be called again after `pet_cleanup`."""
+    def pet_init(self, variant: str) -> int:
+        """Optional. Build tables; return 0 on success. May be called again after `pet_cleanup`.
+
+        `variant` is the name of the variant to play. A hook that has no use for it leaves it out.
+        """
 
     @hookspec
     def pet_makecard(self, card: int) -> Any:
-        """Turn a card 0..51 into the evaluator's own card. Called outside timed loops."""
+        """Turn a card 0..51 into the evaluator's own card. Called outside timed loops.
+
+        It is called only for the cards that the variant's deck has.
+        """
 
     @hookspec
     def pet_addcard(self, hand: list[Any], card: Any) -> None:
         """Add one of the evaluator's cards to `hand`, which starts as `[0] * hand_size`.
 
-        Called seven times a hand, with the cards in any order. Hands that share their first
-        cards are made by `hand.copy()`, so keep nothing mutable inside a hand or outside it.
+        Called once for each card: seven times in hold'em. The cards come in any order, except that
+        in Omaha the board comes before the hole cards. Hands that share their first cards are
+        made by `hand.copy()`, so keep nothing mutable inside a hand or outside it.
         """
 
     @hookspec
     def pet_evaluate(self, hand: list[Any]) -> int:
-        """The value of a seven-card hand: any integer, the same for hands that tie.
+        """The value of a whole hand: any integer, the same for hands that tie.
 
         The better hand must have the larger value. May be called more than once on the same hand.
         """
 
     @hookspec
     def pet_evaluate_batch(self, hands: NDArray[np.int64]) -> ArrayLike:
-        """Optional. What `pet_evaluate` would give for each row of an (N, 7) array of 0..51.
+        """Optional. What `pet_evaluate` would give for each row of an array of 0..51.
 
-        N is any number from 0 up, with no limit. The array is C-contiguous, and its address may be
-        any multiple of 8. Return N integers, as an array or a list.
+        A row is a hand's cards, as `pet_addcard` would get them. There are N rows, from 0 up, with
+        no limit. The array is C-contiguous, and its address may be any multiple of 8. Return N
+        integers, as an array or a list.
         """
 
     @hookspec
@@ -97,7 +105,10 @@ class PetHooks:
 
     @hookspec
     def pet_decode(self, hand: list[Any], value: int) -> tuple[int, Sequence[int]]:
-        """Optional. The `Rank` of an evaluated hand, and its best five cards as 0..51."""
+        """Optional. The `Rank` of an evaluated hand, and the cards that play, as 0..51.
+
+        Those are five, except that badugi has one to four, and a hand with no low has none.
+        """
 
     @hookspec
     def pet_cleanup(self) -> None:

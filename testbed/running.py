@@ -15,8 +15,9 @@ from testbed.core import DISTRIBUTION, log
 from testbed.core.errors import InputError, MachineError, did_you_mean
 from testbed.core.findings import CheckResult
 from testbed.core.run_cache import one_run
-from testbed.core.settings import PathLike, Settings, call_flags
+from testbed.core.settings import PathLike, Settings, as_names, call_flags
 from testbed.core.suite import Suite, Workload
+from testbed.core.variants import label
 from testbed.loading.entrants import Entrant, select
 from testbed.loading.sources import Installed
 from testbed.loading.suites import each_suite
@@ -69,31 +70,37 @@ def saving(results: Results) -> Iterator[None]:
 @one_run()
 def _check_and_time(plugins: Sequence[PathLike], settings: Settings) -> Results:
     entrants = select(plugins, settings)
-    suites = [suite for suite in each_suite() if any(e.suite == suite.name for e in entrants)]
     # A results file needs at least one time. So if no entrant can be timed, a baseline still is.
-    suites = suites or list(each_suite())[:1]
+    suites = list(_suites_of(entrants)) or list(each_suite())[:1]
     _require_known_workloads(settings.workloads, suites)
-    checks = {check.name: check for check in check_entrants(entrants, settings)}
+    # To keep a run short, a variant that nobody asked for gets only its first workload.
+    in_full = {(each.suite, each.variant) for each in entrants if not each._is_extra}
+    extra = [each for each in entrants if (each.suite, each.variant) not in in_full]
+    checks = {label(each): each for each in check_entrants(entrants, settings, briefly=extra)}
 
     measured: list[Measurements] = []
     workloads: list[Workload] = []
     failure = ""
     for suite in suites:
+        key = suite.name, suite.variant
         chosen = [w for w in suite.workloads if w.name in (settings.workloads or [w.name])]
-        passed = [e for e in entrants if e.suite == suite.name and checks[e.name].passed]
+        passed = [e for e in entrants if (e.suite, e.variant) == key and checks[label(e)].passed]
+        if not passed or (key not in in_full and not settings.workloads):
+            chosen = chosen[:1]
         if chosen:
-            chosen = chosen if passed else chosen[:1]
             try:
-                measured += time_suite(suite, passed, chosen, settings)
+                measured += time_suite(
+                    suite, passed, chosen, settings, with_start_up=key in in_full
+                )
             except (MachineError, OSError) as error:
                 if not any(each.turns for each in measured):
                     raise
-                failure = f"{error}. So {suite.name} and any later suite were not timed"
+                failure = f"{error}. So {label(suite)} and any later suite were not timed"
                 break
-            workloads += [replace(workload, suite=suite.name) for workload in chosen]
+            workloads += [replace(w, suite=suite.name, variant=suite.variant) for w in chosen]
 
     for each in measured:
-        name = each.entrant.name
+        name = label(each.entrant)
         if each.fault and each.is_baseline:
             log.warning("the baseline %s has no time: %s", name, each.fault.message)
         elif each.fault:
@@ -115,8 +122,15 @@ def _check_and_time(plugins: Sequence[PathLike], settings: Settings) -> Results:
     return results
 
 
+def _suites_of(entrants: Sequence[Entrant]) -> Iterator[Suite]:
+    """Each suite that has an entrant, once for each variant."""
+    for suite in each_suite():
+        for variant in dict.fromkeys(e.variant for e in entrants if e.suite == suite.name):
+            yield suite.in_variant(variant) if variant else suite
+
+
 def _require_known_workloads(names: Sequence[str], suites: Sequence[Suite]) -> None:
-    known = [workload.name for suite in suites for workload in suite.workloads]
+    known = dict.fromkeys(workload.name for suite in suites for workload in suite.workloads)
     for name in names:
         if name not in known:
             hint = did_you_mean(name, known) or f" The workloads are {', '.join(known)}."
@@ -145,10 +159,9 @@ def _environment(
 def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
     """The command that repeats this run. Files are named without their folders, which are local."""
     words = ["testbed", "run"]
-    words += [
-        entrant.name if isinstance(entrant._source, Installed) else entrant._source.label
-        for entrant in entrants
-    ]
+    sources = {entrant.name: entrant._source for entrant in entrants}
+    words += [name if isinstance(each, Installed) else each.label for name, each in sources.items()]
+    words += [f"--variant={name}" for name in as_names(settings.variant)]
     words += [f"--seed={settings.seed}", *(f"--workload={name}" for name in settings.workloads)]
     if settings.effort == "quick" and settings.depth != "quick":
         words.append("--effort=quick")
@@ -156,6 +169,8 @@ def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
         words.append(f"--{settings.effort}")
     if settings.depth == "exhaustive":
         words.append("--exhaustive")
+    if settings.up_to_suits:
+        words.append("--up-to-suits")
     for limit in ("timeout", "memory_limit"):
         if (value := getattr(settings, limit)) != getattr(Settings(), limit):
             words.append(f"--{limit.replace('_', '-')}={value:g}")

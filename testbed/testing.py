@@ -13,6 +13,7 @@ from testbed.core.errors import InputError
 from testbed.core.findings import CheckResult
 from testbed.core.settings import PathLike, Settings
 from testbed.core.text import finding_lines
+from testbed.core.variants import label
 
 __all__ = ["assert_conforms"]
 
@@ -20,12 +21,15 @@ __all__ = ["assert_conforms"]
 def assert_conforms(
     plugin: PathLike | ModuleType | Callable[..., Any],
     settings: Settings | None = None,
+    *,
+    variant: str | None = None,
     **options: Any,
 ) -> CheckResult:
     """Check one plugin (a function, a name, a path or a module), and fail with its findings.
 
     The check is the quick one, unless `settings` are given. `options` are fields of
-    `PluginOptions`, as in `assert_conforms(score, cards="10s", lower_wins=True)`.
+    `PluginOptions`, as in `assert_conforms(score, cards="10s", lower_wins=True)`. The check is of
+    one variant: `variant`, or else the plugin's first.
     """
     __tracebackhide__ = True  # pytest shows the caller's line, not this one
     if isinstance(plugin, ModuleType):
@@ -33,16 +37,17 @@ def assert_conforms(
     target = _reference_to(plugin) if callable(plugin) else plugin
     settings = settings or Settings(depth="quick")
     settings = replace(settings, options=replace(settings.options, **options))
+    settings = replace(settings, variant=variant or settings.variant)
     # A function's file may import from folders that only this process knows, as pytest adds some.
     search_path = {"PYTHONPATH": os.pathsep.join(sys.path)} if callable(plugin) else {}
     with patch.dict(os.environ, search_path):
         results = check(target, settings=settings)
     if len(results) != 1:
-        raise AssertionError(f"{target} stands for {len(results)} plugins, not one")
+        raise AssertionError(f"{target} stands for {len(results)} plugins or variants, not one")
     (result,) = results
     if not result.passed:
         findings = finding_lines(result.findings)
-        raise AssertionError("\n".join([f"{result.name} failed the check:", *findings]))
+        raise AssertionError("\n".join([f"{label(result)} failed the check:", *findings]))
     return result
 
 

@@ -38,7 +38,8 @@ typedef struct {
     Card pet_slots[PET_ITS(HAND)];
 } pet_hand;
 
-/* The evaluator's own card for each card number. */
+/* The evaluator's own card for each card number. The deck has the faces of the mask PET_DECK_FACES.
+ */
 enum { PET_CARD_NUMBERS = cAS + 1 };
 static Card pet_deck[PET_CARD_NUMBERS];
 
@@ -49,7 +50,8 @@ PET_INLINE int pet_start(void) {
 #endif
     for (int pet_number = 0; pet_number < PET_CARD_NUMBERS && pet_status == 0; pet_number++) {
         pet_card pet_next = (pet_card)pet_number;
-        pet_deck[pet_number] = PET_ITS(_makecard)(pet_next);
+        if (PET_DECK_FACES >> petcard_value(pet_number) & 1)
+            pet_deck[pet_number] = PET_ITS(_makecard)(pet_next);
     }
     return pet_status;
 }

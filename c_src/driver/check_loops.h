@@ -90,6 +90,28 @@ PET_EXPORT size_t pet_check_single(const uint8_t *cards, size_t count, void *out
     return row;
 }
 
+/* The same, but quicker where rows share their head, which is built once and copied. The canary is
+ * inspected only at the end, so this cannot tell which row changed it. */
+PET_EXPORT size_t pet_check_runs(const uint8_t *cards, size_t count, void *out,
+                                 uint8_t *current_case) {
+    pet_hand head, *hand = (pet_hand *)pet_allocate_guarded(sizeof *hand, PET_ZEROS);
+    for (size_t row = 0; row < count;) {
+        const uint8_t *first = cards;
+        pet_record_case(current_case, cards);
+        pet_build(hand, cards, PET_HEAD);
+        head = *hand;
+        for (; row < count && memcmp(cards, first, PET_HEAD) == 0; row++, cards += PET_CARDS) {
+            pet_record_case(current_case, cards);
+            *hand = head;
+            pet_add_all(hand, cards + PET_HEAD, PET_TAIL);
+            pet_store_value(out, row, pet_value_of(hand));
+        }
+    }
+    int changed = pet_canary_changed(hand, sizeof *hand, PET_ZEROS, PET_CANARY);
+    pet_free_guarded(hand);
+    return changed ? 0 : count;
+}
+
 /* The tail is added to two copies of the head in turn, and the last copy is evaluated twice. */
 PET_EXPORT size_t pet_check_copies(const uint8_t *cards, size_t count, void *out,
                                    uint8_t *current_case) {
@@ -114,7 +136,8 @@ PET_EXPORT size_t pet_check_copies(const uint8_t *cards, size_t count, void *out
     return row;
 }
 
-/* Here a row of `out` is six numbers: the rank that decode returns, and then its five cards. */
+/* Here a row of `out` is six numbers: the rank that decode returns, and then its five cards. A card
+ * that it does not write is -1. */
 PET_EXPORT size_t pet_check_decode(const uint8_t *cards, size_t count, int64_t *out,
                                    uint8_t *current_case) {
     pet_hand *hand = (pet_hand *)pet_allocate_guarded(sizeof *hand, PET_ZEROS);

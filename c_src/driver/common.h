@@ -1,14 +1,16 @@
 /* What the loops of the check and the timed loops share.
  *
- * The host describes the poker variant with two macros. PET_CARDS is the number of cards in a hand,
- * and PET_DECK_BY_FACE lists the cards of the deck in order of face: 2c 2d 2h 2s 3c and so on. */
+ * The host describes the poker variant with macros. A hand has PET_CARDS cards, of which the last
+ * PET_HOLE_CARDS are a player's own, and a table has PET_SEATS seats. PET_DECK_BY_FACE lists the
+ * cards of the deck in order of face: 2c 2d 2h 2s 3c and so on. */
 #ifndef PET_COMMON_H
 #define PET_COMMON_H
 
 #include "adapter.h"
 
-/* When hands share their first cards, those are the head, and the last three are the tail. */
-enum { PET_TAIL = 3, PET_HEAD = PET_CARDS - PET_TAIL };
+/* When hands share their first cards, those are the head. The tail is the last three, or in Omaha
+ * the hole cards. */
+enum { PET_TAIL = PET_TAIL_CARDS, PET_HEAD = PET_CARDS - PET_TAIL };
 
 PET_INLINE void pet_add_all(pet_hand *hand, const uint8_t *cards, int count) {
 #pragma GCC unroll 16

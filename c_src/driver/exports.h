@@ -14,7 +14,7 @@ void pet_hook_cleanup(void);
 
 /* check_loops.h */
 typedef size_t check_loop(const void *cards, size_t count, void *out, void *current_case);
-check_loop pet_check_single, pet_check_copies, pet_check_decode;
+check_loop pet_check_single, pet_check_runs, pet_check_copies, pet_check_decode;
 size_t pet_hand_alignment(void);
 typedef int batch_check(const void *cards, size_t count, void *out, size_t in_offset,
                         size_t out_offset);

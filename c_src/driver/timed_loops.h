@@ -9,9 +9,9 @@
 /* Hands in one batch call: their values stay in the first-level cache. */
 enum { PET_BLOCK = 1024 };
 
-/* A table is its number of players, the board, and two cards for each of up to nine players. */
-enum { PET_BOARD = PET_CARDS - 2, PET_MAX_PLAYERS = 9 };
-enum { PET_TABLE = 1 + PET_BOARD + 2 * PET_MAX_PLAYERS };
+/* A table is its number of players, the board, and the hole cards of each seat. */
+enum { PET_BOARD = PET_CARDS - PET_HOLE_CARDS };
+enum { PET_TABLE = 1 + PET_BOARD + PET_HOLE_CARDS * PET_SEATS };
 
 static EquivClass pet_values[PET_BLOCK] __attribute__((aligned(64)));
 
@@ -107,7 +107,7 @@ PET_EXPORT uint64_t pet_time_prebuilt(pet_hand *hands, size_t count) {
 }
 
 /* `enumerate` walks the deck in order of face. It is given heads, as rising places in that order.
- */
+ * It is not run in Omaha, so a tail here is always three cards. */
 static const uint8_t pet_numbers_by_face[] = {PET_DECK_BY_FACE};
 enum { PET_DECK_SIZE = sizeof pet_numbers_by_face };
 static Card pet_by_face[PET_DECK_SIZE];
@@ -179,15 +179,16 @@ PET_EXPORT uint64_t pet_time_showdown(const uint8_t *tables, size_t count) {
         pet_hand board;
         pet_build(&board, tables + 1, PET_BOARD);
         const uint8_t *hole = tables + 1 + PET_BOARD;
-        for (const uint8_t *end = hole + 2 * tables[0]; hole < end; hole += 2) {
+        const uint8_t *end = hole + PET_HOLE_CARDS * tables[0];
+        for (; hole < end; hole += PET_HOLE_CARDS) {
             pet_hand hand = board;
-            pet_add_all(&hand, hole, 2);
+            pet_add_all(&hand, hole, PET_HOLE_CARDS);
             if (PET_HAS_EVALUATE_BUILT)
                 waiting[queued++] = hand;
             else
                 sum += pet_timed_value(&hand);
         }
-        if (PET_HAS_EVALUATE_BUILT && (count == 1 || queued + PET_MAX_PLAYERS > PET_BLOCK)) {
+        if (PET_HAS_EVALUATE_BUILT && (count == 1 || queued + PET_SEATS > PET_BLOCK)) {
             pet_built(waiting, queued, pet_values);
             sum += pet_sum_values(queued);
             queued = 0;

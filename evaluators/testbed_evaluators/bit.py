@@ -11,4 +11,5 @@ plugin = Header(
     testbed.C_SRC / "evaluators" / "BIT_eval.h",
     summary="Bit operations on a mask for each suit, with no tables",
     revision="1",
+    variants=("holdem",),
 )

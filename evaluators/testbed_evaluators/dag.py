@@ -11,4 +11,5 @@ plugin = Header(
     testbed.C_SRC / "evaluators" / "DAG_eval.h",
     summary="A state machine: one look-up for each card, in a table of 127 MB",
     revision="1",
+    variants=("holdem",),
 )

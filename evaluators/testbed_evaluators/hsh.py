@@ -11,4 +11,5 @@ plugin = Header(
     testbed.C_SRC / "evaluators" / "HSH_eval.h",
     summary="Adds up card keys, and looks the sum up in a small hash table",
     revision="1",
+    variants=("holdem",),
 )

@@ -1,6 +1,6 @@
 """Checking entrants: the quick check, then the exhaustive one, and then against each other."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -14,6 +14,7 @@ from testbed.core.findings import CheckResult, Fault, Finding
 from testbed.core.progress import Advance, progress_bars
 from testbed.core.run_cache import one_run
 from testbed.core.settings import PathLike, Settings
+from testbed.core.variants import label
 from testbed.loading.entrants import Entrant, select
 from testbed.loading.sources import Source
 from testbed.workers.parallel import in_parallel
@@ -27,21 +28,26 @@ def check(*plugins: PathLike, settings: Settings | None = None) -> list[CheckRes
         return check_entrants(select(plugins, settings), settings)
 
 
-def check_entrants(entrants: Sequence[Entrant], settings: Settings) -> list[CheckResult]:
+def check_entrants(
+    entrants: Sequence[Entrant], settings: Settings, *, briefly: Collection[Entrant] = ()
+) -> list[CheckResult]:
+    """Those in `briefly` get the quick check, unless the exhaustive one was asked for."""
     is_long_job = settings.depth == "exhaustive" and not settings.sanitize
     if (settings.scheduler or settings.checkpoint) and not is_long_job:
         raise InputError("--scheduler and --checkpoint go with --exhaustive, without --sanitize")
     if settings.checkpoint and len(entrants) != 1:
-        raise InputError("a checkpoint holds the check of one plugin; name just one")
+        raise InputError("a checkpoint holds the check of one plugin in one variant; name just one")
     if settings.sanitize and not all(map(_can_be_sanitized, entrants)):
         log.warning("--sanitize does nothing for Python plugins, functions and programs.")
 
     def settings_for(entrant: Entrant) -> Settings:
-        return replace(settings, sanitize=settings.sanitize and _can_be_sanitized(entrant))
+        depth = "quick" if settings.depth == "auto" and entrant in briefly else settings.depth
+        sanitize = settings.sanitize and _can_be_sanitized(entrant)
+        return replace(settings, depth=depth, sanitize=sanitize)
 
     def quick_check(entrant: Entrant) -> CheckResult:
-        log.info("Checking %s", entrant.name)
-        with new_bar(f"checking {entrant.name}") as advance:
+        log.info("Checking %s", label(entrant))
+        with new_bar(f"checking {label(entrant)}") as advance:
             if entrant._fault:
                 return CheckResult(findings=[entrant._fault])
             return _quick_check(entrant, settings_for(entrant), advance)
@@ -115,6 +121,7 @@ def _labelled(result: CheckResult, entrant: Entrant, settings: Settings) -> Chec
         result,
         name=entrant.name,
         suite=entrant.suite,
+        variant=entrant.variant,
         coverage=result.coverage + sanitized,
         findings=tuple(result.findings),
         details={"language": entrant.language, "summary": entrant.summary, **result.details},

@@ -47,4 +47,5 @@ def _disputed(one: CheckResult, other: CheckResult) -> list[str]:
 
 
 def _rivals(ours: CheckResult, results: Sequence[CheckResult]) -> list[CheckResult]:
-    return [each for each in results if each is not ours and each.suite == ours.suite]
+    others = (each for each in results if each is not ours)
+    return [each for each in others if (each.suite, each.variant) == (ours.suite, ours.variant)]

@@ -1,18 +1,29 @@
 """The exhaustive check of one entrant, as a long job."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
 from testbed.core import log
-from testbed.core.findings import CheckResult, Fault, Finding, by_kind, finding_from_json
+from testbed.core.findings import (
+    CheckResult,
+    ExhaustivePlan,
+    Fault,
+    Finding,
+    by_kind,
+    finding_from_json,
+)
 from testbed.core.settings import Settings
+from testbed.core.text import long_duration
+from testbed.core.variants import is_named, label
 from testbed.jobs import run_job
 from testbed.jobs.job import Job
 from testbed.loading.entrants import Entrant
 from testbed.loading.sources import Source
 from testbed.loading.started import started
 from testbed.workers.parallel import modest_jobs
+
+_LONG_SECONDS = 60
 
 
 def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Settings) -> CheckResult:
@@ -23,17 +34,20 @@ def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Setti
     if not quick.passed:
         return replace(result, coverage=f"{quick.coverage}; the exhaustive check was not run")
 
-    log.info("Checking %s exhaustively", entrant.name)
+    log.info("Checking %s exhaustively", label(entrant))
     if settings.depth != "exhaustive":
         settings = replace(settings, jobs=modest_jobs(settings))
     # A program's verdict, like a C header's, holds for one compiler or runtime.
     runtime = {key: value for key, value in quick.details.items() if key == "runtime"}
+    variant = {"variant": entrant.variant} if is_named(entrant.variant) else {}
+    if plan.seconds > _LONG_SECONDS:
+        _announce(entrant, plan, settings)
     job = Job(
-        title=f"checking {entrant.name}",
-        identity={"name": "check", **runtime},
+        title=f"checking {label(entrant)}",
+        identity={"name": "check", **runtime, **variant, **plan.options},
         shards=plan.shards,
         function=_check_shard,
-        arguments=(settings.seed,),
+        arguments=(settings.seed, plan.options),
         sources=[entrant._source],
         culprit=entrant.name,
         settings=settings,
@@ -47,9 +61,24 @@ def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Setti
     return replace(result, cases=plan.cases, coverage=plan.coverage, findings=by_kind(findings))
 
 
-def _check_shard(sources: Sequence[Source], shard: int, seed: int) -> list[dict[str, Any]]:
+def _announce(entrant: Entrant, plan: ExhaustivePlan, settings: Settings) -> None:
+    advice = (
+        "" if settings.checkpoint else " With --checkpoint FILE, it can be stopped and resumed."
+    )
+    log.warning(
+        "Checking %s on %s cases will take about %s on one core, to be shared by the workers.%s",
+        label(entrant),
+        f"{plan.cases:,}",
+        long_duration(plan.seconds),
+        advice,
+    )
+
+
+def _check_shard(
+    sources: Sequence[Source], shard: int, seed: int, options: Mapping[str, Any]
+) -> list[dict[str, Any]]:
     suite, plugin, _ = started(sources[0])
-    return [_stored(finding) for finding in suite.check_shard(plugin, shard, seed)]
+    return [_stored(finding) for finding in suite.check_shard(plugin, shard, seed, **options)]
 
 
 def _merge(total: list[dict[str, Any]], more: list[dict[str, Any]]) -> list[dict[str, Any]]:

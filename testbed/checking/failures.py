@@ -10,9 +10,9 @@ from testbed.core.cards import format_cards
 from testbed.core.errors import InputError
 from testbed.core.files import require_writable, write_text
 from testbed.core.findings import MOST_FAILING, CheckResult
+from testbed.core.variants import label
 
 _HEADER = "plugin,kind,group,cards"
-_FEWEST_CARDS = 5  # a finding may also name a single card, or a guess, which `eval` cannot read
 
 
 def require_failures_file(path: Path) -> None:
@@ -33,11 +33,11 @@ def write_failures(path: Path, checks: Sequence[CheckResult]) -> int:
     """Each finding's example comes before its other hands. Returns the number of hands written."""
     require_failures_file(path)  # another file may have been put there during the check
     rows = [
-        (check.name, finding.kind, finding.group, format_cards(hand))
+        (label(check), finding.kind, finding.group, format_cards(hand))
         for check in checks
         for finding in check.findings
         for hand in list(dict.fromkeys((*finding.hands, *finding.failing)))[:MOST_FAILING]
-        if len(hand) >= _FEWEST_CARDS
+        if check.variant and len(hand) > 1  # `eval` cannot read a single card, or a game's cards
     ]
     text = io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([_HEADER.split(","), *rows])

@@ -16,6 +16,7 @@ from testbed.core import log
 from testbed.core.findings import MOST_FAILING
 from testbed.core.settings import Effort, Settings
 from testbed.core.text import counted, table
+from testbed.core.variants import is_named
 from testbed.games import options
 from testbed.games.options import Function, flag, print_json, together
 
@@ -29,7 +30,10 @@ def _output(default: str, help: str) -> Callable[[Function], Function]:
 
 
 _plugins = click.argument("plugins", nargs=-1, metavar="[PLUGIN]...")
-_exhaustive = flag("--exhaustive", "Check every case, however long it takes.")
+_exhaustive = together(
+    flag("--exhaustive", "Check every case, however long it takes."),
+    flag("--up-to-suits", "With --exhaustive, in Omaha: check boards only up to suit renaming."),
+)
 _timing = together(
     flag("--rigorous", "More and longer rounds, for figures to publish."),
     click.option(
@@ -41,6 +45,7 @@ _timing = together(
     options.jobs,
 )
 _common = together(
+    options.variants,
     options.seed,
     options.limits,
     options.plugin_options,
@@ -68,13 +73,14 @@ def run(plugins: tuple[str, ...], output: Path, as_json: bool, **chosen: Any) ->
 
 @click.command("list")
 @_plugins
+@options.variants
 @options.as_json
-def list_(plugins: tuple[str, ...], as_json: bool) -> None:
+def list_(plugins: tuple[str, ...], variant: tuple[str, ...], as_json: bool) -> None:
     """Show the installed plugins, and why any is unavailable.
 
     Example: testbed list eightoff
     """
-    entrants = testbed.list_plugins(*plugins)
+    entrants = testbed.list_plugins(*plugins, settings=Settings(variant=variant))
     if as_json:
         print_json([entrant.to_json() for entrant in entrants])
         return
@@ -83,6 +89,10 @@ def list_(plugins: tuple[str, ...], as_json: bool) -> None:
         about = each.summary if each.available else f"{each.summary} (unavailable: {each.reason})"
         rows.append([each.name, each.suite, each.language, about])
     click.echo(table(["name", "suite", "language", "about"], rows))
+    if any(is_named(variant) for each in entrants for variant in each.variants):
+        variants = dict.fromkeys(variant for each in entrants for variant in each.variants)
+        rows = [[v, " ".join(e.name for e in entrants if v in e.variants)] for v in variants]
+        click.echo(f"\n{table(['variant', 'played by'], rows)}")
 
 
 @click.command()
@@ -106,6 +116,7 @@ def check(plugins: tuple[str, ...], failures: Path | None, as_json: bool, **chos
     \b
     Examples:
       testbed check my_eval.py --quick
+      testbed check mine.py:score --variant omaha --takes hole-board
       testbed check TAB --exhaustive --checkpoint tab.json
     """
     from testbed.checking.failures import require_failures_file, write_failures
@@ -151,6 +162,7 @@ def bench(plugins: tuple[str, ...], output: Path, as_json: bool, **chosen: Any) 
 @click.command()
 @click.argument("plugin")
 @click.option("--workload", metavar="NAME", help="For the time by function.  [default: the first]")
+@options.variants
 @options.seed
 @options.limits
 @options.plugin_options

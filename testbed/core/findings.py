@@ -70,11 +70,18 @@ class Fault(Exception):
 
 @dataclass(frozen=True)
 class ExhaustivePlan:
-    """The exhaustive check: how many shards it has, and what is covered once they have all run."""
+    """The exhaustive check: how many shards it has, and what is covered once they have all run.
+
+    `seconds` is about how long it takes on one core, if that is known. `options` is JSON data that
+    `Suite.check_shard` gets as keyword arguments. A checkpoint resumes only with the same ones.
+    """
 
     shards: int
     cases: int
     coverage: str
+    _: KW_ONLY
+    seconds: float = 0.0
+    options: Mapping[str, Any] = field(default_factory=dict, hash=False)
 
 
 @dataclass(frozen=True)
@@ -92,7 +99,7 @@ class CheckResult:
     - `exhaustive`: if the quick check finds nothing, the host runs the exhaustive check that this
       describes.
 
-    The host fills in `name`, `suite`, `agrees_with` and `disagrees_with`.
+    The host fills in `name`, `suite`, `variant`, `agrees_with` and `disagrees_with`.
     """
 
     cases: int = 0
@@ -101,6 +108,7 @@ class CheckResult:
     _: KW_ONLY
     name: str = ""
     suite: str = ""
+    variant: str = ""
     agrees_with: tuple[str, ...] = ()
     disagrees_with: tuple[str, ...] = ()
     details: dict[str, str] = field(default_factory=dict)
@@ -117,6 +125,7 @@ class CheckResult:
         return {
             "name": self.name,
             "suite": self.suite,
+            "variant": self.variant,
             "passed": self.passed,
             "cases": self.cases,
             "coverage": self.coverage,

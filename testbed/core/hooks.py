@@ -67,8 +67,14 @@ def _is_function(plugin: object, name: str) -> bool:
 
 
 def _positional(impl: pluggy.HookImpl, spec_names: tuple[str, ...]) -> Callable[..., Any]:
-    """pluggy lets a hook take any of its arguments, in any order."""
-    if tuple(impl.argnames) == spec_names:
+    """pluggy lets a hook take any of its arguments, in any order. They may have defaults."""
+    names = (*impl.argnames, *impl.kwargnames)
+    if names[: len(spec_names)] == spec_names:
         return impl.function
     places = [spec_names.index(name) for name in impl.argnames]
-    return lambda *arguments: impl.function(*(arguments[place] for place in places))
+    keywords = {name: spec_names.index(name) for name in impl.kwargnames if name in spec_names}
+    if not keywords:
+        return lambda *arguments: impl.function(*(arguments[place] for place in places))
+    return lambda *arguments: impl.function(
+        *(arguments[place] for place in places), **{k: arguments[n] for k, n in keywords.items()}
+    )

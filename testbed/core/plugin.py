@@ -21,7 +21,9 @@ class PluginInfo:
     `summary` is a few words for lists and reports. `unavailable`, when not empty, says why the
     plugin cannot run here. With `needs_compiler`, it is also unavailable without a C compiler.
 
-    The last two are for long jobs. `data_files` are files that a plugin given by path opens,
+    `variants` are those that it plays, if its suite has any. The first is its default.
+
+    Two are for long jobs. `data_files` are files that a plugin given by path opens,
     relative to its folder; they travel with it to a cluster. `revision` lets a checkpoint of an
     installed plugin resume after its source has changed: give a new one when its results change.
     """
@@ -34,6 +36,7 @@ class PluginInfo:
     unavailable: str = ""
     data_files: Sequence[PathLike] = ()
     revision: str = ""
+    variants: Sequence[str] = ()
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,10 @@ class Settings:
     one for each core, but at most four except in a long job. `timeout` is in seconds without
     progress and `memory_limit` in MB, both for each worker. `scheduler` and `checkpoint` are for
     long jobs. `options` apply to the plugins that are given by path.
+
+    `variant` is one variant's name, or several, or "all". Without it, each entrant is taken in its
+    first. With `up_to_suits`, an exhaustive check may leave out the cases that differ from one
+    that it has only in the names of their suits.
     """
 
     depth: Depth = "auto"
@@ -61,17 +65,26 @@ class Settings:
     scheduler: str | None = None
     checkpoint: PathLike | None = None
     options: PluginOptions = field(default_factory=PluginOptions)
+    variant: str | Sequence[str] = ()
+    up_to_suits: bool = False
 
     def __post_init__(self) -> None:
         _require_one_of("depth", self.depth, Depth)
         _require_one_of("effort", self.effort, Effort)
         _require_list("workloads", self.workloads)
+        if self.up_to_suits and self.depth != "exhaustive":
+            raise InputError("--up-to-suits goes with --exhaustive")
         if self.seed < 0:
             raise InputError("seed must be 0 or more")
         for name in ("jobs", "timeout", "memory_limit"):
             value = getattr(self, name)
             if value is not None and not value > 0:
                 raise InputError(f"{name.replace('_', ' ')} must be more than 0")
+
+
+def as_names(given: str | Sequence[str]) -> tuple[str, ...]:
+    """One name, or each of several once."""
+    return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
 
 
 def call_flags(options: PluginOptions) -> list[str]:

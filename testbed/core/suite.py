@@ -13,6 +13,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from testbed.core.errors import InputError
 from testbed.core.findings import CheckResult, Fault, Finding
 from testbed.core.hooks import bind_hooks
 from testbed.core.plugin import LoadedPlugin, NameRule, PluginInfo
@@ -36,7 +37,9 @@ class Workload:
     item: str = "game"
     smallest: int = 8
     scale: tuple[str, int] | None = None
-    suite: str = field(default="", repr=False)  # filled in by the host
+    # The host fills in these two.
+    suite: str = field(default="", repr=False)
+    variant: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
@@ -137,6 +140,8 @@ class Suite(ABC):
 
     # Override the rest only if entrants are something other than Python hooks with no set-up.
 
+    #: The variant of the game that this object is for, if the game has any. See `in_variant`.
+    variant: str = ""
     info_type: type[PluginInfo] = PluginInfo
     name_rule = NameRule(
         "a solver", r"[A-Za-z]\w{0,23}", "a letter and then up to 23 letters, digits or underscores"
@@ -150,6 +155,10 @@ class Suite(ABC):
     def entrant_prefix(self) -> str:
         """What the host puts before the name that a plugin gives itself."""
         return f"{self.name}."
+
+    def in_variant(self, name: str) -> "Suite":
+        """The suite for another variant of the game. Raises InputError if there is no such one."""
+        raise InputError(f"{self.name} has no variants")
 
     def open_plugin_file(self, path: Path, options: PluginOptions) -> object | None:
         """A picklable plugin for a file that is not Python; None if it is not of this suite's kind.
@@ -175,7 +184,8 @@ class Suite(ABC):
         hooks = bind_hooks(plugin, self.hooks, prefix=self.hook_prefix, required=required)
         info = hooks["info"]()
         if problem := _problem_with(info, self):
-            raise Fault(Finding("hook", f"{self.hook_prefix}info {problem}."))
+            end = "" if problem.endswith("?") else "."
+            raise Fault(Finding("hook", f"{self.hook_prefix}info {problem}{end}"))
         name = self.entrant_prefix + info.name.removeprefix(self.entrant_prefix)
         return LoadedPlugin(name, hooks, info=info)
 
@@ -236,4 +246,11 @@ def _problem_with(info: object, suite: Suite) -> str:
     is_list = isinstance(info.data_files, list | tuple)
     if not is_list or not all(isinstance(file, str | os.PathLike) for file in info.data_files):
         return 'must give data_files as a list of paths, such as ["table.bin"]'
+    if not isinstance(info.variants, list | tuple):
+        return f"must give variants as a list of names, not {info.variants!r:.60}"
+    for variant in info.variants:
+        try:
+            suite.in_variant(variant)
+        except InputError as error:
+            return f"gives a variant that cannot be played: {str(error).removesuffix('.')}"
     return ""

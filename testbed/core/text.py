@@ -44,10 +44,24 @@ def duration(seconds: float) -> str:
     return f"{three_digits(seconds / 1e-9)} ns"
 
 
+def long_duration(seconds: float) -> str:
+    """`12 minutes`, `3 hours`: an estimate, in the largest unit of which it has at least two."""
+    for unit, size in (("year", 31_557_600), ("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= 2 * size:
+            return counted(round(seconds / size), unit)
+    return counted(round(seconds), "second")
+
+
 def listing(names: Iterable[str]) -> str:
     """`A, B and C`."""
     *first, last = names
     return f"{', '.join(first)} and {last}" if first else last
+
+
+def any_of(choices: Iterable[object]) -> str:
+    """`5, 6 or 7`."""
+    *first, last = map(str, choices)
+    return f"{', '.join(first)} or {last}" if first else last
 
 
 def some_of(names: Sequence[str], most: int = 20) -> str:

@@ -96,6 +96,13 @@ plugin_options = together(
 )
 
 
+variants = repeated(
+    "--variant",
+    metavar="NAME",
+    help="A poker variant, such as omaha; or all.  [default: each plugin's first]",
+)
+
+
 def solver(default: str) -> Callable[[Function], Function]:
     """`--solver`, with `limits`."""
     option = click.option("--solver", default=default, show_default=True, help="A name or a path.")

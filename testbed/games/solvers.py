@@ -9,7 +9,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from testbed.core.errors import InputError, Unavailable, did_you_mean
 from testbed.core.findings import Fault
 from testbed.core.plugin import LoadedPlugin
-from testbed.core.settings import PathLike, PluginOptions, Settings
+from testbed.core.settings import PathLike, PluginOptions, Settings, as_names
 from testbed.jobs import run_job
 from testbed.jobs.job import Job
 from testbed.loading.entrants import (
@@ -56,6 +56,8 @@ def connect(game: str, solver: PathLike, settings: Settings | None = None) -> It
     """Load an entrant, by short name, full name or path, in a worker that lasts for the block."""
     settings = settings or Settings()
     source = _find(game, solver, settings)
+    for variant in as_names(settings.variant)[:1]:
+        source = replace(source, variant=variant)
     with Worker(source.label, settings) as worker:
         try:
             worker.call(_require_entrant, source, game)

@@ -11,7 +11,9 @@ from testbed.core.errors import InputError, Unavailable, did_you_mean
 from testbed.core.files import without_local_paths
 from testbed.core.findings import Fault, Finding
 from testbed.core.plugin import Kind, LoadedPlugin, PluginInfo
-from testbed.core.settings import PathLike, PluginOptions, Settings
+from testbed.core.settings import PathLike, PluginOptions, Settings, as_names
+from testbed.core.text import listing
+from testbed.core.variants import ALL_VARIANTS
 from testbed.loading.paths import exists, from_path, is_path, names_for_namesakes
 from testbed.loading.sources import Installed, Source
 from testbed.loading.suites import (
@@ -31,13 +33,19 @@ _NESTED = "TESTBED_NESTED"
 
 @dataclass(frozen=True, kw_only=True)
 class Entrant(PluginInfo):
-    """What a plugin says about itself, under its full name, with its suite. `list` shows these."""
+    """What a plugin says about itself, under its full name, with its suite. `list` shows these.
+
+    `variant` is the one that it is taken in, which is empty if its suite has no variants.
+    """
 
     suite: str
+    variant: str = ""
     _source: Source = field(repr=False)
     # Set if the plugin is unavailable through its own fault, and not for lack of something here.
     _fault: Finding | None = field(default=None, repr=False)
     _kind: Kind = field(default="hooks", repr=False)
+    # Set if the user asked for neither this variant nor an entrant that plays it by default.
+    _is_extra: bool = field(default=False, repr=False)
 
     @property
     def available(self) -> bool:
@@ -50,20 +58,25 @@ class Entrant(PluginInfo):
 
     def to_json(self) -> dict[str, Any]:
         names = ("name", "suite", "available", "language", "summary", "reason")
-        return {name: getattr(self, name) for name in names}
+        return {name: getattr(self, name) for name in names} | {"variants": list(self.variants)}
 
 
 def list_plugins(*plugins: PathLike, settings: Settings | None = None) -> list[Entrant]:
     """The entrants that these names, suites and paths stand for; with none, all installed ones."""
-    return [entrant for entrant, _ in _resolve(plugins, settings or Settings())]
+    settings = settings or Settings()
+    return [each[0] for each, _ in _in_variants(_resolve(plugins, settings), settings)]
 
 
 def select(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
-    """The entrants to work on. An unavailable one is skipped, unless it was asked for by name."""
+    """The entrants to work on, once for each variant.
+
+    An unavailable one is skipped, unless it was asked for by name.
+    """
     chosen = []
-    for entrant, by_name in _resolve(plugins, settings):
+    for in_each_variant, by_name in _in_variants(_resolve(plugins, settings), settings):
+        entrant = in_each_variant[0]
         if entrant.available or entrant._fault:
-            chosen.append(entrant)
+            chosen += in_each_variant
         elif by_name:
             raise InputError(f"{entrant.name} is unavailable: {entrant.reason}")
         else:
@@ -125,8 +138,11 @@ def _identify_in_worker(source: Source) -> Entrant:
     info = {each.name: getattr(plugin.info, each.name) for each in fields(PluginInfo)}
     info["name"], info["unavailable"] = plugin.name, why_unavailable(plugin)
     info["data_files"] = tuple(plugin.info.data_files)
+    info["variants"] = as_names(plugin.info.variants)
     source = replace(source, suite_reference=suite_reference)
-    return Entrant(**info, suite=suite.name, _source=source, _kind=plugin.kind)
+    return Entrant(
+        **info, suite=suite.name, variant=suite.variant, _source=source, _kind=plugin.kind
+    )
 
 
 def _broken(source: Source, fault: Finding) -> Entrant:
@@ -177,6 +193,44 @@ def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[tuple[Entr
     if not any(each._fault for each, _ in found):
         _require_a_use_for(settings.options, {each._kind for each, _ in found})
     return list(_one_of_each_name(found))
+
+
+def _variants_to_play(entrant: Entrant, asked: Sequence[str], by_name: bool) -> Sequence[str]:
+    own = entrant.variants or [entrant.variant]
+    if not asked or not entrant.suite:  # a plugin that cannot be loaded is always reported
+        return own[:1]
+    if entrant.variant and not entrant.variants and by_name:  # the user says what it plays
+        return as_names([own[0] if name == ALL_VARIANTS else name for name in asked])
+    return own if ALL_VARIANTS in asked else [name for name in asked if name in own]
+
+
+def _in_variants(
+    found: Sequence[tuple[Entrant, bool]], settings: Settings
+) -> list[tuple[list[Entrant], bool]]:
+    """Each entrant in each of the variants that are asked for. One that plays none is left out."""
+    asked = as_names(settings.variant)
+    named = [name for name in asked if name != ALL_VARIANTS]
+    for suite_name in {each.suite for each, _ in found if each.variant} if named else ():
+        if suite := suite_named(suite_name):
+            for name in named:
+                suite.in_variant(name)
+
+    chosen = []
+    for entrant, by_name in found:
+        if variants := _variants_to_play(entrant, asked, by_name):
+            in_full = [entrant.variant, *named, *(variants if by_name and not asked else ())]
+            chosen.append(([_taken_in(entrant, v, v not in in_full) for v in variants], by_name))
+        elif by_name:
+            own = listing(entrant.variants) or entrant.suite
+            raise InputError(f"{entrant.name} does not play {listing(named)}; it plays {own}")
+    if named and not chosen:
+        raise InputError(f"none of these entrants plays {listing(named)}; see `testbed list`")
+    return chosen
+
+
+def _taken_in(entrant: Entrant, variant: str, is_extra: bool) -> Entrant:
+    source = replace(entrant._source, variant=variant)
+    return replace(entrant, variant=variant, _source=source, _is_extra=is_extra)
 
 
 def _require_a_use_for(options: PluginOptions, kinds: set[Kind]) -> None:

@@ -31,6 +31,8 @@ class Source(ABC):
     origin: str
     _: KW_ONLY
     options: PluginOptions = field(default_factory=PluginOptions)
+    #: The variant to load it for. If this is empty, that is its suite's default.
+    variant: str = ""
     #: The entry point of the plugin's suite, once it is known. It saves each worker a search.
     suite_reference: str = field(default="", compare=False)
 
@@ -47,6 +49,8 @@ class Source(ABC):
         suite = suite_at(reference)
         if suite is None:
             raise Fault(Finding("hook", f"The suite of {self.origin} cannot be loaded."))
+        if self.variant:
+            suite = suite.in_variant(self.variant)
         validated = suite.load_plugin(plugin, self.options)
         blame.register(suite, validated)
         heartbeat.doing("running")

@@ -6,24 +6,24 @@ from contextlib import ExitStack, suppress
 from testbed.core import heartbeat
 from testbed.loading.sources import Loaded, Source
 
-_loaded: dict[str, Loaded] = {}
-_started: set[str] = set()
+_loaded: dict[tuple[str, str], Loaded] = {}
+_started: set[tuple[str, str]] = set()
 _cleanups = ExitStack()
 
 
 def loaded(source: Source) -> Loaded:
     """The plugin, which is loaded the first time that this worker is asked for it."""
-    if source.origin not in _loaded:
-        _loaded[source.origin] = source.load()
-    return _loaded[source.origin]
+    if _key(source) not in _loaded:
+        _loaded[_key(source)] = source.load()
+    return _loaded[_key(source)]
 
 
 def started(source: Source) -> Loaded:
     """The same, and it is also started, until `stop_plugins`."""
     suite, plugin, _ = found = loaded(source)
-    if source.origin not in _started:
+    if _key(source) not in _started:
         _cleanups.enter_context(suite.plugin_started(plugin))
-        _started.add(source.origin)
+        _started.add(_key(source))
     heartbeat.doing("running")  # and no longer whatever the last call ended with
     return found
 
@@ -33,6 +33,10 @@ def stop_plugins() -> None:
     heartbeat.doing("stopping")
     _started.clear()
     _cleanups.close()
+
+
+def _key(source: Source) -> tuple[str, str]:
+    return source.origin, source.variant
 
 
 @atexit.register

@@ -11,27 +11,40 @@ from testbed.core.cards import DECK, checked_cards
 from testbed.core.errors import InputError, Unavailable
 from testbed.core.findings import Fault
 from testbed.core.forks import no_fork
+from testbed.core.text import any_of
+from testbed.core.variants import is_named
 from testbed.native import C_SRC
 from testbed.native.library import Unit, build_library, ffi_for
-from testbed.poker.rules.oracle import card_sets, oracle_for
-from testbed.poker.rules.variants import HOLDEM
+from testbed.poker.rules.hands import card_sets
+from testbed.poker.rules.oracle import oracle_for
+from testbed.poker.rules.variant import Variant, hand_sizes, has_the_rules_of, in_deck
+from testbed.poker.rules.variants import HOLDEM, variant_named
 
 _ROWS_AT_ONCE = 1 << 14  # where rows have to be copied, the copy stays in cache
 
 
-def evaluate(hands: ArrayLike) -> NDArray[np.int16]:
-    """The class, from 1 to 7462 with the larger winning, of each row of 5 to 7 cards 0..51.
+def evaluate(hands: ArrayLike, *, variant: str | Variant = HOLDEM.name) -> NDArray[np.int16]:
+    """The class of each row of cards 0..51. The larger wins; in hold'em they are 1 to 7462.
 
-    Takes any integer dtype and memory layout, and releases the GIL. Raises InputError, naming the
-    first bad row, for a number outside 0..51 or a card twice in a row. Without a C compiler it
-    gives the same answers through NumPy.
+    In hold'em a row has 5 to 7 cards. In Omaha it is a board of 3 to 5, and then the hole cards.
+
+    Takes any integer dtype and memory layout. Raises InputError, naming the first bad row, for a
+    number that is not a card of the deck, or a card twice in a row. The usual high hands of 5 to 7
+    cards go through C, which releases the GIL. Without a C compiler, and in the other variants,
+    NumPy does the work.
 
     >>> evaluate([[51, 50, 49, 48, 47], [5, 16, 28, 40, 0]]).tolist()
     [7462, 1]
+    >>> evaluate([[51, 50, 49, 48, 47], [5, 16, 28, 40, 0]], variant="deuce-seven").tolist()
+    [1, 7462]
     """
-    rows = _as_rows(hands)
     with no_fork:
-        kernel = _kernel()
+        variant = variant_named(variant)
+    rows = _as_rows(hands, variant)
+    with no_fork:
+        kernel = _kernel() if has_the_rules_of(variant, HOLDEM) else None
+        if not kernel:
+            _prepare_oracle(variant)
     classes = np.empty(len(rows), dtype=np.int16)
     c_can_read_it = rows.flags.c_contiguous and rows.flags.aligned and rows.dtype.isnative
     step = max(len(rows), 1) if kernel and c_can_read_it else _ROWS_AT_ONCE
@@ -41,21 +54,23 @@ def evaluate(hands: ArrayLike) -> NDArray[np.int16]:
         if kernel:
             done = kernel(part, classes[start:])
             if done < len(part):
-                _require_cards(part[done : done + _ROWS_AT_ONCE], start + done)
+                _require_cards(variant, part[done : done + _ROWS_AT_ONCE], start + done)
                 raise InputError("the array was changed while it was being evaluated")
         else:
-            _require_cards(part, start)
-            classes[start : start + step] = oracle_for(HOLDEM).classes(part.astype(np.uint8))
+            _require_cards(variant, part, start)
+            classes[start : start + step] = oracle_for(variant).classes(part.astype(np.uint8))
     return classes
 
 
-def _as_rows(hands: ArrayLike) -> NDArray[Any]:
+def _as_rows(hands: ArrayLike, variant: Variant) -> NDArray[Any]:
     try:
         rows = np.asarray(hands)
     except ValueError:
         raise InputError("hands must all have the same number of cards") from None
-    if rows.ndim != 2 or not 5 <= rows.shape[1] <= 7:
-        raise InputError(f"hands must have the shape (N, 5), (N, 6) or (N, 7), not {rows.shape}")
+    if rows.ndim != 2 or rows.shape[1] not in hand_sizes(variant):
+        shapes = any_of(f"(N, {size})" for size in hand_sizes(variant))
+        where = f"in {variant.name}, " if is_named(variant.name) else ""
+        raise InputError(f"{where}hands must have the shape {shapes}, not {rows.shape}")
     if rows.dtype.kind not in "iu":
         raise InputError(f"hands must be integers 0..51, not {rows.dtype}")
     return rows
@@ -69,15 +84,22 @@ def _packed(rows: NDArray[Any]) -> NDArray[Any]:
     return packed
 
 
-def _require_cards(rows: NDArray[Any], first: int) -> None:
+def _require_cards(variant: Variant, rows: NDArray[Any], first: int) -> None:
     outside = ((rows < 0) | (rows > DECK[-1])).any(axis=1)
     # Adding a card's bit twice carries, which leaves fewer bits than cards.
-    held = np.bitwise_count(card_sets(rows.clip(0, DECK[-1]).astype(np.uint8)))
-    for row in np.flatnonzero(outside | (held != rows.shape[1])):
+    held = card_sets(rows.clip(0, DECK[-1]).astype(np.uint8))
+    held &= sum(1 << card for card in variant.deck)
+    for row in np.flatnonzero(outside | (np.bitwise_count(held) != rows.shape[1])):
         try:
-            checked_cards(rows[row].tolist())
+            in_deck(variant, checked_cards(rows[row].tolist()))
         except InputError as error:
             raise InputError(f"row {first + row}: {error}") from None
+
+
+@cache
+def _prepare_oracle(variant: Variant) -> None:
+    """Making its tables takes locks, so it must be done while no thread can fork."""
+    oracle_for(variant).classes(np.array([variant.deck[: variant.cards]], dtype=np.uint8))
 
 
 @cache
@@ -87,8 +109,6 @@ def _kernel() -> Any:
         path = build_library("classify", [Unit(C_SRC / "classify.c", "C")])
     except (Unavailable, Fault) as reason:
         log.warning("testbed.poker.evaluate is using NumPy, which is slower: %s", reason)
-        for size in (5, 6, 7):  # making the oracle's tables takes locks, so it must happen here
-            oracle_for(HOLDEM).classes(np.arange(size, dtype=np.uint8)[None])
         return None
     ffi = ffi_for(
         "void classify_init(void); size_t classify(const void *, int, size_t, int, void *);"

@@ -1,130 +1,103 @@
-"""Hands from the command line and from files, with errors that name the place."""
+"""Hands as users give them, with errors that name the place."""
 
-import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple
 
-from testbed.core import log
-from testbed.core.cards import Card, cards_in, checked_cards, parse_cards, spells_cards, tokens
+from testbed.core.cards import Card, card_name, checked_cards, parse_cards
 from testbed.core.errors import InputError
-from testbed.core.files import file_name, read_text
+from testbed.core.text import any_of
+from testbed.core.variants import is_named
+from testbed.poker.hand_files import hand_lines
+from testbed.poker.rules.variant import Variant, board_size, hand_sizes, in_deck, is_like_omaha
+from testbed.poker.rules.variants import BUILT_IN
 
 Hand = tuple[Card, ...]
 
-_LIMIT_MB = 16
 _SEPARATORS = re.compile("[,;\ufe0e\ufe0f]")
-_CARD_TITLE = re.compile(
-    r"(poker|seven)?(hand|card|c|hole|holecard|pocket|board|community|flop|turn|river)s?\d*"
-)
+_ON = re.compile(r"\bon\b", re.IGNORECASE)
 
 
-class Line(NamedTuple):
-    place: str
-    text: str
+class HandReader:
+    """Reads the hands of one variant. With a `board`, each is only a player's hole cards."""
+
+    def __init__(self, variant: Variant, board: str | Iterable[Card] | None = None) -> None:
+        self._variant, self._board = variant, None
+        if board is not None:
+            with _at("the board"):
+                self._board = self._as_board(_cards(board))
+
+    def hand(self, given: str | Iterable[Card], place: str) -> Hand:
+        """A hand's board comes first, unless it is written as `HOLE on BOARD`."""
+        with _at(place):
+            if isinstance(given, str) and len(parts := _ON.split(given)) == 2:
+                if self._board is not None:
+                    raise InputError("it has a board of its own, so leave out --board")
+                return self._on(self._as_board(parse_cards(parts[1])), parse_cards(parts[0]))
+            cards = _cards(given)
+            if self._board is not None:
+                return self._on(self._board, cards)
+            if len(cards) not in (sizes := hand_sizes(self._variant)):
+                shown = f" in {given.strip()[:160]!r}" if isinstance(given, str) else ""
+                raise InputError(
+                    f"{self._a_hand} has {any_of(sizes)} cards, but there are {len(cards)}{shown}"
+                    f"{self._advice_on_count(len(cards))}"
+                )
+            return in_deck(self._variant, cards)
+
+    def arguments(self, arguments: Sequence[str]) -> list[Hand]:
+        """One hand an argument. A hand typed without quotes arrives as one card an argument."""
+        if all(len(_SEPARATORS.sub("", argument)) <= len("10h") for argument in arguments):
+            arguments = [" ".join(arguments)]
+        return [self.hand(text, f"hand {number}") for number, text in enumerate(arguments, start=1)]
+
+    def file(self, path: Path) -> list[Hand]:
+        lines = hand_lines(path, board_apart=is_like_omaha(self._variant))
+        return [self.hand(line.text, line.place) for line in lines]
+
+    @property
+    def _a_hand(self) -> str:
+        return f"a hand of {self._variant.name}" if is_named(self._variant.name) else "a hand"
+
+    def _as_board(self, cards: Hand) -> Hand:
+        variant = self._variant
+        if not board_size(variant):
+            raise InputError(f"{variant.name} has no board")
+        sizes = range(max(1, hand_sizes(variant)[0] - variant.hole_cards), board_size(variant) + 1)
+        if len(cards) not in sizes:
+            raise InputError(
+                f"a board has {any_of(sizes)} cards in {variant.name}, not {len(cards)}"
+            )
+        return in_deck(variant, cards)
+
+    def _on(self, board: Hand, hole: Hand) -> Hand:
+        variant = self._variant
+        if len(hole) != variant.hole_cards:
+            fitting = (v for v in BUILT_IN if board_size(v) and v.hole_cards == len(hole))
+            said = f"{variant.name} has {variant.hole_cards} hole cards, not {len(hole)}"
+            raise InputError(said + _try(fitting))
+        if shared := [card for card in hole if card in board]:
+            raise InputError(f"{card_name(shared[0])} is on the board too")
+        return board + in_deck(variant, hole)
+
+    def _advice_on_count(self, count: int) -> str:
+        if is_like_omaha(self._variant) and count == self._variant.hole_cards:
+            return ". Give the board too, with --board or as HOLE on BOARD"
+        return _try(variant for variant in BUILT_IN if variant.cards == count > 7)
 
 
-def as_hand(given: str | Iterable[Card], place: str) -> Hand:
+def _cards(given: str | Iterable[Card]) -> Hand:
+    return parse_cards(given) if isinstance(given, str) else checked_cards(given)
+
+
+@contextmanager
+def _at(place: str) -> Iterator[None]:
     try:
-        cards = parse_cards(given) if isinstance(given, str) else checked_cards(given)
+        yield
     except InputError as error:
         raise InputError(f"{place}: {error}") from None
-    if not 5 <= len(cards) <= 7:
-        shown = f" in {given.strip()[:160]!r}" if isinstance(given, str) else ""
-        raise InputError(f"{place}: a hand has 5, 6 or 7 cards, but there are {len(cards)}{shown}")
-    return cards
 
 
-def parse_arguments(arguments: Sequence[str]) -> list[Hand]:
-    """One hand an argument. A hand typed without quotes arrives as one card an argument."""
-    if all(len(_SEPARATORS.sub("", argument)) <= len("10h") for argument in arguments):
-        arguments = [" ".join(arguments)]
-    return [as_hand(text, f"hand {number}") for number, text in enumerate(arguments, start=1)]
-
-
-def read_hands(path: Path) -> list[Hand]:
-    """One hand a line. After a header row, only the columns with titles like `cards` are read."""
-    name = file_name(path)
-    numbered = enumerate(re.split(r"\r\n|\r|\n", read_text(path, limit_mb=_LIMIT_MB)), start=1)
-    lines = [Line(f"{name}, line {n}", text) for n, text in numbered if _has_content(text)]
-    if lines and re.fullmatch("sep=.", lines[0].text):  # a spreadsheet's note of its separator
-        del lines[0]
-    if lines and _is_header(lines[0].text):
-        lines = _card_columns(lines[0], lines[1:])
-    if not lines:
-        raise InputError(f"{name} holds no hands")
-    return [as_hand(_uncommented(line.text), line.place) for line in lines]
-
-
-def _uncommented(text: str) -> str:
-    return text.partition("#")[0]
-
-
-def _has_content(text: str) -> bool:
-    """`#1,As Ks...` is a table's row with a number, and not a comment."""
-    return bool(tokens(_uncommented(text)) or re.match(r"#\d+[,;\t]", text))
-
-
-def _holds_cards(cell: str) -> bool:
-    return bool(tokens(cell)) and all(map(spells_cards, tokens(cell)))
-
-
-def _names_cards(title: str) -> bool:
-    return bool(_CARD_TITLE.fullmatch(re.sub(r"[\W_]", "", title.lower())))
-
-
-def _is_header(text: str) -> bool:
-    """It must name cards and hold none, so that a mistyped first hand is never taken for one."""
-    words = tokens(_uncommented(text))
-    titles = [word for word in words if len(word) > 2 or word.lower() == "c1"]
-    return any(map(_names_cards, titles)) and not any(map(spells_cards, words))
-
-
-def _card_columns(header: Line, lines: list[Line]) -> list[Line]:
-    """The lines under a header, cut down to the columns that hold the hand."""
-    delimiter = max(",;\t", key=header.text.count)
-    titles = [title.strip() for title in _cells(header, delimiter)]
-    rows = [_cells(line, delimiter) for line in lines]
-    kept = [column for column, title in enumerate(titles) if _names_cards(title)]
-
-    def is_a_label(column: int) -> bool:
-        """A column called `hand` may only number or name the hands."""
-        cells = (row[column] for row in rows if column < len(row))
-        return titles[column].lower().startswith("hand") and not any(map(_holds_cards, cells))
-
-    kept = [column for column in kept if not is_a_label(column)] or kept
-    others = [column for column in range(len(titles)) if column not in kept]
-    if not kept or not others:
-        log.warning("%s is taken as a header.", header.place)
-        return lines
-    unread = ", ".join(titles[column] or f"column {column + 1}" for column in others)
-    log.warning("%s is taken as a header. Not read: %s.", header.place, unread)
-
-    def hand_in(line: Line, row: list[str]) -> Line:
-        if tokens(_uncommented(" ".join(row[len(titles) :]))):
-            raise InputError(
-                f"{line.place} has {len(row)} columns, and the header {len(titles)}. "
-                f"Put quotes round a hand that holds {delimiter!r}"
-            )
-        row += [""] * (len(titles) - len(row))
-        text = " ".join(row[column] for column in kept)
-        # Another column may repeat cards of the hand, such as its best five, but not add to them.
-        for column in others:
-            if titles[column] == "plugin":  # of `check --failures`; a name such as AH is no card
-                continue
-            if _holds_cards(row[column]) and not cards_in(row[column]) <= cards_in(text):
-                raise InputError(
-                    f"{line.place}: the column {titles[column]!r} holds cards too. Call it "
-                    "`cards` if they are part of the hand, or else remove it"
-                )
-        return Line(line.place, text)
-
-    return [hand_in(line, row) for line, row in zip(lines, rows, strict=True)]
-
-
-def _cells(line: Line, delimiter: str) -> list[str]:
-    try:
-        return next(csv.reader([line.text], delimiter=delimiter, skipinitialspace=True))
-    except csv.Error as error:
-        raise InputError(f"{line.place}: {error}") from None
+def _try(variants: Iterable[Variant]) -> str:
+    return next((f". Did you mean --variant {variant.name}?" for variant in variants), "")

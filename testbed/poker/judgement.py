@@ -1,6 +1,6 @@
 """What a hand is worth, and what an evaluator makes of it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from testbed.core.cards import Card, card_name
@@ -10,20 +10,23 @@ from testbed.poker.rules.ranking import Rank
 
 @dataclass(frozen=True)
 class Judgement:
-    """`hand_class` is 1..7462, and the larger wins. `best` is the five cards that play.
+    """`hand_class` counts from 1, to 7462 in hold'em, and the larger wins. 0 is no low.
 
-    `best` is empty if the judge was an evaluator that cannot name them.
+    `best` is the cards that play. It is empty if none do, or if the judge was an evaluator that
+    cannot name them. `category` is what players call the hand, such as "flush" or "seven-high".
     """
 
     cards: tuple[Card, ...]
     rank: Rank
     hand_class: int
     best: tuple[Card, ...]
+    category: str = field(default="", compare=False)
 
     def to_json(self) -> dict[str, Any]:
         return {
             "cards": [card_name(card) for card in self.cards],
             "rank": self.rank.name.lower(),
+            "category": self.category,
             "class": self.hand_class,
             "best": [card_name(card) for card in self.best],
         }

@@ -1,6 +1,7 @@
 """Judging hands, by the rules or by one evaluator."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 import testbed
 from testbed import InputError, Settings, games
@@ -8,63 +9,97 @@ from testbed.core import log
 from testbed.core.cards import Card
 from testbed.core.findings import Fault
 from testbed.core.settings import PathLike
-from testbed.poker.hand_text import Hand, as_hand
+from testbed.core.text import any_of, listing
+from testbed.poker.hand_text import Hand, HandReader
 from testbed.poker.judgement import Evaluation, Judgement
-from testbed.poker.rules.variants import HOLDEM
+from testbed.poker.rules.variant import Variant, has_the_rules_of, rules_of
+from testbed.poker.rules.variants import HOLDEM, variant_named
 
 
 def judge(
-    *hands: str | Iterable[Card], plugin: PathLike | None = None, settings: Settings | None = None
+    *hands: str | Iterable[Card],
+    plugin: PathLike | None = None,
+    settings: Settings | None = None,
+    variant: str | Variant | None = None,
+    board: str | Iterable[Card] | None = None,
 ) -> list[Judgement]:
-    """Judge hands of 5 to 7 cards, each given as text or as numbers 0..51.
+    """Judge hands, each given as text or as numbers 0..51. In hold'em, they have 5 to 7 cards.
 
-    With `plugin`, that evaluator judges the hands of seven cards, in a worker process. It cannot
-    judge shorter ones, so the rules do, with a warning.
+    With a `board`, each hand is a player's hole cards. Without one, an Omaha hand is the board and
+    then the hole cards, or the text `HOLE on BOARD`.
+
+    With `plugin`, that evaluator judges the hands, in a worker process. The rules judge those of a
+    size that it does not play, with a warning. `variant` is by default the evaluator's first, and
+    without an evaluator it is hold'em.
 
     >>> [hand.rank.name for hand in judge("As Ks Qs Js Ts", "9h 9d 9c 2s 2d 5c Kh")]
     ['STRAIGHT_FLUSH', 'FULL_HOUSE']
+    >>> [hand.category for hand in judge("As 2d 3d 9c", variant="omaha", board="Ks Qs Js Ts")]
+    ['high card']
     """
-    dealt = [as_hand(hand, f"hand {number}") for number, hand in enumerate(hands, start=1)]
-    by_plugin = _by_plugin(plugin, dealt, settings) if plugin else {}
-    return [by_plugin.get(hand) or _by_the_rules(hand) for hand in dealt]
+    evaluator = ChosenEvaluator(plugin, variant, settings) if plugin else None
+    variant = evaluator.variant if evaluator else variant_named(variant or HOLDEM)
+    reader = HandReader(variant, board)
+    dealt = [reader.hand(hand, f"hand {number}") for number, hand in enumerate(hands, start=1)]
+    by_evaluator = _by_evaluator(evaluator, dealt) if evaluator else {}
+    return [by_evaluator.get(hand) or by_the_rules(variant, hand) for hand in dealt]
 
 
-def _by_the_rules(cards: Hand) -> Judgement:
-    best = HOLDEM.best_five(cards)
-    return Judgement(cards, HOLDEM.strength(best).rank, HOLDEM.class_of(best), best)
+def by_the_rules(variant: Variant, cards: Hand) -> Judgement:
+    rules = rules_of(variant)
+    best = rules.best_cards(cards)
+    strength = rules.strength(best) if best else rules.best_strength(cards)
+    hand_class = rules.class_of_order[strength.order]
+    return Judgement(cards, strength.rank, hand_class, best, strength.category)
 
 
-def _by_plugin(
-    plugin: PathLike, hands: Sequence[Hand], settings: Settings | None
-) -> dict[Hand, Judgement]:
-    name = evaluator_name(plugin, settings)
-    whole = [hand for hand in hands if len(hand) == HOLDEM.cards]
-    if len(whole) < len(hands):
-        log.warning("%s takes seven cards, so the rules judge the shorter hands.", name)
-    found = evaluations(plugin, whole, settings)
+class ChosenEvaluator:
+    """The evaluator that a user named, and the variant to ask it about.
+
+    Raises InputError unless `plugin` stands for one evaluator that can run here and play that.
+    """
+
+    def __init__(
+        self, plugin: PathLike, variant: str | Variant | None, settings: Settings | None
+    ) -> None:
+        self._plugin, self._settings = plugin, replace(settings or Settings(), variant=())
+        entrant, *others = testbed.list_plugins(plugin, settings=self._settings)
+        if entrant.suite:  # otherwise it is broken, and `connect` will say how
+            if others or entrant.suite != "poker":
+                raise InputError(f"{plugin} is not one poker evaluator; see `testbed list`")
+            if not entrant.available:
+                raise InputError(f"{entrant.name} is unavailable: {entrant.reason}")
+        self.name = entrant.name
+        wanted = variant_named(variant or entrant.variant or HOLDEM)
+        played = [*map(variant_named, entrant.variants)] or [wanted]
+        #: For each number of cards that it can judge by those rules, the variant that has so many.
+        self.by_size = {each.cards: each for each in played if has_the_rules_of(each, wanted)}
+        if not self.by_size:
+            own = listing(entrant.variants)
+            raise InputError(f"{self.name} does not play {wanted.name}; it plays {own}")
+        self.variant = wanted if variant else self.by_size[max(self.by_size)]
+
+    def evaluations(self, hands: Sequence[Hand]) -> list[Evaluation]:
+        """What it makes of each hand, whose size must be in `by_size`."""
+        from testbed.poker.judging_by_plugin import evaluate_in_worker
+
+        found: dict[Hand, Evaluation] = {}
+        for size in {*map(len, hands)} or [max(self.by_size)]:  # a broken one is still reported
+            some = [hand for hand in hands if len(hand) == size]
+            settings = replace(self._settings, variant=self.by_size[size].name)
+            with games.connect("poker", self._plugin, settings) as connection:
+                found.update(zip(some, connection.call(evaluate_in_worker, some), strict=True))
+        return [found[hand] for hand in hands]
+
+
+def _by_evaluator(evaluator: ChosenEvaluator, hands: Sequence[Hand]) -> dict[Hand, Judgement]:
+    playable = [hand for hand in hands if len(hand) in evaluator.by_size]
+    if len(playable) < len(hands):
+        sizes = any_of(sorted(evaluator.by_size))
+        log.warning("%s takes %s cards, so the rules judge the other hands.", evaluator.name, sizes)
+    found = evaluator.evaluations(playable)
     for each in found:
         # A judgement cannot show that the evaluator has its classes in the wrong order.
         if each.mistake and (not each.judgement or each.mistake.kind == "order"):
             raise Fault(each.mistake)
     return {each.judgement.cards: each.judgement for each in found if each.judgement}
-
-
-def evaluator_name(plugin: PathLike, settings: Settings | None) -> str:
-    """Raises InputError unless `plugin` stands for one evaluator that can run here."""
-    entrant, *others = testbed.list_plugins(plugin, settings=settings)
-    if entrant.suite:  # otherwise it is broken, and `connect` will say how
-        if others or entrant.suite != "poker":
-            raise InputError(f"{plugin} is not one poker evaluator; see `testbed list`")
-        if not entrant.available:
-            raise InputError(f"{entrant.name} is unavailable: {entrant.reason}")
-    return entrant.name
-
-
-def evaluations(
-    plugin: PathLike, hands: Sequence[Hand], settings: Settings | None
-) -> list[Evaluation]:
-    """What the evaluator makes of hands of seven cards."""
-    from testbed.poker.judging_by_plugin import evaluate_in_worker
-
-    with games.connect("poker", plugin, settings) as connection:
-        return connection.call(evaluate_in_worker, hands)

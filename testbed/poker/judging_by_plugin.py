@@ -8,17 +8,18 @@ from numbers import Integral
 
 import numpy as np
 
-from testbed.core.cards import format_cards
 from testbed.core.findings import Finding
 from testbed.core.plugin import LoadedPlugin
-from testbed.poker.adapters.adapter import Adapter
+from testbed.poker.adapters.adapter import NO_CARD, Adapter
 from testbed.poker.adapters.evaluator import as_evaluator
 from testbed.poker.checks.answers import Answers, one_answer_per_class
+from testbed.poker.checks.decoding import are_best_cards
 from testbed.poker.hand_text import Hand
 from testbed.poker.judgement import Evaluation, Judgement
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank
-from testbed.poker.rules.words import a_rank, described
+from testbed.poker.rules.variant import rules_of
+from testbed.poker.rules.words import a_rank, described, written
 
 
 def evaluate_in_worker(plugin: LoadedPlugin, hands: Sequence[Hand]) -> list[Evaluation]:
@@ -46,6 +47,7 @@ class _Judge:
 
     def __init__(self, adapter: Adapter, hands: Sequence[Hand]) -> None:
         self._adapter, self._variant = adapter, adapter.variant
+        self._rules = rules_of(adapter.variant)
         known = one_answer_per_class(adapter, seed=0)
         given = np.array(hands, dtype=np.uint8).reshape(-1, self._variant.cards)
         self._answers = answers = Answers(
@@ -61,32 +63,42 @@ class _Judge:
             self._classes_at[self.places[row]].append(hand_class)
 
     def evaluation(self, number: int) -> Evaluation:
-        adapter, variant, answers = self._adapter, self._variant, self._answers
-        row, cards, value = answers.hands[[number]], self._hand(number), self._value(number)
+        adapter, answers, strengths = self._adapter, self._answers, self._rules.strengths
+        cards, value, alone = (
+            self._hand(number),
+            self._value(number),
+            answers.only(np.array([number])),
+        )
         true_class, classes = int(answers.classes[number]), self._classes_at[self.places[number]]
-        if adapter.has_rank:
-            rank = int(adapter.ranks(row, answers.values[[number]])[0, 1])
-        else:
-            rank = variant.strength_of_class(classes[-1] if classes else true_class).rank
+        strength = strengths[classes[-1] if classes else true_class]
+        rank = (
+            int(adapter.ranks(alone.hands, alone.values)[0, 1])
+            if adapter.has_rank
+            else strength.rank
+        )
         mistake = self._mistake(number, true_class, rank)
-        if not classes or not Rank.HIGH_CARD <= rank <= Rank.STRAIGHT_FLUSH:
+        if not classes or not (
+            Rank.HIGH_CARD <= rank <= Rank.STRAIGHT_FLUSH or rank == strength.rank
+        ):
             return Evaluation(value, None, mistake)
         best: Hand = ()
         if adapter.decodes_cards:
-            five = adapter.decodings(row)[0, 1:].tolist()
-            if len(set(five) & set(cards)) < 5 or variant.class_of(five) != true_class:
+            chosen = adapter.decodings(alone.hands)[:, 1:]
+            playing = [card for card in chosen[0].tolist() if card != NO_CARD]
+            if not are_best_cards(alone, chosen)[0]:
                 message = (
-                    f"{adapter.name} decodes {format_cards(cards)} as the cards {five}, which are "
-                    "not its best five."
+                    f"{adapter.name} decodes {written(self._variant, cards)} as the cards "
+                    f"{playing}, which are not the cards that play."
                 )
                 return Evaluation(value, None, mistake or Finding("decode", message, (cards,)))
-            best = variant.in_deciding_order(five)
-        return Evaluation(value, Judgement(cards, Rank(rank), classes[-1], best), mistake)
+            best = self._rules.in_deciding_order(playing) if playing else ()
+        judgement = Judgement(cards, Rank(rank), classes[-1], best, strength.category)
+        return Evaluation(value, judgement, mistake)
 
     def _mistake(self, number: int, true_class: int, rank: int) -> Finding | None:
         name, cards, place = self._adapter.name, self._hand(number), self.places[number]
-        shown = format_cards(cards)
-        if self._adapter.has_rank and rank != self._variant.strength_of_class(true_class).rank:
+        shown = written(self._variant, cards)
+        if self._adapter.has_rank and rank != self._rules.strengths[true_class].rank:
             return Finding("rank", f"{name} says that {shown} is {a_rank(rank)}.", (cards,))
         if others := [each for each in self._classes_at[place] if each != true_class]:
             other = self._hand(self._row_of_class[others[0]])
@@ -95,7 +107,7 @@ class _Judge:
         if self.places[known := self._row_of_class[true_class]] != place:
             other, usual = self._hand(known), self._value(known)
             said = f"but {name} says not" if usual is None else f"to which {name} gives {usual}"
-            message = f"{shown} ties with {format_cards(other)}, {said}."
+            message = f"{shown} ties with {written(self._variant, other)}, {said}."
             return Finding("split_tie", message, (cards, other))
         return None
 

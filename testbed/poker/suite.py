@@ -30,7 +30,8 @@ from testbed.poker.adapters.header import (
     open_header,
 )
 from testbed.poker.adapters.manifest import is_for_a_header, read_manifest
-from testbed.poker.rules.variants import HOLDEM, Variant
+from testbed.poker.rules.variant import Variant
+from testbed.poker.rules.variants import HOLDEM, variant_named
 
 _TEMPLATES = {
     "python": {"{name}_eval.py": "evaluator.py"},
@@ -52,7 +53,10 @@ class Poker(Suite):
     name_rule = EVALUATOR_NAMES
 
     def __init__(self, variant: Variant = HOLDEM) -> None:
-        self._variant = variant
+        self._variant, self.variant = variant, variant.name
+
+    def in_variant(self, name: str) -> Poker:
+        return self if name == self.variant else Poker(variant_named(name))
 
     @cached_property
     def workloads(self) -> Sequence[Workload]:  # type: ignore[override]
@@ -65,10 +69,12 @@ class Poker(Suite):
 
         return QuickCheck(as_evaluator(solver).adapter(), settings).result()
 
-    def check_shard(self, solver: LoadedPlugin, shard: int, seed: int) -> Sequence[Finding]:
+    def check_shard(
+        self, solver: LoadedPlugin, shard: int, seed: int, up_to_suits: bool = False
+    ) -> Sequence[Finding]:
         from testbed.poker.checks.exhaustive import check_shard
 
-        return check_shard(as_evaluator(solver).adapter(), shard, seed)
+        return check_shard(as_evaluator(solver).adapter(), shard, seed, up_to_suits)
 
     def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task | None:
         from testbed.poker.workloads import workloads_of

@@ -14,6 +14,7 @@ from testbed.reporting.standings import (
     speed,
     standings,
     ties,
+    workload_title,
 )
 from testbed.results.noise import speed_up
 from testbed.results.records import Results, Timing, on_same_work
@@ -41,13 +42,13 @@ def _machine(run: Results) -> str:
 
 def _recommendations(run: Results) -> Iterator[list[str]]:
     in_python = {c.name for c in run.checks if c.details.get("language") == "Python"}
-    headlines = {workload.suite: workload for workload in reversed(run._workloads)}.values()
+    headlines = {(w.suite, w.variant): w for w in reversed(run._workloads)}.values()
     for workload in run._workloads:
         sound = [t for t in standings(run, workload) if not (t.baseline or flaw(t))]
         field = ranked(sound)
         if not field or not (workload.question or workload in headlines):
             continue
-        need = f"{workload.question or f'For {workload.suite}'} ({workload.name})"
+        need = f"{workload.question or f'For {workload.suite}'} ({workload_title(workload)})"
         if by_quality(sound):
             yield [need, *_best_player(run, sound, workload)]
             continue

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
+from testbed.core import variants
 from testbed.core.text import duration, finding_lines, three_digits
 from testbed.reporting import charts
 from testbed.reporting.advice import advice
@@ -42,12 +43,12 @@ def sections(runs: Sequence[Results]) -> list[Section]:
 
 def _correctness(labelled: Labelled) -> Section:
     rows = [
-        [label, check.name, verdict(check), description(run, check.name), check.coverage]
+        [label, variants.label(check), verdict(check), description(run, check.name), check.coverage]
         for label, run in labelled
         for check in run.checks
     ]
     findings = [
-        f"{check.name}{f' in run {label}' if label else ''}: {line}"
+        f"{variants.label(check)}{f' in run {label}' if label else ''}: {line}"
         for label, run in labelled
         for check in run.checks
         for line in finding_lines(check.findings)
@@ -65,15 +66,16 @@ def _costs(labelled: Labelled) -> Iterator[Section]:
     rows, points, axis = [], [], ""
     for label, run in labelled:
         for cost in run._footprints:
-            timing = next((t for t in run.timings if t.name == cost.name), None)
+            name = variants.label(cost)
+            timing = next((t for t in run.timings if variants.label(t) == name), None)
             if timing and not is_largely_unseen(timing):
-                points.append((tagged(cost.name, label), timing, cost))
+                points.append((tagged(name, label), timing, cost))
                 item = next(w.item for w in run._workloads if w.suite == timing.suite)
                 axis = f"{timing.workload}: {item}s a second"
             megabytes = cost.memory_bytes / 1e6
             memory = f"{three_digits(megabytes)} MB" if megabytes > 0.1 else "under 0.1 MB"
             start_ups = map(duration, (cost.cold_seconds, cost.cached_seconds))
-            rows.append([label, cost.name, memory, *start_ups])
+            rows.append([label, name, memory, *start_ups])
     if points:
         paragraph = (
             "Start-up is import and init, without compiling: cold with no stored tables, and "

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import jinja2
 
+from testbed.core import variants
 from testbed.core.text import finding_line, one_line, printable, table
 from testbed.reporting.document import Section
 from testbed.reporting.standings import run_labels
@@ -22,7 +23,7 @@ _CSV_COLUMNS = (
     *("run", "suite", "name", "workload", "passed", "baseline", "batch", "complete", "items"),
     *("items_per_second", "seconds_per_item", "seconds_low", "seconds_high"),
     *("cold_seconds", "cached_seconds", "memory_bytes", "summary", "coverage", "findings"),
-    *("judged", "quality", "unseen"),
+    *("judged", "quality", "unseen", "variant"),
 )
 
 
@@ -66,8 +67,9 @@ def _escaped(text: str) -> str:
 
 def _csv_rows(run: Results) -> Iterator[dict[str, object]]:
     about: dict[str, dict[str, object]] = {
-        check.name: {
+        variants.label(check): {
             "suite": check.suite,
+            "variant": check.variant,
             "name": check.name,
             "passed": check.passed,
             "summary": check.details.get("summary", ""),
@@ -77,11 +79,11 @@ def _csv_rows(run: Results) -> Iterator[dict[str, object]]:
         for check in run.checks
     }
     for cost in run._footprints:
-        about.setdefault(cost.name, {}).update(vars(cost))
+        about.setdefault(variants.label(cost), {}).update(vars(cost))
     for timing in run.timings:
         figures = timing.quality.figures if timing.quality else ()
         yield {
-            **about.get(timing.name, {}),
+            **about.get(variants.label(timing), {}),
             **{key: value for key, value in vars(timing).items() if key in _CSV_COLUMNS},
             "judged": timing.quality.cases if timing.quality else "",
             "quality": ", ".join(f"{f.title}: {f.text}" for f in figures),
@@ -89,7 +91,7 @@ def _csv_rows(run: Results) -> Iterator[dict[str, object]]:
             "seconds_per_item": timing.seconds,
             **dict(zip(("seconds_low", "seconds_high"), timing.interval, strict=True)),
         }
-    timed = {timing.name for timing in run.timings}
+    timed = set(map(variants.label, run.timings))
     yield from (row for name, row in about.items() if name not in timed)
 
 

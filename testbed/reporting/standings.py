@@ -8,6 +8,7 @@ from string import ascii_uppercase
 
 from testbed.core.suite import Figure, Workload
 from testbed.core.text import rate
+from testbed.core.variants import is_named
 from testbed.results.records import (
     MOST_GIVEN_UP,
     Results,
@@ -28,11 +29,17 @@ def run_labels(runs: Sequence[Results]) -> list[str]:
 
 def standings(run: Results, workload: Workload) -> list[Timing]:
     """Those with a place, fastest first; then those without; and then the baselines."""
-    field = [t for t in run.timings if (t.suite, t.workload) == (workload.suite, workload.name)]
+    key = workload.suite, workload.variant, workload.name
+    field = [t for t in run.timings if (t.suite, t.variant, t.workload) == key]
     placed = ranked(field)
     return sorted(
         field, key=lambda t: (t.baseline, t not in placed, _ahead_of(t, placed), t.seconds)
     )
+
+
+def workload_title(workload: Workload) -> str:
+    """`deal`, or `omaha, deal`."""
+    return f"{workload.variant}, {workload.name}" if is_named(workload.variant) else workload.name
 
 
 def ranked(field: Sequence[Timing]) -> list[Timing]:

@@ -1,7 +1,9 @@
 """Results as text for a terminal."""
 
 from collections.abc import Iterator, Sequence
+from operator import attrgetter
 
+from testbed.core import variants
 from testbed.core.suite import Workload
 from testbed.core.text import duration, listing, one_line, table
 from testbed.reporting.standings import (
@@ -29,8 +31,9 @@ def results_text(runs: Sequence[Results]) -> str:
         if label:
             blocks.append(f"Run {label}")
         blocks.append(checks_text(run.checks))
-        for kind in dict.fromkeys((workload.suite, workload.item) for workload in run._workloads):
-            blocks += _tables(run, [w for w in run._workloads if (w.suite, w.item) == kind])
+        kind_of = attrgetter("suite", "variant", "item")
+        for kind in dict.fromkeys(map(kind_of, run._workloads)):
+            blocks += _tables(run, [w for w in run._workloads if kind_of(w) == kind])
         blocks += [_MARKS, _legend(run)]
     return "\n\n".join(blocks)
 
@@ -38,7 +41,7 @@ def results_text(runs: Sequence[Results]) -> str:
 def comparison_text(comparison: Comparison) -> str:
     rows = [
         [
-            f"{change.name}/{change.workload}",
+            f"{variants.label(change)}/{change.workload}",
             duration(change.old_seconds),
             duration(change.new_seconds),
             f"{change.ratio - 1:+.0%}",
@@ -79,7 +82,8 @@ def _tables(run: Results, workloads: Sequence[Workload]) -> Iterator[str]:
         for name in sorted(baseline, key=baseline.__getitem__)
     ]
     if rows:
-        head = [f"{workloads[0].item}s a second", *fields]
+        variant, unit = workloads[0].variant, f"{workloads[0].item}s a second"
+        head = [f"{variant}: {unit}" if variants.is_named(variant) else unit, *fields]
         yield table(head, rows, numeric=range(1, len(head)))
     if notes := unranked_notes(fields.values()):
         yield "\n".join(map(one_line, notes))

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from testbed.core.findings import CheckResult
 from testbed.core.text import finding_lines, listing, one_line
+from testbed.core.variants import is_named, label
 
 
 def checks_text(checks: Sequence[CheckResult]) -> str:
     """For a terminal: a line for each entrant, with its findings below it."""
-    width = max((len(check.name) for check in checks), default=0)
+    width = max((len(label(check)) for check in checks), default=0)
     lines = []
     for check in checks:
-        name, coverage = one_line(check.name), one_line(check.coverage)
+        name, coverage = one_line(label(check)), one_line(check.coverage)
         lines.append(f"{name:{width}}  {verdict(check)}  {coverage}")
         lines += [textwrap.indent(line, "    ") for line in finding_lines(check.findings)]
     return "\n".join([*lines, *map(one_line, [*notes(checks), *agreements(checks)])])
@@ -28,32 +29,32 @@ def notes(checks: Sequence[CheckResult]) -> Iterator[str]:
     for check in checks:
         if check.passed and "note" in check.details:
             names_by_note.setdefault(check.details["note"], []).append(check.name)
-    return (f"{listing(names)}: {note}." for note, names in names_by_note.items())
+    return (f"{listing(dict.fromkeys(names))}: {note}." for note, names in names_by_note.items())
 
 
 def agreements(checks: Sequence[CheckResult]) -> Iterator[str]:
-    """A sentence for each suite whose entrants could be compared with each other."""
-    for suite in dict.fromkeys(check.suite for check in checks):
-        # A results file may say that an entrant that failed agrees with others. It does not count.
-        passed = {c.name for c in checks if c.suite == suite and c.passed}
-        compared = [
-            c
-            for c in checks
-            if c.suite == suite and (c.disagrees_with or (c.passed and passed & {*c.agrees_with}))
-        ]
-        if not compared:
-            continue
-        # An entrant that gave few answers may agree with both sides of a dispute.
-        leader = max(compared, key=lambda c: (c.passed, len(c.agrees_with), len(c.disagrees_with)))
-        group = [leader.name]
-        for check in compared:
-            if check.passed and all(name in check.agrees_with for name in group):
-                group.append(check.name)
-        agreeing = [check.name for check in compared if check.name in group]
-        others = [check.name for check in compared if check.name not in group]
-        if len(agreeing) == 1:
-            yield f"{leader.name} does not agree with {listing(leader.disagrees_with or others)}."
-        elif others:
-            yield f"{listing(agreeing)} agree; {listing(others)} did not match them."
-        else:
-            yield f"{listing(agreeing)} agree with each other."
+    """A sentence for each suite and variant whose entrants could be compared with each other."""
+    for suite, variant in dict.fromkeys((check.suite, check.variant) for check in checks):
+        if sentence := _agreement([c for c in checks if (c.suite, c.variant) == (suite, variant)]):
+            yield f"In {variant}, {sentence}" if is_named(variant) else sentence
+
+
+def _agreement(rivals: Sequence[CheckResult]) -> str:
+    # A results file may say that an entrant that failed agrees with others. It does not count.
+    passed = {c.name for c in rivals if c.passed}
+    compared = [c for c in rivals if c.disagrees_with or (c.passed and passed & {*c.agrees_with})]
+    if not compared:
+        return ""
+    # An entrant that gave few answers may agree with both sides of a dispute.
+    leader = max(compared, key=lambda c: (c.passed, len(c.agrees_with), len(c.disagrees_with)))
+    group = [leader.name]
+    for check in compared:
+        if check.passed and all(name in check.agrees_with for name in group):
+            group.append(check.name)
+    agreeing = [check.name for check in compared if check.name in group]
+    others = [check.name for check in compared if check.name not in group]
+    if len(agreeing) == 1:
+        return f"{leader.name} does not agree with {listing(leader.disagrees_with or others)}."
+    if others:
+        return f"{listing(agreeing)} agree; {listing(others)} did not match them."
+    return f"{listing(agreeing)} agree with each other."

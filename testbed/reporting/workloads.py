@@ -6,6 +6,7 @@ from typing import TypeAlias
 
 from testbed.core.suite import Workload
 from testbed.core.text import duration
+from testbed.core.variants import is_named
 from testbed.reporting import charts
 from testbed.reporting.document import Chart, Labelled, Section, Table, per_run, tagged
 from testbed.reporting.standings import (
@@ -19,6 +20,7 @@ from testbed.reporting.standings import (
     speed_interval,
     standings,
     unranked_notes,
+    workload_title,
 )
 from testbed.results.records import Timing
 
@@ -26,9 +28,10 @@ Fields: TypeAlias = Mapping[str, Sequence[Timing]]  # the standings in each run,
 
 
 def workload_sections(labelled: Labelled) -> Iterator[Section]:
-    groups: dict[tuple[str, str, str], dict[str, Workload]] = {}
+    groups: dict[tuple[str, ...], dict[str, Workload]] = {}
     for workload in (workload for _, run in labelled for workload in run._workloads):
-        key = (workload.suite, _scale_name(workload), "" if workload.scale else workload.name)
+        name = "" if workload.scale else workload.name
+        key = (workload.suite, workload.variant, _scale_name(workload), name)
         groups.setdefault(key, {})[workload.name] = workload
     for group in groups.values():
         fields = {w: {label: standings(run, w) for label, run in labelled} for w in group.values()}
@@ -61,13 +64,12 @@ def _speed(workload: Workload, fields: Fields) -> Section:
         for label in fields
         if (label, name) in found
     ]
-    title = f"{workload.name}: {unit.lower()}"
-    file = _file(workload.suite, workload.name)
+    title = f"{workload_title(workload)}: {unit.lower()}"
+    file = _file(workload, workload.name)
     chart = Chart(file, title, charts.speeds(title, marks)) if marks else None
     paragraph = f"{workload.summary} A complete pass is {workload.size:,} {workload.item}s."
-    return Section(
-        f"Speed: {workload.suite}, {workload.name}", [paragraph, *_notes([fields])], chart, table
-    )
+    heading = f"Speed: {workload.suite}, {workload_title(workload)}"
+    return Section(heading, [paragraph, *_notes([fields])], chart, table)
 
 
 def _speed_cells(timing: Timing) -> list[str]:
@@ -87,8 +89,8 @@ def _quality(workload: Workload, fields: Fields) -> Section:
     points = [(tagged(timing.name, label), timing) for label, timing in judged]
     svg = charts.trade_off(title, f"time per {workload.item}", points)
     return Section(
-        f"Quality: {workload.suite}, {workload.name}",
-        chart=Chart(_file(workload.suite, f"{workload.name}-quality"), title, svg),
+        f"Quality: {workload.suite}, {workload_title(workload)}",
+        chart=Chart(_file(workload, f"{workload.name}-quality"), title, svg),
         table=per_run(head, rows, numeric=range(1, len(head))),
     )
 
@@ -106,7 +108,7 @@ def _series(fields: Mapping[Workload, Fields]) -> Section:
         for w in workloads
     ]
     title = f"time per {first.item} against {scale_name}"
-    file = _file(first.suite, f"by-{scale_name}")
+    file = _file(first, f"by-{scale_name}")
     chart = Chart(file, title, charts.series(title, scale_name, lines)) if lines else None
     paragraph = f"{first.summary} The workloads are {', '.join(w.name for w in workloads)}."
     table = Table([scale_name.capitalize(), *lines], rows, numeric=range(len(lines) + 1))
@@ -146,6 +148,7 @@ def _time(timing: Timing | None) -> str:
     return f"{duration(timing.seconds)} ({shortest} to {longest}){sample}"
 
 
-def _file(suite: str, name: str) -> str:
-    stem = re.sub(r"[^\w-]", "_", f"{suite}-{name}", flags=re.ASCII)[:80]
+def _file(workload: Workload, name: str) -> str:
+    variant = f"-{workload.variant}" if is_named(workload.variant) else ""
+    stem = re.sub(r"[^\w-]", "_", f"{workload.suite}{variant}-{name}", flags=re.ASCII)[:80]
     return f"charts/{stem}.svg"

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from testbed.core.errors import InputError
 from testbed.core.settings import PathLike
+from testbed.core.variants import label
 from testbed.results.file import as_results
 from testbed.results.noise import quiet_rounds
 from testbed.results.records import (
@@ -45,6 +46,7 @@ class Change:
     new_seconds: float
     ratio: float
     verdict: Literal["faster", "slower", "same"]
+    variant: str = ""
 
 
 @dataclass(frozen=True)
@@ -88,7 +90,7 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
     newly_failing = _newly_failing(before, after)
     has_shared = any(_benchmark(t) in later for t in before.timings if not t.baseline)
     # An entrant that has been mended has no old times, but the runs are still of the same thing.
-    is_mended = {c.name for c in before.checks if not c.passed} & {t.name for t in after.timings}
+    is_mended = {label(c) for c in before.checks if not c.passed} & {*map(label, after.timings)}
     if not (has_shared or newly_failing or is_mended):
         raise InputError("the two runs have no entrant and workload in common")
     # Only baselines show the drift: if all entrants got slower together, that must still show.
@@ -107,7 +109,7 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
 
 
 def _benchmark(timing: Timing) -> str:
-    return f"{timing.name}/{timing.workload}"
+    return f"{label(timing)}/{timing.workload}"
 
 
 def _rounds_to_compare(
@@ -135,9 +137,9 @@ def _newly_failing(before: Results, after: Results) -> tuple[str, ...]:
 
     So when one that passed has gone, a failure under a new name is taken to be that one's.
     """
-    passed = {check.name: check.passed for check in before.checks}
-    has_gone = any(passed[name] for name in passed.keys() - {c.name for c in after.checks})
-    return tuple(c.name for c in after.checks if not c.passed and passed.get(c.name, has_gone))
+    passed = {label(check): check.passed for check in before.checks}
+    has_gone = any(passed[name] for name in passed.keys() - map(label, after.checks))
+    return tuple(label(c) for c in after.checks if not c.passed and passed.get(label(c), has_gone))
 
 
 def _differences(before: Results, after: Results) -> Iterator[str]:
@@ -164,4 +166,5 @@ def _change(
         verdict = "slower"
     elif 1 / ratio > limit and max(seen) < min(expected):
         verdict = "faster"
-    return Change(timing.name, timing.workload, _quiet(old), _quiet(new), ratio, verdict)
+    times = _quiet(old), _quiet(new)
+    return Change(timing.name, timing.workload, *times, ratio, verdict, timing.variant)

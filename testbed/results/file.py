@@ -1,9 +1,11 @@
 """Making and reading a results file.
 
-The file is an ordinary pyperf suite. Each benchmark is `NAME/WORKLOAD`, in seconds per item, with
-one pyperf run for each round, whose one value is the round's best turn. What pyperf has no place
-for is a JSON document in the metadata `testbed_record`. `_Record` is its layout, and the metadata
-`testbed_format` is its version.
+The file is an ordinary pyperf suite. Each benchmark is `NAME/WORKLOAD` or `NAME/VARIANT/WORKLOAD`,
+in seconds per item, with one pyperf run for each round, whose one value is the round's best turn.
+What pyperf has no place for is a JSON document in the metadata `testbed_record`. `_Record` is its
+layout, and the metadata `testbed_format` is its version.
+
+Format 2 adds variants other than hold'em. A file that has none is still written as format 1.
 """
 
 import io
@@ -11,7 +13,7 @@ import json
 import math
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any, NotRequired, TypedDict
@@ -24,9 +26,10 @@ from testbed.core.files import read_text, require_writable
 from testbed.core.findings import CheckResult, Finding, finding_from_json
 from testbed.core.settings import PathLike
 from testbed.core.suite import Quality, Workload
+from testbed.core.variants import DEFAULT_VARIANT, is_named
 from testbed.results.records import Footprint, Results, Timing, Turn
 
-FORMAT = 1
+FORMAT = 2
 
 _LARGEST_MB = 64
 # pyperf also records the host's name and local paths, which a file made for sharing should not.
@@ -37,6 +40,7 @@ _MACHINE_METADATA = ("cpu_model_name", "cpu_count", "platform", "python_version"
 class _StoredCheck(TypedDict):
     name: str
     suite: str
+    variant: NotRequired[str]
     cases: int
     coverage: str
     findings: tuple[Finding, ...]
@@ -52,6 +56,7 @@ class _StoredWorkload(TypedDict):
     size: int
     summary: str
     question: str
+    variant: NotRequired[str]
     scale_name: NotRequired[str]
     scale: NotRequired[int]
 
@@ -92,7 +97,8 @@ def make_results(
         "timings": {benchmark: _stored_timing(rounds) for benchmark, rounds in turns.items()},
     }
     shared = {key: " ".join(value.split()) for key, value in environment.items() if value.strip()}
-    ours = {**shared, "testbed_format": FORMAT, "testbed_record": json.dumps(record)}
+    version = FORMAT if any(is_named(check.variant) for check in checks) else 1
+    ours = {**shared, "testbed_format": version, "testbed_record": json.dumps(record)}
 
     def one_run(name: str, turns: Sequence[Turn]) -> Any:
         given = turns[0].run.get_metadata() | {"name": name}
@@ -140,9 +146,10 @@ def _parse(text: str, place: str) -> Results:
     version = metadata.get("testbed_format") if isinstance(metadata, dict) else None
     if not isinstance(version, int):
         raise InputError(f"{place} is not a results file of `testbed bench` or `testbed run`")
-    if version != FORMAT:
+    if not 1 <= version <= FORMAT:
         raise InputError(
-            f"{place} has the results format {version}, and this testbed reads {FORMAT}: upgrade it"
+            f"{place} has the results format {version}, and this testbed reads 1 to {FORMAT}: "
+            "upgrade it"
         )
     try:
         return _results(pyperf.BenchmarkSuite.loads(text), file)
@@ -161,12 +168,14 @@ def _results(benchmarks: Any, file: dict[str, Any]) -> Results:
     order = {suite: n for n, suite in enumerate(dict.fromkeys(check.suite for check in checks))}
     workloads = sorted(map(_workload, record["workloads"]), key=lambda w: order.get(w.suite, 0))
     suite_of = {check.name: check.suite for check in checks if check.passed} | record["baselines"]
-    sizes = {(workload.suite, workload.name): workload.size for workload in workloads}
+    sizes = {(each.suite, each.variant, each.name): each.size for each in workloads}
 
     def timing(benchmark: Any) -> Timing:
-        name, workload = benchmark.get_name().rsplit("/", 1)
+        entrant, workload = benchmark.get_name().rsplit("/", 1)
+        name, _, named_variant = entrant.partition("/")
+        variant = _variant(suite_of[name], named_variant)
         items = int(benchmark.get_inner_loops())
-        complete = items >= sizes[suite_of[name], workload]
+        complete = items >= sizes[suite_of[name], variant, workload]
         # Method 1 stored none of these. Of its passes, only poker's were random draws.
         at_random = suite_of[name] == "poker" and not (workload == "enumerate" and complete)
         stored = record.get("timings", {}).get(benchmark.get_name())
@@ -174,6 +183,7 @@ def _results(benchmarks: Any, file: dict[str, Any]) -> Results:
             name,
             suite_of[name],
             workload,
+            variant=variant,
             rounds=tuple(_finite(min(run.values)) for run in benchmark.get_runs()),
             items=items,
             complete=complete,
@@ -191,11 +201,21 @@ def _results(benchmarks: Any, file: dict[str, Any]) -> Results:
         raise ValueError("its benchmarks have different numbers of runs")
     hidden = (*_RUN_METADATA, "testbed_format", "testbed_record")
     environment = {key: str(value) for key, value in metadata.items() if key not in hidden}
-    return Results(checks, timings, environment, record["footprints"], tuple(workloads), file)
+    footprints = tuple(
+        replace(each, variant=_variant(suite_of.get(each.name, ""), each.variant))
+        for each in record["footprints"]
+    )
+    return Results(checks, timings, environment, footprints, tuple(workloads), file)
+
+
+def _variant(suite: str, stored: str | None) -> str:
+    """Hold'em is left out of a benchmark's name, and earlier releases stored no variant at all."""
+    return stored or (DEFAULT_VARIANT if suite == "poker" else "")
 
 
 def _check(stored: _StoredCheck) -> CheckResult:
     fields: dict[str, Any] = {k: v for k, v in stored.items() if k in _StoredCheck.__annotations__}
+    fields["variant"] = _variant(stored["suite"], stored.get("variant"))
     return CheckResult(**fields)
 
 
@@ -213,12 +233,15 @@ def _stored_timing(rounds: Sequence[Sequence[Turn]]) -> _StoredTiming:
 def _stored_workload(workload: Workload) -> dict[str, Any]:
     stored = {key: getattr(workload, key) for key in _StoredWorkload.__required_keys__}
     scale_name, scale = workload.scale or ("", 0)
-    return dict(sorted(stored.items()), scale_name=scale_name, scale=scale)
+    return dict(
+        sorted(stored.items()), variant=workload.variant, scale_name=scale_name, scale=scale
+    )
 
 
 def _workload(stored: _StoredWorkload) -> Workload:
     fields: dict[str, Any] = dict(stored)
     scale = fields.pop("scale_name", ""), fields.pop("scale", 0)
+    fields["variant"] = _variant(stored["suite"], stored.get("variant"))
     return Workload(**fields, scale=scale if scale[0] else None)
 
 

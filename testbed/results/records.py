@@ -58,6 +58,7 @@ class Timing:
     unseen: float = 0.0
     waits: float = 0.0
     prefixes: dict[int, tuple[float, ...]] = field(default_factory=dict, hash=False, repr=False)
+    variant: str = ""
 
     @property
     def seconds(self) -> float:
@@ -108,6 +109,7 @@ class Footprint:
     cold_seconds: float
     cached_seconds: float
     memory_bytes: int
+    variant: str = ""
 
     def __post_init__(self) -> None:
         if min(self.cold_seconds, self.cached_seconds) < 0:

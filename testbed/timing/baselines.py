@@ -18,10 +18,11 @@ from testbed.loading.sources import Installed, Loaded, Source
 def baselines_for(suite: Suite, entrants: Sequence[Entrant], settings: Settings) -> list[Entrant]:
     references = suite.baseline_plugins({entrant.language for entrant in entrants})
     if references:
-        found = identify([Installed("baseline", each, each) for each in references], settings)
+        sources = [Installed("baseline", each, each, variant=suite.variant) for each in references]
+        found = identify(sources, settings)
     else:
         idle = _Idle(f"{suite.name}.idle", "the baseline", suite.workloads[0].name)
-        found = [Entrant(idle.label, suite=suite.name, _source=idle)]
+        found = [Entrant(idle.label, suite=suite.name, variant=suite.variant, _source=idle)]
     taken = {entrant.name for entrant in entrants}
     return [each for each in found if each.available and each.name not in taken]
 

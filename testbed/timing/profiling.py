@@ -59,12 +59,16 @@ def _one_entrant(plugin: str, settings: Settings) -> Entrant:
     for entrant in entrants:  # there is a second only if it is at fault for having the same name
         if entrant._fault:
             raise Fault(entrant._fault)
+    if entrants[1:]:
+        raise InputError("a profile is of one variant; name just one")
     return entrants[0]
 
 
 def _workloads(entrant: Entrant, name: str | None) -> Sequence[Workload]:
     suite = suite_named(entrant.suite)
     assert suite is not None
+    if entrant.variant:
+        suite = suite.in_variant(entrant.variant)
     known = {workload.name: workload for workload in suite.workloads}
     if name is None:
         return suite.workloads

@@ -18,6 +18,7 @@ from testbed.core.findings import Fault, Finding
 from testbed.core.progress import progress
 from testbed.core.settings import Effort, Settings
 from testbed.core.suite import Quality, Suite, Workload
+from testbed.core.variants import label
 from testbed.loading.entrants import Entrant
 from testbed.loading.started import stop_plugins
 from testbed.results.records import Footprint, Turn
@@ -58,13 +59,18 @@ class Measurements:
             self.fault, self.footprint, self.turns, self.qualities = fault.finding, None, {}, {}
 
     def benchmark(self, workload: str) -> str:
-        return f"{self.entrant.name}/{workload}"
+        return f"{label(self.entrant)}/{workload}"
 
 
 def time_suite(
-    suite: Suite, entrants: Sequence[Entrant], workloads: Sequence[Workload], settings: Settings
+    suite: Suite,
+    entrants: Sequence[Entrant],
+    workloads: Sequence[Workload],
+    settings: Settings,
+    *,
+    with_start_up: bool = True,
 ) -> list[Measurements]:
-    """Time the entrants, and the baselines that go with them."""
+    """Time the entrants in the suite's variant, and the baselines that go with them."""
     schedule, rng = SCHEDULES[settings.effort], random.Random(settings.seed)
     measured = [Measurements(entrant) for entrant in entrants]
     measured += [Measurements(each, True) for each in baselines_for(suite, entrants, settings)]
@@ -77,18 +83,18 @@ def time_suite(
             )
             each.qualities = {each.benchmark(name): qualities[name] for name in qualities}
 
-    with progress(f"timing {suite.name}") as advance:
-        log.info("Timing %s: preparing the workloads", suite.name)
+    with progress(f"timing {label(suite)}") as advance:
+        log.info("Timing %s: preparing the workloads", label(suite))
         in_parallel(prepare, measured, settings)  # no time that is taken here is reported
         advance(1 / steps)
         for each in measured:
-            if each.has_start_up and not each.is_baseline:
-                log.info("Timing %s: the start-up of %s", suite.name, each.entrant.name)
+            if with_start_up and each.has_start_up and not each.is_baseline:
+                log.info("Timing %s: the start-up of %s", label(suite), each.entrant.name)
                 with each.voided_by_a_fault():
                     each.footprint = measure_footprint(each.entrant, settings)
 
         for number in range(schedule.rounds):
-            log.info("Timing %s: round %d of %d", suite.name, number + 1, schedule.rounds)
+            log.info("Timing %s: round %d of %d", label(suite), number + 1, schedule.rounds)
             advance((2 + number) / steps)
             running = [each for each in measured if each.plans and not each.fault]
             _time_round(number, rng.sample(running, len(running)), workloads, settings, rng)

@@ -25,7 +25,7 @@ def measure_footprint(entrant: Entrant, settings: Settings) -> Footprint:
             with Worker(entrant.name, settings, environment={TABLES_VARIABLE: tables}) as worker:
                 starts.append(worker.call(_start_up, entrant._source, settings.seed))
     (cold, _), (cached, memory) = starts
-    return Footprint(entrant.name, cold, cached, memory)
+    return Footprint(entrant.name, cold, cached, memory, entrant.variant)
 
 
 def _start_up(source: Source, seed: int) -> tuple[float, int]:

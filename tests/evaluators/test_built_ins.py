@@ -8,7 +8,6 @@ import testbed
 from support import TRICKY, check_one, cli, refused, slow
 from testbed.native.compiler import find_compiler
 from testbed.poker import judge
-from testbed.poker.rules.variants import HOLDEM
 
 PYTHON, C = ["REF", "PRM", "TAB"], ["BIT", "HSH", "DAG", "VEC"]
 PEERS = {"TRS": "treys", "PHE": "phevaluator", "EV7": "eval7", "PKB": "pkrbot", "PKK": "pokerkit"}
@@ -24,7 +23,7 @@ def test_tricky_hands(name):
         assert (hand.rank.name.lower(), hand.hand_class) == (row["category"], int(row["class"]))
         if name not in PEERS or name == "PKK":
             assert len(set(hand.best) & set(hand.cards)) == 5
-            assert HOLDEM.class_of(hand.best) == int(row["class"])
+            assert judge(hand.best)[0].hand_class == int(row["class"])
 
 
 @pytest.mark.parametrize("name", [slow("REF"), "PRM", "TAB"])

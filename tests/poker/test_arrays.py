@@ -5,7 +5,8 @@ from testbed import InputError
 from testbed.poker import arrays, evaluate
 from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.oracle import combinations_of, oracle_for
+from testbed.poker.rules.hands import combinations_of
+from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variants import HOLDEM
 
 HANDS = deal(HOLDEM, np.random.default_rng(5), 40_000)

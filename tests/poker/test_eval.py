@@ -6,9 +6,11 @@ from support import DATA, TRICKY, cli, python_evaluator, refused, write
 from testbed import InputError, parse_cards
 from testbed.games import Fault
 from testbed.poker import Rank, judge
-from testbed.poker.hand_text import parse_arguments, read_hands
+from testbed.poker.hand_text import HandReader
+from testbed.poker.rules.variants import HOLDEM
 
 ROYAL, BOAT = "As Ks Qs Js Ts", "9h 9d 9c 2s 2d"
+parse_arguments, read_hands = HandReader(HOLDEM).arguments, HandReader(HOLDEM).file
 BOTH = [parse_cards(ROYAL), parse_cards(BOAT)]
 
 
@@ -29,6 +31,7 @@ def test_json_from_standard_input():
         {
             "cards": ["5s", "4h", "3c", "2d", "As", "Kc"],
             "rank": "straight",
+            "category": "straight",
             "class": 5854,
             "best": ["5s", "4h", "3c", "2d", "As"],
         }
@@ -116,7 +119,7 @@ def test_no_unchecked_number_reaches_c(bad):
 def test_the_rules_judge_hands_that_are_too_short_for_an_evaluator(caplog):
     short, full = judge(ROYAL, BOAT + " 3c 4c", plugin="BIT")
     assert (short.hand_class, full.rank) == (7462, Rank.FULL_HOUSE)
-    assert "BIT takes seven cards" in caplog.text
+    assert "BIT takes 7 cards" in caplog.text
 
 
 def test_an_evaluator_that_does_not_decode_still_has_a_class():

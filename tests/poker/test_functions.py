@@ -62,7 +62,7 @@ def assert_true_of_its_hands(finding):
     ],
 )
 def test_one_sample_gives_every_card_its_spelling(sample, cards):
-    assert Convention(sample).arguments(testbed.parse_cards("2c Td Ah Ts")) == (cards,)
+    assert Convention(sample).arguments(testbed.parse_cards("2c Td Ah Ts"), 2) == (cards,)
 
 
 @given(st.sampled_from(common_conventions()))
@@ -73,10 +73,10 @@ def test_no_two_cards_are_spelt_alike(convention):
 def test_the_forms_of_a_hand():
     hand = testbed.parse_cards("2c 3c 4c 5c 6c As Ks")
     board, hole = ["2c", "3c", "4c", "5c", "6c"], ["As", "Ks"]
-    assert Convention(takes="arguments").arguments(hand) == (*board, *hole)
-    assert Convention(takes="text").arguments(hand) == ("2c 3c 4c 5c 6c As Ks",)
-    assert Convention(takes="hole-board").arguments(hand) == (hole, board)
-    two = Convention(takes="hole-board", compares=True).arguments(hand + hand[::-1])
+    assert Convention(takes="arguments").arguments(hand, 2) == (*board, *hole)
+    assert Convention(takes="text").arguments(hand, 2) == ("2c 3c 4c 5c 6c As Ks",)
+    assert Convention(takes="hole-board").arguments(hand, 2) == (hole, board)
+    two = Convention(takes="hole-board", compares=True).arguments(hand + hand[::-1], 2)
     assert two == (hole, board, ["3c", "2c"], ["Ks", "As", "6c", "5c", "4c"])
 
 

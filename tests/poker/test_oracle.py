@@ -9,10 +9,12 @@ from support import TRICKY
 from testbed import parse_cards
 from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.oracle import card_sets, combinations_of, oracle_for
+from testbed.poker.rules.hands import card_sets, combinations_of
+from testbed.poker.rules.oracle import oracle_for
+from testbed.poker.rules.variant import rules_of
 from testbed.poker.rules.variants import HOLDEM
 
-ORACLE = oracle_for(HOLDEM)
+RULES, ORACLE = rules_of(HOLDEM), oracle_for(HOLDEM)
 
 # From high card up to the straight flush.
 CLASSES = [1277, 2860, 858, 858, 10, 1277, 156, 156, 10]
@@ -26,7 +28,7 @@ def by_rank(per_class):
 
 
 def test_the_number_of_classes():
-    counted = Counter(each.rank for each in set(HOLDEM.strengths))
+    counted = Counter(each.rank for each in set(RULES.strengths))
     assert [counted[rank] for rank in range(1, 10)] == CLASSES
 
 
@@ -53,16 +55,16 @@ def test_the_tables_say_what_the_rules_say(size):
     hands = np.vstack(
         [quick_hands(HOLDEM, 3)[0][::23, :size], deal(HOLDEM, np.random.default_rng(3), 1000, size)]
     )
-    by_the_rules = [HOLDEM.class_of(HOLDEM.best_five(hand)) for hand in hands.tolist()]
+    by_the_rules = [RULES.class_of(hand) for hand in hands.tolist()]
     assert ORACLE.classes(hands).tolist() == by_the_rules
 
 
 @pytest.mark.parametrize("row", TRICKY, ids=lambda row: row["kind"])
 def test_tricky_hands(row):
-    best = HOLDEM.best_five(parse_cards(row["cards"]))
-    assert HOLDEM.strength(best).rank.name.lower() == row["category"]
+    best = RULES.best_cards(parse_cards(row["cards"]))
+    assert RULES.strength(best).rank.name.lower() == row["category"]
     assert (
-        HOLDEM.class_of(best) == HOLDEM.class_of(parse_cards(row["best_five"])) == int(row["class"])
+        RULES.class_of(best) == RULES.class_of(parse_cards(row["best_five"])) == int(row["class"])
     )
 
 

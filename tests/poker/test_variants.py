@@ -9,13 +9,14 @@ from support import QUICK, c_evaluator, kinds, verified, write
 from testbed.core.run_cache import one_run
 from testbed.loading.paths import from_path
 from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.oracle import card_sets, oracle_for
+from testbed.poker.rules.hands import card_sets
+from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import high_hand
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.variant import Variant, rules_of
 from testbed.poker.suite import Poker
 
 FIVE, SIX = Variant("five", 5, high_hand), Variant("six", 6, high_hand)
-SMALL_DECK = Variant("nine up", 7, high_hand, faces=range(7, 13))
+SMALL_DECK = Variant("nine-up", 7, high_hand, faces=range(7, 13))
 
 # The published counts, from high card up to the straight flush.
 SIX_CARD_HANDS = [6612900, 9730740, 2532816, 732160, 361620, 205792, 165984, 14664, 1844]
@@ -24,12 +25,14 @@ BY_THE_RULES = """
     import testbed
     from testbed import hookimpl
     from testbed.poker.rules.variants import HOLDEM
+    from testbed.poker.rules.variant import rules_of
 
+    RULES = rules_of(HOLDEM)
     pet_info = hookimpl(lambda: testbed.EvaluatorInfo("XYZ", hand_size=0))
     pet_makecard = hookimpl(lambda card: card)
     pet_addcard = hookimpl(lambda hand, card: hand.append(card))
     pet_evaluate = hookimpl(lambda hand: %s)
-    pet_rank = hookimpl(lambda value: int(HOLDEM.strength_of_class(value).rank))
+    pet_rank = hookimpl(lambda value: int(RULES.strengths[value].rank))
     pet_ranktran = hookimpl(lambda rank: rank)
 """
 
@@ -63,7 +66,7 @@ def test_a_small_deck_has_every_hand_once_in_its_true_class():
     hands, classes = (np.concatenate(part) for part in zip(*blocks, strict=True))
     every = np.array(list(combinations(SMALL_DECK.deck, 7)), dtype=np.uint8)
     assert sorted(card_sets(hands)) == sorted(card_sets(every))
-    by_the_rules = [SMALL_DECK.class_of(SMALL_DECK.best_five(h)) for h in hands[::401].tolist()]
+    by_the_rules = [rules_of(SMALL_DECK).class_of(h) for h in hands[::401].tolist()]
     assert classes[::401].tolist() == by_the_rules
     assert set(deal(SMALL_DECK, np.random.default_rng(1), 100).flat) == set(SMALL_DECK.deck)
 
@@ -83,8 +86,8 @@ def test_a_c_evaluator_is_checked_and_timed(variant):
 
 def test_five_cards_reach_the_classes_that_seven_cannot():
     suite = Poker(FIVE)
-    right = loaded(suite, write("right.py", BY_THE_RULES % "HOLDEM.class_of(hand)"))
+    right = loaded(suite, write("right.py", BY_THE_RULES % "RULES.class_of(hand)"))
     result = suite.check(right, QUICK)
     assert (result.findings, "all 7,462 classes" in result.coverage) == ([], True)
-    ties_the_lowest = write("wrong.py", BY_THE_RULES % "max(2, HOLDEM.class_of(hand))")
+    ties_the_lowest = write("wrong.py", BY_THE_RULES % "max(2, RULES.class_of(hand))")
     assert kinds(suite.check(loaded(suite, ties_the_lowest), QUICK)) == ["false_tie"]

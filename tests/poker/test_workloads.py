@@ -13,7 +13,7 @@ from testbed.loading.paths import from_path
 from testbed.loading.sources import Installed
 from testbed.poker.adapters.python_loops import BatchLoops
 from testbed.poker.rules import dealing
-from testbed.poker.rules.oracle import card_sets
+from testbed.poker.rules.hands import card_sets
 from testbed.poker.rules.variants import HOLDEM
 from testbed.poker.suite import Poker
 from testbed.poker.workloads import inputs

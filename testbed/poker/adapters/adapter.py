@@ -12,8 +12,8 @@ from testbed.core import heartbeat
 from testbed.core.findings import Fault
 from testbed.core.text import counted
 from testbed.poker.adapters.loops import Loops
-from testbed.poker.rules.oracle import Hands
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant
 
 # Of any integer type; or objects, such as integers of over 64 bits, which have `==`, `<` and `>`.
 Values: TypeAlias = NDArray[Any]
@@ -21,8 +21,8 @@ Values: TypeAlias = NDArray[Any]
 BATCH_ROWS = 4096
 #: For an evaluator that may be slow.
 HANDS_TO_TOUCH_TABLES = 1000
-#: When hands share their first cards (the head), this many are added to each (the tail).
-TAIL_CARDS = 3
+#: In what decode gives, the place of a card that does not play.
+NO_CARD = -1
 #: In bytes. An address that is a multiple of this suits every vector instruction.
 ALIGNMENT = 64
 
@@ -72,6 +72,10 @@ class Adapter(ABC):
     def touch_tables(self, hands: Hands) -> None:
         """Evaluate enough of these to bring the evaluator's tables into memory. Keep nothing."""
 
+    def values_in_runs(self, hands: Hands) -> Values:
+        """As `values`, but a run of rows with one head may all be built from copies of it."""
+        return self.values(hands)
+
     # These six are called only if the attributes above say that the evaluator has what they need.
 
     def values_from_copies(self, hands: Hands) -> Values:
@@ -94,7 +98,7 @@ class Adapter(ABC):
         raise NotImplementedError
 
     def decodings(self, hands: Hands) -> NDArray[np.int64]:
-        """For each row, six numbers: the rank that decode gives, and then its five cards."""
+        """For each row, six numbers: the rank that decode gives, its cards, and NO_CARD to fill."""
         raise NotImplementedError
 
     @contextmanager

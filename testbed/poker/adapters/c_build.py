@@ -15,8 +15,8 @@ from testbed.native.builds import languages_used
 from testbed.native.compiler import CompileError, Compiler, Language
 from testbed.native.library import LINKABLE_SUFFIXES, Unit, build_library, language_of
 from testbed.poker.adapters.header import Header, likely_language
-from testbed.poker.rules.dealing import deck_by_face
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.dealing import deck_by_face, seats, tail_size
+from testbed.poker.rules.variant import Variant, is_like_omaha
 
 BATCH_HOOKS = ("evaluate_batch", "evaluate_built", "evaluate_joined")
 
@@ -68,11 +68,12 @@ def _build_as(language: Language, header: Header, variant: Variant, sanitize: bo
         return [flag for flag in common if _applies_to(flag, unit_language)]
 
     flags = [*flags_for(language), f'-DPET_HEADER="{header.path}"', f"-DPET_NAME={header.name}"]
+    flags += [f"-DPET_{name}={value}" for name, value in _variant_macros(variant).items()]
     text = Unit(_DRIVER / "prelude.h", language, flags).preprocessed()
     present = _optional_hooks(header, text.decode(errors="replace"))
+    if is_like_omaha(variant):  # a tail that is built alone would be taken for a board
+        present -= {"evaluate_joined"}
     flags += [f"-DPET_HAS_{hook.upper()}={int(hook in present)}" for hook in _OPTIONAL]
-    deck = ",".join(map(str, deck_by_face(variant)))
-    flags += [f"-DPET_CARDS={variant.cards}", f"-DPET_DECK_BY_FACE={deck}"]
     if sanitize:
         flags.append("-DPET_CANARY=0")
     # The driver includes nothing but the prelude and its own headers.
@@ -98,6 +99,20 @@ def _build_as(language: Language, header: Header, variant: Variant, sanitize: bo
         message = f"A hook in {header.path.name} has the wrong type for this call. {error}"
         raise CompileError(replace(error.finding, message=message)) from None
     return Build(library, driver.compiler, present, frozenset(unit.language for unit in units))
+
+
+def _variant_macros(variant: Variant) -> dict[str, object]:
+    """docs/hooks.md offers the first four to headers. The others are for the driver."""
+    return {
+        "VARIANT": f'"{variant.name}"',
+        f"VARIANT_{variant.name.upper().replace('-', '_')}": 1,
+        "CARDS": variant.cards,
+        "HOLE_CARDS": variant.hole_cards,
+        "TAIL_CARDS": tail_size(variant),
+        "SEATS": seats(variant),
+        "DECK_FACES": sum(1 << face for face in variant.faces),
+        "DECK_BY_FACE": ",".join(map(str, deck_by_face(variant))),
+    }
 
 
 def _applies_to(flag: str, language: Language) -> bool:

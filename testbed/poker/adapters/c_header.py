@@ -16,8 +16,8 @@ from testbed.poker.adapters.adapter import Adapter, Offsets, Values
 from testbed.poker.adapters.c_build import BATCH_HOOKS, build
 from testbed.poker.adapters.c_loops import FFI, CLoops, pointer
 from testbed.poker.adapters.header import Header, working_folder
-from testbed.poker.rules.oracle import Hands
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant
 
 
 class HeaderAdapter(Adapter):
@@ -58,6 +58,14 @@ class HeaderAdapter(Adapter):
     def values(self, hands: Hands) -> Values:
         loop = self._library.pet_check_single
         return self._run(loop, "evaluating", hands, self._blank(hands), self._the_hand)
+
+    def values_in_runs(self, hands: Hands) -> Values:
+        loop = self._library.pet_check_runs
+        try:
+            return self._run(loop, "evaluating", hands, self._blank(hands), self._the_hand)
+        except Fault:
+            self.values(hands)  # this looks for a stray write after every hand, and so names it
+            raise
 
     def values_from_copies(self, hands: Hands) -> Values:
         loop = self._library.pet_check_copies

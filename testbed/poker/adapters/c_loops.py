@@ -9,10 +9,11 @@ from numpy.typing import NDArray
 
 from testbed.native import C_SRC
 from testbed.native.library import ffi_for
-from testbed.poker.adapters.adapter import TAIL_CARDS, aligned_bytes
+from testbed.poker.adapters.adapter import aligned_bytes
 from testbed.poker.adapters.loops import Loop, Loops
-from testbed.poker.rules.oracle import Hands
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.dealing import tail_size
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant
 
 FFI = ffi_for((C_SRC / "driver" / "exports.h").read_text(encoding="utf-8"))
 
@@ -26,7 +27,7 @@ class CLoops(Loops):
         self._library, self._batch_hooks = library, batch_hooks
         self._hand_bytes: int = facts.hand_bytes
         self._checksum_bits = 64 if facts.value_bytes > 4 else 32
-        self.head_size = variant.cards - TAIL_CARDS
+        self.head_size = variant.cards - tail_size(variant)
 
     def deal(self, hands: Hands) -> Loop:
         return self._loop(self._library.pet_time_deal, hands, "evaluate_batch")

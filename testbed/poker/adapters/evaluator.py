@@ -16,7 +16,7 @@ from testbed.hookspecs import EvaluatorInfo
 from testbed.native.compiler import find_compiler
 from testbed.native.library import language_of
 from testbed.poker.adapters.header import Header, likely_language, with_options
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.variant import Variant
 
 if TYPE_CHECKING:
     from testbed.poker.adapters.adapter import Adapter
@@ -64,6 +64,7 @@ def header_evaluator(given: Header, options: PluginOptions, variant: Variant) ->
         language=language,
         unavailable=unavailable,
         revision=header.revision,
+        variants=header.variants,
     )
 
     def adapter() -> Adapter:

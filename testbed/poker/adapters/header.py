@@ -11,7 +11,7 @@ from typing import Any, Literal
 from testbed.core.errors import InputError
 from testbed.core.files import start_folder
 from testbed.core.plugin import NameRule
-from testbed.core.settings import PathLike, PluginOptions
+from testbed.core.settings import PathLike, PluginOptions, as_names
 from testbed.native.compiler import Language
 from testbed.native.library import LINKABLE_SUFFIXES, language_of
 from testbed.poker.adapters.manifest import (
@@ -21,6 +21,7 @@ from testbed.poker.adapters.manifest import (
     names_an_entrant,
     read_manifest,
 )
+from testbed.poker.rules.variants import variant_named
 
 HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
 EVALUATOR_NAMES = NameRule(
@@ -37,8 +38,8 @@ class Header:
     """A C or C++ evaluator, for a package's entry point to name.
 
     `name` is the XXX of its functions, by default read from the header. `language` is by default
-    whichever compiles. `data_files` and `revision` are as in `testbed.PluginInfo`. Relative paths
-    start at the header's folder.
+    whichever compiles. `data_files`, `revision` and `variants` are as in `testbed.PluginInfo`.
+    Relative paths start at the header's folder.
     """
 
     path: Path
@@ -49,6 +50,7 @@ class Header:
     options: PluginOptions = field(default_factory=PluginOptions)
     data_files: Sequence[PathLike] = ()
     revision: str = ""
+    variants: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         path = Path(self.path).resolve()
@@ -60,8 +62,11 @@ class Header:
         object.__setattr__(
             self, "data_files", all_existing(path.parent, self.data_files, "data file")
         )
+        object.__setattr__(self, "variants", as_names(self.variants))
         try:
             EVALUATOR_NAMES.require(self.name)
+            for variant in self.variants:
+                variant_named(variant)
         except InputError as error:
             raise InputError(f"{path}: {error}") from None
 
@@ -144,6 +149,7 @@ def _from_manifest(manifest: Path, header: Path | None) -> Header:
     about: dict[str, Any] = {
         key: entries.pop(key) for key in ("name", "summary", "language") if key in entries
     }
+    about["variants"] = entries.pop("variant", ())
     entries.pop("header", None)
     try:
         listed = entries.pop("data_files", ())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, NamedTuple
 
-from testbed.poker.rules.oracle import Hands
+from testbed.poker.rules.hands import Hands
 
 
 class Loop(NamedTuple):

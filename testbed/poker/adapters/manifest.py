@@ -9,15 +9,16 @@ from typing import Any
 from testbed.core.errors import InputError, did_you_mean
 from testbed.core.files import read_text
 from testbed.core.settings import PathLike
+from testbed.poker.rules.variants import variant_named
 
-_COMMON_KEYS = ("name", "summary", "lower_wins", "sources", "data_files")
+_COMMON_KEYS = ("name", "summary", "variant", "lower_wins", "sources", "data_files")
 # A manifest's kind is the first of these that it has as a key. One for a header may have none.
 _KEYS = {
     "function": ("function", "cards", "takes", "compares", *_COMMON_KEYS),
     "command": ("command", "build", "language", "cards", "compares", *_COMMON_KEYS),
     "header": ("header", "language", "include", "flags", "libraries", "workdir", *_COMMON_KEYS),
 }
-_LISTS = ("command", "build", "sources", "include", "flags", "libraries", "data_files")
+_LISTS = ("command", "build", "sources", "include", "flags", "libraries", "data_files", "variant")
 _TYPES = dict.fromkeys(_LISTS, list) | dict.fromkeys(("lower_wins", "compares"), bool)
 _TYPE_WORDS = {str: "a string", list: 'a list of strings, such as ["a"]', bool: "true or false"}
 
@@ -40,6 +41,8 @@ def read_manifest(manifest: Path) -> dict[str, Any]:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{manifest} is not valid TOML: {error}") from None
     kind = _kind(entries)
+    if isinstance(entries.get("variant"), str):
+        entries["variant"] = [entries["variant"]]
     for key, value in entries.items():
         if key not in _KEYS[kind]:
             raise InputError(f"{manifest}: {_misplaced(key, kind)}")
@@ -48,6 +51,11 @@ def read_manifest(manifest: Path) -> dict[str, Any]:
             raise InputError(f"{manifest}: {key} holds a NUL character")
         if not isinstance(value, wanted) or not all(isinstance(item, str) for item in items):
             raise InputError(f"{manifest}: {key} must be {_TYPE_WORDS[wanted]}")
+    for variant in entries.get("variant", ()):
+        try:
+            variant_named(variant)
+        except InputError as error:
+            raise InputError(f"{manifest}: {error}") from None
     return entries
 
 

@@ -1,7 +1,9 @@
 """The adapter for an evaluator that is a set of Python hooks."""
 
+import inspect
 import operator
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from numbers import Integral
 from typing import Any
 
@@ -14,7 +16,7 @@ from testbed.hookspecs import EvaluatorInfo
 from testbed.poker.adapters.adapter import (
     ALIGNMENT,
     HANDS_TO_TOUCH_TABLES,
-    TAIL_CARDS,
+    NO_CARD,
     Adapter,
     Offsets,
     Values,
@@ -23,8 +25,9 @@ from testbed.poker.adapters.adapter import (
     rows_of,
 )
 from testbed.poker.adapters.python_loops import BatchLoops, HandBuilder, PythonLoops
-from testbed.poker.rules.oracle import Hands
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.dealing import tail_size
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant, rules_of
 
 _CARD_BYTES = np.dtype(np.int64).itemsize
 
@@ -45,7 +48,8 @@ class PythonAdapter(Adapter):
             self.loops = PythonLoops(variant, self._builder_for_sums)
 
     def init(self) -> object:
-        return self._hooks.get("init", lambda: 0)()
+        init = self._hooks.get("init", lambda: 0)
+        return init(self.variant.name) if _takes_the_variant(init) else init()
 
     def cleanup(self) -> None:
         self._hooks.get("cleanup", lambda: None)()
@@ -65,11 +69,11 @@ class PythonAdapter(Adapter):
     def values_from_copies(self, hands: Hands) -> Values:
         deck, _, addcard, evaluate = builder = self._builder()
         cards = heartbeat.current().current_case("evaluating a copy of", hands[0].tolist())
-        values = []
+        values, tail = [], tail_size(self.variant)
         for cards[:] in rows_of(hands):
-            head = builder.hand_of(builder.own_cards(cards[:-TAIL_CARDS]))
+            head = builder.hand_of(builder.own_cards(cards[:-tail]))
             for hand in (head.copy(), head.copy()):
-                for card in cards[-TAIL_CARDS:]:
+                for card in cards[-tail:]:
                     addcard(hand, deck[card])
             evaluate(hand)
             values.append(self._integer(evaluate(hand), "evaluate"))
@@ -104,9 +108,10 @@ class PythonAdapter(Adapter):
         self.values(hands[:HANDS_TO_TOUCH_TABLES])
 
     def _deck(self) -> list[Any]:
-        """The evaluator's own card for each card number."""
+        """The evaluator's own card for each card number; None for one that the deck lacks."""
         card = heartbeat.current().current_case("running makecard on", [0])
-        return [self._hooks["makecard"](card[0]) for card[0] in DECK]
+        makecard, deck = self._hooks["makecard"], self.variant.deck
+        return [makecard(card[0]) if card[0] in deck else None for card[0] in DECK]
 
     def _builder(self) -> HandBuilder:
         hooks = self._hooks
@@ -144,13 +149,27 @@ class PythonAdapter(Adapter):
         return int(value)
 
     def _six_numbers(self, decoded: Any) -> list[int]:
-        """What decode returned: its rank and then its five cards."""
+        """What decode returned: its rank and then its cards."""
         try:
             rank, five = decoded
             numbers = list(map(operator.index, (rank, *five)))
         except (TypeError, ValueError):
             numbers = []
-        if len(numbers) != 6 or max(map(abs, numbers)) >= 2**31:
-            what = f"{self.name} returned {decoded!r:.80}, not a rank and five card numbers,"
+        if not self._fewest_played < len(numbers) <= 6 or max(map(abs, numbers)) >= 2**31:
+            many = "five" if self._fewest_played == 5 else "up to five"
+            what = f"{self.name} returned {decoded!r:.80}, not a rank and {many} card numbers,"
             raise heartbeat.fault("decode", what)
-        return numbers
+        return numbers + [NO_CARD] * (6 - len(numbers))
+
+    @cached_property
+    def _fewest_played(self) -> int:
+        return min(len(strength.faces) for strength in rules_of(self.variant).unsuited.values())
+
+
+def _takes_the_variant(init: Callable[..., Any]) -> bool:
+    """pluggy fits the arguments to most hooks, but not to one that is cached or compiled."""
+    try:
+        parameters = inspect.signature(init).parameters.values()
+    except ValueError:
+        return False
+    return any(each.name == "variant" or each.kind == each.VAR_POSITIONAL for each in parameters)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 from testbed.poker.adapters.adapter import BATCH_ROWS, Values
 from testbed.poker.adapters.loops import Loop, Loops
 from testbed.poker.rules import dealing
-from testbed.poker.rules.oracle import Hands
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant, board_size
 
 # An inner loop over the cards would cost as much as a fast evaluator's addcard. So the calls are
 # written out, for the variant's number of cards.
@@ -18,6 +18,16 @@ def run(hands, blank, add, evaluate):
     for {cards} in hands:
         hand = blank.copy()
         {calls}
+    return total
+"""
+_SHOWDOWN_LOOP = """
+def run(tables, hand_of, add, evaluate):
+    total = 0
+    for cards, holes in tables:
+        board = hand_of(cards)
+        for {cards} in holes:
+            hand = board.copy()
+            {calls}
     return total
 """
 
@@ -52,15 +62,11 @@ class PythonLoops(Loops):
         return self._dealing(hands, adds=True, evaluates=True)
 
     def _dealing(self, hands: Hands, *, adds: bool, evaluates: bool) -> Loop:
-        builder, names = self._builder(), [f"card{n}" for n in range(self._variant.cards)]
-        calls = [f"add(hand, {name})" for name in names] if adds else []
-        if evaluates:
-            calls.append("total += evaluate(hand)")
-        code: dict[str, Any] = {}
-        exec(_DEAL_LOOP.format(cards=", ".join(names), calls="; ".join(calls)), code)
+        builder = self._builder()
+        run = _written_out(_DEAL_LOOP, self._variant.cards, adds=adds, evaluates=evaluates)
         own = [builder.own_cards(row) for row in hands.tolist()]
         blank = [0] * builder.hand_size
-        return Loop(partial(code["run"], own, blank, builder.addcard, builder.evaluate))
+        return Loop(partial(run, own, blank, builder.addcard, builder.evaluate))
 
     def prebuilt(self, hands: Hands) -> Loop:
         builder = self._builder()
@@ -95,25 +101,14 @@ class PythonLoops(Loops):
         return Loop(run)
 
     def showdown(self, tables: Hands) -> Loop:
-        builder, size = self._builder(), dealing.board_size(self._variant)
+        builder, size, each = self._builder(), board_size(self._variant), self._variant.hole_cards
         dealt = []
         for players, *numbers in tables.tolist():
             cards = builder.own_cards(numbers)
-            pairs = list(zip(cards[size::2], cards[size + 1 :: 2], strict=True))
-            dealt.append((cards[:size], pairs[:players]))
-
-        def run() -> int:
-            add, evaluate, total = builder.addcard, builder.evaluate, 0
-            for cards, holes in dealt:
-                board = builder.hand_of(cards)
-                for first, second in holes:
-                    hand = board.copy()
-                    add(hand, first)
-                    add(hand, second)
-                    total += evaluate(hand)
-            return total
-
-        return Loop(run)
+            starts = range(size, size + each * players, each)
+            dealt.append((cards[:size], [cards[start : start + each] for start in starts]))
+        run = _written_out(_SHOWDOWN_LOOP, each)
+        return Loop(partial(run, dealt, builder.hand_of, builder.addcard, builder.evaluate))
 
     # The interpreter finishes one hand before it starts the next, and every call is from Python.
     latency = deal
@@ -152,6 +147,18 @@ class BatchLoops(PythonLoops):
 
     def showdown(self, tables: Hands) -> Loop:
         return self.deal(dealing.hands_of_tables(self._variant, tables))
+
+
+def _written_out(
+    loop: str, cards: int, *, adds: bool = True, evaluates: bool = True
+) -> Callable[..., int]:
+    names = [f"card{n}" for n in range(cards)]
+    calls = [f"add(hand, {name})" for name in names] if adds else []
+    if evaluates:
+        calls.append("total += evaluate(hand)")
+    code: dict[str, Callable[..., int]] = {}
+    exec(loop.format(cards=f"{', '.join(names)},", calls="; ".join(calls)), code)
+    return code["run"]
 
 
 def _exact_sum(values: Values) -> int:

@@ -9,7 +9,8 @@ import numpy as np
 from testbed.core.cards import FACES, SUITS, Card
 from testbed.poker.adapters.adapter import Adapter, Values
 from testbed.poker.checks.quick_hands import one_hand_per_class
-from testbed.poker.rules.oracle import Classes, Hands, Indexes, oracle_for
+from testbed.poker.rules.hands import Classes, Hands, Indexes, rearranged
+from testbed.poker.rules.oracle import oracle_for
 
 
 @dataclass(frozen=True)
@@ -27,8 +28,13 @@ class Answers:
 
     @cached_property
     def ranks(self) -> Indexes:
-        """Each hand's true category."""
+        """Each hand's true Rank."""
         return oracle_for(self.adapter.variant).rank_of_class.take(self.classes)
+
+    @cached_property
+    def categories(self) -> Indexes:
+        """Each hand's true category, as its place in `Oracle.categories`."""
+        return oracle_for(self.adapter.variant).category_of_class.take(self.classes)
 
     @cached_property
     def places(self) -> Indexes:
@@ -81,7 +87,9 @@ class Answers:
     def hand(self, row: int) -> tuple[Card, ...]:
         """The hand as a finding shows it: highest card first, unless that may change its value."""
         hand = self.hands[row]
-        return tuple((hand if self.order_matters else highest_first(hand)).tolist())
+        if not self.order_matters:
+            hand = rearranged(self.adapter.variant, hand, highest_first)
+        return tuple(hand.tolist())
 
 
 def highest_first(hands: Hands) -> Hands:

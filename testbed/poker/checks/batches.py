@@ -16,7 +16,6 @@ from testbed.core.settings import Settings
 from testbed.poker.adapters.adapter import (
     ALIGNED,
     ALIGNMENT,
-    TAIL_CARDS,
     Offsets,
     Values,
     batch_in_words,
@@ -24,7 +23,8 @@ from testbed.poker.adapters.adapter import (
 from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.grouping import by_category_if_few
-from testbed.poker.rules.oracle import Indexes, card_sets
+from testbed.poker.rules.dealing import tail_size
+from testbed.poker.rules.hands import Indexes, card_sets
 
 _SHORT = range(1, 130)  # every remainder, for vectors of up to 128 lanes
 _LONG = 100_003  # too many for 16 bits; and a prime, so that any division leaves a remainder
@@ -120,7 +120,7 @@ class BatchCheck:
         if self._hook != "evaluate_joined":
             return rows
         # Its batch is the hands that share a head, so take those with the commonest head.
-        heads = self._answers.hands[rows, :-TAIL_CARDS]
+        heads = self._answers.hands[rows, : -tail_size(self._adapter.variant)]
         _, firsts, counts = np.unique(card_sets(heads), return_index=True, return_counts=True)
         return rows.compress((heads == heads[firsts[counts.argmax()]]).all(axis=1))
 

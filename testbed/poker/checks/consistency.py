@@ -6,18 +6,22 @@ check uses only values that do not vary: see `ConsistencyCheck.answers`.
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import permutations
 
 import numpy as np
 
-from testbed.core.cards import format_cards
 from testbed.core.findings import Finding
-from testbed.poker.adapters.adapter import TAIL_CARDS, Values
+from testbed.core.text import counted
+from testbed.poker.adapters.adapter import Values
 from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers, highest_first
 from testbed.poker.checks.grouping import by_category_if_few
-from testbed.poker.rules.oracle import Hands, Indexes
+from testbed.poker.rules.dealing import tail_size
+from testbed.poker.rules.hands import Hands, Indexes, rearranged
 from testbed.poker.rules.ranking import Rank
+from testbed.poker.rules.variant import Variant, board_and_hole, is_like_omaha
+from testbed.poker.rules.words import written
 
 _SUSPECTS_A_CATEGORY = 1000
 _REPEATS_IF_IT_KEEPS_STATE = 3
@@ -62,7 +66,8 @@ class ConsistencyCheck:
     def _sample(self) -> Indexes:
         """A hand of each class, and in each category some whose value is not their class's."""
         answers, odd = self.answers, self.answers.untypical
-        suspects = [odd[answers.ranks[odd] == rank][:_SUSPECTS_A_CATEGORY] for rank in Rank]
+        of_odd = answers.categories[odd]
+        suspects = [odd[of_odd == each][:_SUSPECTS_A_CATEGORY] for each in np.unique(of_odd)]
         return self._rng.permutation(np.concatenate([answers.typical, *suspects]))
 
     def _state_findings(self) -> list[Finding]:
@@ -72,10 +77,10 @@ class ConsistencyCheck:
     def _reuse_findings(self) -> list[Finding]:
         adapter = self._adapter
         rows = np.arange(len(self.answers.hands)) if adapter.guards_memory else self._sample()
+        head = counted(adapter.variant.cards - tail_size(adapter.variant), "card")
         rule = (
-            f"when built from a copy of its first {adapter.variant.cards - TAIL_CARDS} cards and "
-            "evaluated twice. A copy of a hand must stand alone, and evaluate must not use a hand "
-            "up."
+            f"when built from a copy of its first {head} and evaluated twice. A copy of a hand "
+            "must stand alone, and evaluate must not use a hand up."
         )
         return self._changes("reuse", adapter.values_from_copies, rows, rule)
 
@@ -89,24 +94,23 @@ class ConsistencyCheck:
 
         def explain(n: int) -> Finding:
             hand, value = tuple(answers.hands[changed[n]].tolist()), answers.values[changed[n]]
+            name, cards = self._adapter.name, written(self._adapter.variant, hand)
             if self._adapter.compares:
-                message = (
-                    f"{self._adapter.name} says that {format_cards(hand)} does not tie with itself."
-                )
-                return Finding(kind, message, (hand,))
-            said = f"{self._adapter.name} gave {format_cards(hand)} the value {value}"
+                return Finding(kind, f"{name} says that {cards} does not tie with itself.", (hand,))
+            said = f"{name} gave {cards} the value {value}"
             return Finding(kind, f"{said}, but {again[n]} {rule}", (hand,))
 
         return list(by_category_if_few(answers, changed, explain))
 
     def _order_findings(self) -> Iterator[Finding]:
         """Shuffled hands are almost never sorted, so sorted orders are tried on purpose."""
-        answers, rows = self.answers, self._sample()
-        # One hand is tried in every order. It is a straight, since there each face matters.
+        answers, rows, variant = self.answers, self._sample(), self._adapter.variant
+        sorts = [partial(rearranged, variant, arrange=sort) for sort in _SORTED_ORDERS]
+        # One hand is tried in every order. A straight is best, since there each face matters.
         straights = answers.typical[answers.ranks[answers.typical] == Rank.STRAIGHT]
         one = straights[len(straights) // 2] if len(straights) else rows[0]
-        orders = np.array(list(permutations(range(self._adapter.variant.cards))))
-        parts = [sort(answers.hands[rows]) for sort in _SORTED_ORDERS]
+        orders = _orders(variant)
+        parts = [sort(answers.hands[rows]) for sort in sorts]
         hands = np.vstack([*parts, answers.hands[one][orders]])
         origins = np.concatenate([np.tile(rows, len(parts)), np.full(len(orders), one)])
 
@@ -129,5 +133,15 @@ class ConsistencyCheck:
             sample = replace(answers.only(rows), hands=some, values=self._adapter.values(some))
             return sum(finding.count for finding in diagnosis.value_findings(sample))
 
-        best = min(_SORTED_ORDERS, key=mistakes)
+        best = min(sorts, key=mistakes)
         self._evaluate_again(replace(answers, hands=best(answers.hands), order_matters=True))
+
+
+def _orders(variant: Variant) -> Indexes:
+    """Every order of a hand's cards; in Omaha, every order of the board and of the hole cards."""
+    places = range(variant.cards)
+    if not is_like_omaha(variant):
+        return np.array(list(permutations(places)))
+    board, hole = board_and_hole(variant, places)
+    of_board = [[*order, *hole] for order in permutations(board)]
+    return np.array([*of_board, *([*board, *order] for order in permutations(hole))])

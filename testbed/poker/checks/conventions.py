@@ -16,7 +16,8 @@ from testbed.core.settings import PluginOptions, call_flags
 from testbed.poker.adapters.functions.adapter import FunctionAdapter
 from testbed.poker.adapters.functions.convention import Convention
 from testbed.poker.checks.quick_hands import one_hand_per_class
-from testbed.poker.rules.oracle import Hands, oracle_for
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.oracle import oracle_for
 
 _HANDS_A_CATEGORY = 4
 # These have every face and suit. If the function takes them, it is being called rightly.
@@ -73,9 +74,10 @@ def _test_hands(adapter: FunctionAdapter) -> Hands:
     """A few of each category, weakest first."""
     examples = one_hand_per_class(adapter.variant, 0)
     classes = np.flatnonzero(examples.any(axis=1))
-    ranks = oracle_for(adapter.variant).rank_of_class[classes]
-    groups = (classes[ranks == rank] for rank in np.unique(ranks))
-    middles = [p[len(p) // 2] for g in groups for p in np.array_split(g, _HANDS_A_CATEGORY)]
+    categories = oracle_for(adapter.variant).category_of_class[classes]
+    groups = (classes[categories == category] for category in np.unique(categories))
+    parts = (part for group in groups for part in np.array_split(group, _HANDS_A_CATEGORY))
+    middles = [part[len(part) // 2] for part in parts if len(part)]
     return examples[middles]
 
 

@@ -11,14 +11,23 @@ from itertools import combinations_with_replacement
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import DECK, format_cards
 from testbed.core.findings import Finding
 from testbed.poker.adapters.adapter import Adapter
 from testbed.poker.checks.answers import Answers
-from testbed.poker.checks.grouping import by_category, by_category_if_few
-from testbed.poker.rules.oracle import Hands, Indexes, oracle_for
-from testbed.poker.rules.ranking import Rank
-from testbed.poker.rules.words import a_rank, described, faces_of, why_it_wins
+from testbed.poker.checks.grouping import SecondCategory, by_category, by_category_if_few
+from testbed.poker.rules.hands import Hands, Indexes
+from testbed.poker.rules.oracle import oracle_for
+from testbed.poker.rules.ranking import Rank, high_hand, rank_name
+from testbed.poker.rules.variant import is_like_omaha, rules_of
+from testbed.poker.rules.words import (
+    a_category,
+    a_rank,
+    described,
+    faces_of,
+    why_it_wins,
+    with_faces,
+    written,
+)
 
 _PAIRS_FOR_TWO_CATEGORIES, _PAIRS_AT_ANY_DISTANCE = 100, 10_000
 
@@ -46,10 +55,10 @@ def distant_findings(answers: Answers, rng: np.random.Generator) -> Iterator[Fin
     It need not be transitive, so it is also tried on classes that are further apart.
     """
     by_class, count = np.argsort(answers.classes, kind="stable"), len(answers.hands)
-    of_rank = [np.flatnonzero(answers.ranks == rank) for rank in np.unique(answers.ranks)]
+    groups = [np.flatnonzero(answers.categories == each) for each in np.unique(answers.categories)]
     pairs = [
         np.stack([rng.choice(rows, _PAIRS_FOR_TWO_CATEGORIES) for rows in two])
-        for two in combinations_with_replacement(of_rank, 2)
+        for two in combinations_with_replacement(groups, 2)
     ]
     starts = rng.integers(count, size=_PAIRS_AT_ANY_DISTANCE)
     steps = (count ** rng.random(len(starts))).astype(int)  # as many near as far
@@ -74,11 +83,12 @@ def _neighbours(
 def _pair_findings(
     answers: Answers, winners: Indexes, losers: Indexes, kind: str
 ) -> Iterator[Finding]:
+    names = oracle_for(answers.adapter.variant).categories
     return by_category(
         answers,
         winners,
         lambda n: _should_win(kind, answers, winners[n], losers[n]),
-        other=("against", answers.ranks[losers]),
+        other=SecondCategory("against", answers.categories[losers], names),
         failing=answers.hands[np.column_stack([winners, losers])],
     )
 
@@ -108,7 +118,7 @@ def wrong_value(known: Answers, hand: Hands, value: int) -> Finding:
 def card_order(adapter: Adapter, hands: Hands, values: Sequence[int]) -> Finding:
     """Two orders of the same cards got these two values."""
     both = tuple(map(tuple, hands.tolist()))
-    first, second = map(format_cards, both)
+    first, second = (written(adapter.variant, hand) for hand in both)
     if adapter.compares:
         said = f"says that {first} does not tie with the same cards as {second}"
     else:
@@ -117,6 +127,8 @@ def card_order(adapter: Adapter, hands: Hands, values: Sequence[int]) -> Finding
             f"{values[1]}"
         )
     order = "addcard calls" if adapter.has_hooks else "the cards"
+    if is_like_omaha(adapter.variant):
+        order += " within the board, or within the hole cards,"
     message = f"The order of {order} must not matter, but {adapter.name} {said}."
     return Finding("card_order", message, both)
 
@@ -145,9 +157,14 @@ def rank_findings(
 
     def rank(n: int) -> Finding:
         hand, said = answers.hand(wrong[n]), a_rank(int(translated[wrong[n]]))
-        strength = variant.best_strength(hand)
-        message = f"{faces_of(strength)} is {a_rank(strength.rank)}, but {name} says {said}: "
-        return Finding("rank", f"{message}{format_cards(hand)}.", (hand,))
+        strength = rules_of(variant).best_strength(hand)
+        if strength.faces:
+            truth = f"{faces_of(strength)} is {a_rank(strength.rank)}"
+        else:
+            truth = f"A hand with {strength.category} has the rank 0"
+        return Finding(
+            "rank", f"{truth}, but {name} says {said}: {written(variant, hand)}.", (hand,)
+        )
 
     def ranktran(n: int) -> Finding:
         fix = f"ranktran({own[wrong[n]]}) should be {true[wrong[n]]}"
@@ -164,51 +181,19 @@ def rank_findings(
         yield from by_category_if_few(answers, wrong, ranktran)
     else:
         said = np.where(np.isin(translated[wrong], list(Rank)), translated[wrong], Rank.INVALID)
-        yield from by_category(answers, wrong, rank, other=("called", said))
-
-
-def decode_findings(answers: Answers, decoded: NDArray[np.int64]) -> Iterator[Finding]:
-    """Any five cards of the hand will do, in any order, if they have its class."""
-    name, variant, five = answers.adapter.name, answers.adapter.variant, decoded[:, 1:]
-    misranked = np.flatnonzero(decoded[:, 0] != answers.ranks)
-
-    def decode_rank(n: int) -> Finding:
-        hand, said = answers.hand(misranked[n]), a_rank(int(decoded[misranked[n], 0]))
-        message = f"{name}'s decode says that {described(variant, hand)} is {said}."
-        return Finding("decode_rank", message, (hand,))
-
-    yield from by_category_if_few(answers, misranked, decode_rank)
-    if not answers.adapter.decodes_cards:
-        return
-
-    # Each of a hand's cards is looked for among the five, so a repeated one is found only once.
-    found = (np.logical_or.reduce([card == each for each in five.T]) for card in answers.hands.T)
-    held = np.sum(list(found), axis=0) == 5
-    right = held.copy()
-    right[held] = oracle_for(variant).classes(five[held].astype(np.uint8)) == answers.classes[held]
-    wrong = np.flatnonzero(~right)
-
-    def decode(n: int) -> Finding:
-        hand, chosen = answers.hand(wrong[n]), five[wrong[n]].tolist()
-        if held[wrong[n]]:
-            flaw = f"{described(variant, chosen)}, which is not its best five"
-        else:
-            names = " ".join(format_cards([c]) if c in DECK else f"[{c}]" for c in chosen)
-            flaw = f"{names}, which are not five different cards of that hand"
-        message = f"For {described(variant, hand)}, {name}'s decode gives {flaw}."
-        return Finding("decode", message, (hand,))
-
-    yield from by_category_if_few(answers, wrong, decode)
+        called = SecondCategory("called", said, [rank_name(each) for each in Rank])
+        yield from by_category(answers, wrong, rank, other=called)
 
 
 def _split_tie(answers: Answers, rows: Sequence[int]) -> Finding:
     """`rows` are two hands of one class. The evaluator prefers the first."""
     adapter, hands = answers.adapter, tuple(map(answers.hand, rows))
-    first, second = (format_cards(answers.hand(row)) + _gets(answers, row) for row in rows)
-    strength = adapter.variant.best_strength(hands[0])
+    variant = adapter.variant
+    first, second = (written(variant, answers.hand(row)) + _gets(answers, row) for row in rows)
+    strength = rules_of(variant).best_strength(hands[0])
     message = (
         f"These two hands tie, but {adapter.name} prefers the first: {first} and {second}. "
-        f"Each is {a_rank(strength.rank)}, {faces_of(strength)}."
+        f"Each is {with_faces(a_category(strength.category), strength)}."
     )
     return Finding("split_tie", message, hands)
 
@@ -231,7 +216,9 @@ def _should_win(kind: str, answers: Answers, winner: int, loser: int) -> Finding
     """`kind` is `false_tie` or `order`."""
     adapter, better, worse = answers.adapter, answers.hand(winner), answers.hand(loser)
     variant, tied = adapter.variant, kind == "false_tie"
-    reason = why_it_wins(variant.best_strength(better), variant.best_strength(worse))
+    reason = why_it_wins(*map(rules_of(variant).best_strength, (better, worse)))
+    if variant.ranking is not high_hand:
+        reason += f" in {variant.name}"
     claim = f"{described(variant, better)} should beat {described(variant, worse)}"
     said = "calls them a tie" if tied else "prefers the second"
     if not adapter.compares:

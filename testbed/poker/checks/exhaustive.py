@@ -6,6 +6,8 @@ It learns the value of one hand of each class. Every other hand must then get it
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
+from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,75 +18,120 @@ from testbed.poker.checks.answers import Answers, highest_first, one_answer_per_
 from testbed.poker.checks.batches import differences
 from testbed.poker.checks.grouping import by_category
 from testbed.poker.rules import dealing
-from testbed.poker.rules.oracle import Hands, oracle_for
+from testbed.poker.rules.hands import Hands, Indexes, rearranged
+from testbed.poker.rules.oracle import oracle_for
+from testbed.poker.rules.suit_renaming import renamed, renamings_of
+from testbed.poker.rules.variant import Variant, board_size, is_like_omaha, rules_of
+from testbed.poker.rules.words import written
 
-# For seven cards, a shard has about 370,000 hands: a few ms in C, and a minute at the slowest.
-# Checkpoints count shards, so this number and the hands in each shard must not change.
-SHARDS = 360
-
-_HANDS_FOR_AN_ESTIMATE = 2000
+_HANDS_FOR_AN_ESTIMATE, _BLOCKS_FOR_AN_ESTIMATE = 2000, 200
+_FAST_SECONDS_A_HAND = 200e-9
 _HANDS_IN_ONE_ORDER = 2048
 _HANDS_IN_ONE_BATCH = 16_384  # with fewer, Python's calls are much of a fast evaluator's check
 
 
-def check_shard(adapter: Adapter, shard: int, seed: int) -> list[Finding]:
-    return by_kind(_findings(adapter, shard, seed))
+def check_shard(adapter: Adapter, shard: int, seed: int, up_to_suits: bool) -> list[Finding]:
+    blocks = _blocks(adapter, shard, seed, up_to_suits)
+    return by_kind(finding for block in blocks for finding in _findings(adapter, block, seed))
 
 
-def estimated_seconds(adapter: Adapter, seed: int) -> float:
-    """The seconds that the whole check would take on one core.
+def seconds_a_hand(adapter: Adapter, seed: int, up_to_suits: bool = False) -> float:
+    """About how long the check takes for each hand, on one core.
 
     It is judged from hands that come in sequence, as the check's do. An evaluator with a large
     table is many times slower on random ones.
     """
     from testbed.core.stopwatch import Stopwatch  # late: most workers have no use for psutil
 
-    variant, rng = adapter.variant, np.random.default_rng(seed)
-    heads = dealing.sample_heads(variant, rng, variant.cards - 2, _HANDS_FOR_AN_ESTIMATE)
-    hands = dealing.hands_of_heads(variant, heads)
-    stopwatch = Stopwatch()
+    variant, rng, stopwatch = adapter.variant, np.random.default_rng(seed), Stopwatch()
+    if is_like_omaha(variant):
+        hands = next(oracle_for(variant).every_hand())[0][:_HANDS_FOR_AN_ESTIMATE]
+    else:
+        heads = dealing.sample_heads(variant, rng, variant.cards - 2, _HANDS_FOR_AN_ESTIMATE)
+        hands = dealing.hands_of_heads(variant, heads)
     with stopwatch:
         values = adapter.values(hands)
         np.equal(values, values)  # for an evaluator that compares, this is all the work
         for hook in adapter.batch_hooks:
             adapter.batch_values(hook, hands)
-    return stopwatch.total / len(hands) * variant.hand_count
+    count = len(hands)
+    if is_like_omaha(variant) and stopwatch.total / count < _FAST_SECONDS_A_HAND:
+        # So few hands say little about a fast evaluator, and here the check is hours long.
+        _learn(adapter, seed)
+        shards = rng.integers(oracle_for(variant).shards, size=_BLOCKS_FOR_AN_ESTIMATE).tolist()
+        blocks = (block for shard in shards for block in _blocks(adapter, shard, seed, up_to_suits))
+        stopwatch, count = Stopwatch(), 0
+        with stopwatch:
+            for block in islice(blocks, _BLOCKS_FOR_AN_ESTIMATE):
+                count += len(block.hands)
+                list(_findings(adapter, block, seed))
+    return stopwatch.total / count
 
 
-def _findings(adapter: Adapter, shard: int, seed: int) -> Iterator[Finding]:
-    known, value_of_class = _learn(adapter, seed)
-    oracle, rng = oracle_for(adapter.variant), np.random.default_rng([seed, shard])
-    for in_order, right in oracle.every_hand(shard, SHARDS, value_of_class):
-        hands = _reordered(in_order, rng)
-        values = adapter.values(hands)
-        if len(wrong := np.flatnonzero(values != right)):
-            answers = Answers(adapter, hands[wrong], oracle.classes(hands[wrong]), values[wrong])
-            yield from _wrong_values(known, answers, right[wrong])
-        for hook in adapter.batch_hooks:
-            # This hook takes runs of hands with one head, which a new order would break up.
-            given = in_order if hook == "evaluate_joined" else hands
-            batched = adapter.batch_values(hook, given, _HANDS_IN_ONE_BATCH)
-            if len(wrong := np.flatnonzero(batched != right)):
-                yield from _wrong_batch_values(adapter, hook, given[wrong], batched[wrong])
+class _Block(NamedTuple):
+    """Some hands in the order of the check, the same in the oracle's, and their right values."""
+
+    hands: Hands
+    in_order: Hands
+    right: Values
 
 
-def _reordered(hands: Hands, rng: np.random.Generator) -> Hands:
+def _blocks(adapter: Adapter, shard: int, seed: int, up_to_suits: bool) -> Iterator[_Block]:
+    variant, oracle = adapter.variant, oracle_for(adapter.variant)
+    rng, value_of_class = np.random.default_rng([seed, shard]), _learn(adapter, seed)[1]
+    for in_order, right in oracle.every_hand(shard, oracle.shards, value_of_class):
+        hands = _reordered(variant, in_order, rng)
+        if not is_like_omaha(variant):
+            yield _Block(hands, in_order, right)
+            continue
+        # The oracle deals one board for all that differ from it only in the names of their suits.
+        renamings = renamings_of(in_order[0, : board_size(variant)].tolist())
+        if up_to_suits:
+            renamings = [renamings[shard % len(renamings)]]
+        yield from (_Block(each, each, right) for each in renamed(hands, renamings))
+
+
+def _findings(adapter: Adapter, block: _Block, seed: int) -> Iterator[Finding]:
+    hands, in_order, right = block
+    shares_boards = is_like_omaha(adapter.variant)
+    values = adapter.values_in_runs(hands) if shares_boards else adapter.values(hands)
+    if len(wrong := np.flatnonzero(values != right)):
+        classes = oracle_for(adapter.variant).classes(hands[wrong])
+        answers = Answers(adapter, hands[wrong], classes, values[wrong])
+        yield from _wrong_values(_learn(adapter, seed)[0], answers, right[wrong])
+    for hook in adapter.batch_hooks:
+        # This hook takes runs of hands with one head, which a new order would break up.
+        given = in_order if hook == "evaluate_joined" else hands
+        batched = adapter.batch_values(hook, given, _HANDS_IN_ONE_BATCH)
+        if len(wrong := np.flatnonzero(batched != right)):
+            yield from _wrong_batch_values(adapter, hook, given[wrong], batched[wrong])
+
+
+def _reordered(variant: Variant, hands: Hands, rng: np.random.Generator) -> Hands:
     """The same hands. Every second run of them has its cards in a new order, one for the run.
 
     An order for each hand would take longer to make than the hand takes to evaluate. And a large
     table is three times slower in any new order, which is why half of the runs keep theirs.
     """
-    result = hands.copy()
+    result, columns = hands.copy(), np.arange(variant.cards, dtype=np.uint8)
     for start in range(0, len(hands), 2 * _HANDS_IN_ONE_ORDER):
         rows = slice(start, start + _HANDS_IN_ONE_ORDER)
-        for column, cards in zip(rng.permutation(hands.shape[1]), hands[rows].T, strict=True):
+        order = rearranged(variant, columns, rng.permutation)
+        for column, cards in zip(order, hands[rows].T, strict=True):
             result[rows, column] = cards
     return result
 
 
 def _wrong_values(known: Answers, wrong: Answers, right: Values) -> Iterator[Finding]:
     """The order of its cards is to blame if a hand gets the `right` value once they are sorted."""
-    adapter, in_order = wrong.adapter, highest_first(wrong.hands)
+    adapter = wrong.adapter
+    if is_like_omaha(adapter.variant) and adapter.has_hooks:
+        is_reused = adapter.values(wrong.hands) != wrong.values
+        yield from _reuse_findings(wrong, np.flatnonzero(is_reused))
+        if is_reused.all():
+            return
+        wrong, right = wrong.only(np.flatnonzero(~is_reused)), right[~is_reused]
+    in_order = rearranged(adapter.variant, wrong.hands, highest_first)
     values = adapter.values(in_order)
     cured, still_wrong = np.flatnonzero(values == right), np.flatnonzero(values != right)
     pairs = np.stack([wrong.hands[cured], in_order[cured]], axis=1)
@@ -98,6 +145,20 @@ def _wrong_values(known: Answers, wrong: Answers, right: Values) -> Iterator[Fin
 
     yield from by_category(wrong, cured, card_order, failing=pairs)
     yield from by_category(wrong, still_wrong, wrong_value)
+
+
+def _reuse_findings(wrong: Answers, rows: Indexes) -> Iterator[Finding]:
+    """For hands that got another value when they were built from a copy of their board."""
+
+    def reuse(n: int) -> Finding:
+        hand, adapter = tuple(wrong.hands[rows[n]].tolist()), wrong.adapter
+        message = (
+            f"{adapter.name} gives {written(adapter.variant, hand)} another value when it is built "
+            "from a copy of its board. A copy of a hand must stand alone."
+        )
+        return Finding("reuse", message, (hand,))
+
+    return by_category(wrong, rows, reuse)
 
 
 def _wrong_batch_values(
@@ -114,6 +175,6 @@ def _learn(adapter: Adapter, seed: int) -> tuple[Answers, Values]:
     known = one_answer_per_class(adapter, seed)
     for finding in diagnosis.value_findings(known):  # in the quick check, they were right
         raise Fault(replace(finding, kind="reinit", message=f"Restarted: {finding.message}"))
-    value_of_class = np.zeros(len(adapter.variant.strengths) + 1, dtype=known.values.dtype)
+    value_of_class = np.zeros(len(rules_of(adapter.variant).strengths), dtype=known.values.dtype)
     value_of_class[known.classes] = known.values
     return known, value_of_class

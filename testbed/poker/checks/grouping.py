@@ -1,17 +1,23 @@
 """Telling mistakes of one kind apart, by the categories of the hands that show them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
 from testbed.core.findings import MOST_FAILING, Finding
 from testbed.poker.checks.answers import Answers
-from testbed.poker.rules.oracle import Hands, Indexes
-from testbed.poker.rules.ranking import Rank
-from testbed.poker.rules.words import rank_name
+from testbed.poker.rules.hands import Hands, Indexes
+from testbed.poker.rules.oracle import oracle_for
 
-_CATEGORIES = len(Rank) - 1
+
+class SecondCategory(NamedTuple):
+    """The other category in each mistake, as a place in `names`, and a word that leads to it."""
+
+    word: str
+    places: Indexes
+    names: Sequence[str]
 
 
 def by_category(
@@ -19,20 +25,21 @@ def by_category(
     rows: Indexes,
     explain: Callable[[int], Finding],
     *,
-    other: tuple[str, Indexes] | None = None,
+    other: SecondCategory | None = None,
     failing: Hands | None = None,
 ) -> Iterator[Finding]:
     """A finding for each category of the wrong `rows`, with its count and its simplest example.
 
-    `explain(n)` describes the mistake of `rows[n]`. If each mistake involves a second category,
-    `other` has a word that links the two, and those categories. `failing[n]` is the hand or hands
-    that show the mistake, if `rows[n]` alone does not.
+    `explain(n)` describes the mistake of `rows[n]`. `failing[n]` is the hand or hands that show
+    the mistake, if `rows[n]` alone does not.
     """
-    word, seconds = other or ("", answers.ranks[rows])
-    keys = answers.ranks[rows] * len(Rank) + seconds
+    names = oracle_for(answers.adapter.variant).categories
+    firsts = answers.categories[rows]
+    word, seconds, second_names = other or SecondCategory("", firsts, names)
+    keys = firsts * len(second_names) + seconds
     for key in np.unique(keys).tolist():
-        first, second = divmod(key, len(Rank))
-        group = rank_name(first) + ("" if first == second else f" {word} {rank_name(second)}")
+        first, second = names[key // len(second_names)], second_names[key % len(second_names)]
+        group = first if first == second else f"{first} {word} {second}"
         yield _summary(answers, rows, np.flatnonzero(keys == key), explain, failing, group)
 
 
@@ -40,7 +47,8 @@ def by_category_if_few(
     answers: Answers, rows: Indexes, explain: Callable[[int], Finding], failing: Hands | None = None
 ) -> Iterator[Finding]:
     """For a mistake that need not be about the rules. If most categories show it, it is one."""
-    if 2 * len(np.unique(answers.ranks[rows])) > _CATEGORIES:
+    categories = oracle_for(answers.adapter.variant).categories[1:]  # the first is not to qualify
+    if 2 * len(np.unique(answers.categories[rows])) > len(categories):
         yield _summary(answers, rows, np.arange(len(rows)), explain, failing, "")
     else:
         yield from by_category(answers, rows, explain, failing=failing)

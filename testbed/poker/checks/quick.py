@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterator
 from dataclasses import replace
+from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,10 +18,15 @@ from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.batches import BatchCheck, differences
 from testbed.poker.checks.consistency import ConsistencyCheck
 from testbed.poker.checks.conventions import check_with_advice
-from testbed.poker.checks.quick_hands import RANDOM_HANDS, quick_hands
+from testbed.poker.checks.decoding import decode_findings
+from testbed.poker.checks.other_rules import HoleCardCheck, other_variant_findings
+from testbed.poker.checks.quick_hands import quick_hands, what_they_are
+from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank
+from testbed.poker.rules.variant import board_size, is_like_omaha, rules_of
 
 _EXHAUSTIVE_WITHIN_SECONDS = 60
+_MOST_HANDS_BY_DEFAULT = 10**10  # no evaluator could do more in that time
 
 
 class QuickCheck:
@@ -34,22 +40,19 @@ class QuickCheck:
         return self._result()
 
     def _result(self) -> CheckResult:
-        adapter, goes_on = self._adapter, self._settings.depth == "exhaustive"
+        adapter, plan = self._adapter, None
         hands, classes = quick_hands(self._variant, self._settings.seed)
         with adapter.started():
             answers = Answers(adapter, hands, classes, adapter.values(hands))
             findings = saved_findings.collect(self._findings(answers))
-            if self._settings.depth == "auto" and not findings:
-                seconds = exhaustive.estimated_seconds(adapter, self._settings.seed)
-                goes_on = seconds < _EXHAUSTIVE_WITHIN_SECONDS
+            if self._settings.depth != "quick":
+                plan = self._exhaustive_plan(len(hands), passed=not findings)
         if not findings:
             with adapter.started(again=True):
                 findings = self._restart_findings(answers)
 
-        coverage = (
-            f"quick: {len(hands):,} hands in all {len(answers.typical):,} classes (every "
-            f"combination of faces, every flush, and {RANDOM_HANDS:,} random hands)"
-        )
+        reached = f"all {np.count_nonzero(classes[answers.typical]):,} classes"
+        coverage = f"quick: {len(hands):,} hands in {reached} ({what_they_are(self._variant)})"
         order = hashlib.sha256(answers.places.astype(np.int64).tobytes()).hexdigest()
         return CheckResult(
             len(hands),
@@ -57,14 +60,30 @@ class QuickCheck:
             findings,
             details=adapter.details | self._decode_note(),
             answers={"the order of the quick check's hands": order},
-            exhaustive=self._exhaustive_plan(len(hands)) if goes_on else None,
+            exhaustive=plan,
         )
 
-    def _exhaustive_plan(self, quick_count: int) -> ExhaustivePlan:
-        count = self._variant.hand_count
-        sampled = "decode and card order" if self._adapter.decodes_rank else "card order"
-        coverage = f"exhaustive: all {count:,} hands; {sampled} on {quick_count:,} of them"
-        return ExhaustivePlan(exhaustive.SHARDS, count, coverage)
+    def _exhaustive_plan(self, quick_count: int, *, passed: bool) -> ExhaustivePlan | None:
+        """None if the exhaustive check was not asked for, and would take long."""
+        adapter, seed, variant = self._adapter, self._settings.seed, self._variant
+        is_asked_for = self._settings.depth == "exhaustive"
+        if not is_asked_for and not (passed and variant.hand_count < _MOST_HANDS_BY_DEFAULT):
+            return None
+        shards, count, options = oracle_for(variant).shards, variant.hand_count, {}
+        covered = f"exhaustive: all {count:,} hands"
+        if self._settings.up_to_suits and is_like_omaha(variant):
+            count = shards * comb(len(variant.deck) - board_size(variant), variant.hole_cards)
+            options = {"up_to_suits": True}
+            covered = (
+                f"up to suit renaming: {count:,} hands on {shards:,} boards, which proves nothing "
+                "of an evaluator that treats the suits unequally"
+            )
+        seconds = count * exhaustive.seconds_a_hand(adapter, seed, **options) if passed else 0.0
+        if not is_asked_for and seconds > _EXHAUSTIVE_WITHIN_SECONDS:
+            return None
+        sampled = "decode and card order" if adapter.decodes_rank else "card order"
+        coverage = f"{covered}; {sampled} on {quick_count:,} of them"
+        return ExhaustivePlan(shards, count, coverage, seconds=seconds, options=options)
 
     def _decode_note(self) -> dict[str, str]:
         if not self._adapter.has_hooks:
@@ -76,6 +95,8 @@ class QuickCheck:
     def _findings(self, answers: Answers) -> Iterator[Finding]:
         heartbeat.current().fraction_done = 0.3
         consistency = ConsistencyCheck(answers, self._settings.seed)
+        if any(diagnosis.value_findings(answers)):
+            yield from other_variant_findings(answers)
         yield from consistency.findings()
         heartbeat.current().fraction_done = 0.5
         if len((answers := consistency.answers).hands):
@@ -87,8 +108,13 @@ class QuickCheck:
                 yield from BatchCheck(answers, hook, self._settings).findings()
 
     def _answer_findings(self, answers: Answers, *, keeps_state: bool = False) -> Iterator[Finding]:
-        adapter, rightly_ranked = self._adapter, answers
-        findings: list[Finding] = []
+        adapter, findings = self._adapter, list[Finding]()
+        if is_like_omaha(self._variant) and any(diagnosis.value_findings(answers)):
+            hole_card_check = HoleCardCheck(answers)
+            if of_hole_cards := list(hole_card_check.findings()):
+                yield from of_hole_cards
+                answers = answers.only(hole_card_check.plain_rows)  # the rest would say it again
+        rightly_ranked = answers
         if adapter.has_rank:
             _, firsts, first_of = np.unique(answers.places, return_index=True, return_inverse=True)
             own, said = adapter.ranks(answers.hands[firsts], answers.values[firsts])[first_of].T
@@ -98,11 +124,12 @@ class QuickCheck:
         yield from findings
 
         # Decode is given the value, so it is asked only about categories whose values are right.
-        failed = [self._variant.best_strength(hand).rank for f in findings for hand in f.hands]
-        sound = np.flatnonzero(~np.isin(answers.ranks, failed))
+        category = oracle_for(self._variant).category_of_class
+        failed = [rules_of(self._variant).class_of(hand) for f in findings for hand in f.hands]
+        sound = np.flatnonzero(~np.isin(answers.categories, category[failed]))
         if adapter.decodes_rank and len(sound) and not keeps_state:
             decoded = adapter.decodings(answers.hands[sound])
-            yield from diagnosis.decode_findings(answers.only(sound), decoded)
+            yield from decode_findings(answers.only(sound), decoded)
 
     def _restart_findings(self, before: Answers) -> list[Finding]:
         """Values may be addresses, which a new init moves, so they are learnt anew."""

@@ -1,24 +1,31 @@
 """The hands of the quick check. Random hands alone would miss the rare classes."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable
 from functools import cache
-from itertools import chain, combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, product
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import DECK, FACES, SUITS
+from testbed.core.cards import DECK, SUITS
 from testbed.core.run_cache import once_per_run
-from testbed.poker.adapters.adapter import TAIL_CARDS
-from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.oracle import Classes, Hands, oracle_for
+from testbed.poker.checks import omaha_hands
+from testbed.poker.rules.dealing import deal, tail_size
+from testbed.poker.rules.hands import (
+    NEXT_SUIT,
+    Classes,
+    Hands,
+    as_rows,
+    face_combinations,
+    rearranged,
+)
+from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.variant import Variant, is_like_omaha, rules_of
 
-RANDOM_HANDS = 20_000
 # Around the widths of vectors, for a batch hook that takes one head with many tails.
 _SHARED_HEAD_RUNS = (7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 300)
-_NEXT_SUIT = len(FACES)  # add this to a card to get the same face in the next suit
 
 
 @cache
@@ -26,11 +33,28 @@ _NEXT_SUIT = len(FACES)  # add this to a card to get the same face in the next s
 def quick_hands(variant: Variant, seed: int) -> tuple[Hands, Classes]:
     """The hands, and their true classes."""
     rng = np.random.default_rng([seed, *b"quick"])
-    kinds = (_every_combination_of_faces, _every_flush, _straight_flushes)
+    kinds: list[Callable[[Variant, np.random.Generator], NDArray[Any]]]
+    match variant.plays:
+        case "any five":
+            kinds = [_every_combination_of_faces, _every_flush, _straight_flushes]
+        case "two hole cards":
+            kinds = [omaha_hands.every_class, omaha_hands.every_board, omaha_hands.traps]
+        case "different faces and suits":
+            kinds = [_every_pattern_of_suits]
     chosen = np.vstack([kind(variant, rng) for kind in kinds]).astype(np.uint8)
-    shuffled = rng.permuted(rng.permutation(chosen), axis=1)
-    hands = np.vstack([shuffled, deal(variant, rng, RANDOM_HANDS), *_shared_heads(variant, rng)])
+    shuffled = rearranged(variant, rng.permutation(chosen), lambda part: rng.permuted(part, axis=1))
+    at_random = deal(variant, rng, _random_count(variant))
+    hands = np.vstack([shuffled, at_random, *_shared_heads(variant, rng)])
     return hands, oracle_for(variant).classes(hands)
+
+
+def what_they_are(variant: Variant) -> str:
+    chosen = {
+        "any five": "every combination of faces, every flush",
+        "two hole cards": "every combination of board faces, hands that tempt a wrong choice",
+        "different faces and suits": "every combination of faces in every pattern of suits",
+    }
+    return f"{chosen[variant.plays]}, and {_random_count(variant):,} random hands"
 
 
 @cache
@@ -42,13 +66,16 @@ def one_hand_per_class(variant: Variant, seed: int) -> Hands:
     return table
 
 
+def _random_count(variant: Variant) -> int:
+    """A plain evaluator tries up to 150 sets of five for a hand of Omaha, so that has fewer."""
+    return 3000 if is_like_omaha(variant) else 20_000
+
+
 def _every_combination_of_faces(variant: Variant, rng: np.random.Generator) -> NDArray[np.int64]:
     """Suits go round in turn, so equal faces get different ones and no suit gets five."""
-    every = _array(combinations_with_replacement(variant.faces, variant.cards), variant.cards)
-    has_five_alike = (every[:, len(SUITS) :] == every[:, : -len(SUITS)]).any(axis=1)
-    faces: NDArray[np.int64] = every[~has_five_alike]
+    faces: NDArray[np.int64] = face_combinations(variant, variant.cards)
     orders = rng.permuted(np.tile(np.arange(len(SUITS)), (len(faces), 1)), axis=1)
-    faces += _NEXT_SUIT * orders[:, np.arange(variant.cards) % len(SUITS)]
+    faces += NEXT_SUIT * orders[:, np.arange(variant.cards) % len(SUITS)]
     return faces
 
 
@@ -56,33 +83,41 @@ def _every_flush(variant: Variant, rng: np.random.Generator) -> NDArray[np.int64
     """Every five or more faces in each suit, filled up at random from the other suits."""
     other_suits, parts = variant.deck[len(variant.faces) :], []
     for length in range(5, variant.cards + 1):
-        faces = _array(combinations(variant.faces, length), length)
+        faces = as_rows(combinations(variant.faces, length), length)
         for suit in range(len(SUITS)):
             others = rng.permuted(np.tile(other_suits, (len(faces), 1)), axis=1)
             hands = np.hstack([faces, others[:, : variant.cards - length]])
-            parts.append((hands + _NEXT_SUIT * suit) % len(DECK))
+            parts.append((hands + NEXT_SUIT * suit) % len(DECK))
     return np.vstack(parts)
 
 
 def _straight_flushes(variant: Variant, rng: np.random.Generator) -> NDArray[np.int64]:
     """Each with all choices of further faces in other suits, which may make a higher straight."""
     rows = [
-        [*strength.faces, *(_NEXT_SUIT * suit + face for suit, face in enumerate(more, start=1))]
-        for strength in variant.strengths
+        [*strength.faces, *(NEXT_SUIT * suit + face for suit, face in enumerate(more, start=1))]
+        for strength in rules_of(variant).strengths
         if strength.rank == Rank.STRAIGHT_FLUSH
         for more in combinations_with_replacement(variant.faces, variant.cards - 5)
     ]
     suits = rng.integers(len(SUITS), size=(len(rows), 1))
-    return (_array(rows, variant.cards) + _NEXT_SUIT * suits) % len(DECK)
+    return np.asarray((as_rows(rows, variant.cards) + NEXT_SUIT * suits) % len(DECK))
+
+
+def _every_pattern_of_suits(variant: Variant, rng: np.random.Generator) -> NDArray[np.int64]:
+    """Each combination of faces, with every choice of which cards share a suit."""
+    every = product(range(len(SUITS)), repeat=variant.cards)
+    patterns = np.array(sorted({tuple(map(suits.index, suits)) for suits in every}))
+    faces = np.repeat(face_combinations(variant, variant.cards), len(patterns), axis=0)
+    names = rng.permuted(np.tile(np.arange(len(SUITS)), (len(faces), 1)), axis=1)
+    suits = np.take_along_axis(names, np.resize(patterns, faces.shape), axis=1)
+    hands: NDArray[np.int64] = np.sort(faces + NEXT_SUIT * suits)
+    return hands.compress((np.diff(hands) > 0).all(axis=1), axis=0)
 
 
 def _shared_heads(variant: Variant, rng: np.random.Generator) -> list[Hands]:
     decks, runs = deal(variant, rng, len(_SHARED_HEAD_RUNS), len(variant.deck)), []
+    tail = tail_size(variant)
     for length, deck in zip(_SHARED_HEAD_RUNS, decks, strict=True):
-        heads, rest = np.hsplit(np.tile(deck, (length, 1)), [variant.cards - TAIL_CARDS])
-        runs.append(np.hstack([heads, rng.permuted(rest, axis=1)[:, :TAIL_CARDS]]))
+        heads, rest = np.hsplit(np.tile(deck, (length, 1)), [variant.cards - tail])
+        runs.append(np.hstack([heads, rng.permuted(rest, axis=1)[:, :tail]]))
     return runs
-
-
-def _array(rows: Iterable[Sequence[int]], width: int) -> NDArray[np.int64]:
-    return np.fromiter(chain.from_iterable(rows), np.int64).reshape(-1, width)

@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from testbed.core.cards import face_of
-from testbed.poker.rules.oracle import Hands, combinations_of
-from testbed.poker.rules.variants import HOLE_CARDS, Variant
+from testbed.poker.rules.hands import Hands, combinations_of
+from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
 
-MOST_PLAYERS = 9
+_MOST_PLAYERS = 9
 DECKS_AT_ONCE = 1 << 14  # they stay in cache
 
 
@@ -26,24 +26,31 @@ def deal(variant: Variant, rng: np.random.Generator, count: int, size: int = 0) 
     return np.concatenate(parts)
 
 
-# A table is a row of: the number of players, the board, and the hole cards of each of nine seats.
+# A table is a row of: the number of players, the board, and the hole cards of each seat.
 
 
-def board_size(variant: Variant) -> int:
-    return variant.cards - HOLE_CARDS
+def seats(variant: Variant) -> int:
+    """Nine, or as many as the deck has cards for."""
+    return min(_MOST_PLAYERS, (len(variant.deck) - board_size(variant)) // variant.hole_cards)
 
 
 def deal_tables(variant: Variant, rng: np.random.Generator, count: int) -> Hands:
-    """With 2 to 9 players, equally often."""
-    players = rng.permutation(2 + np.arange(count) % (MOST_PLAYERS - 1))
-    cards = deal(variant, rng, count, board_size(variant) + HOLE_CARDS * MOST_PLAYERS)
+    """With from two players to as many as there are seats, equally often."""
+    players = rng.permutation(2 + np.arange(count) % (seats(variant) - 1))
+    cards = deal(variant, rng, count, board_size(variant) + variant.hole_cards * seats(variant))
     return np.insert(cards, 0, players, axis=1)
 
 
 def hands_of_tables(variant: Variant, tables: Hands) -> Hands:
-    table, seat = np.nonzero(np.arange(MOST_PLAYERS) < tables[:, :1])
+    table, seat = np.nonzero(np.arange(seats(variant)) < tables[:, :1])
     boards, holes = np.hsplit(tables[:, 1:], [board_size(variant)])
-    return np.hstack([boards[table], holes.reshape(-1, MOST_PLAYERS, HOLE_CARDS)[table, seat]])
+    by_seat = holes.reshape(-1, seats(variant), variant.hole_cards)
+    return np.hstack([boards[table], by_seat[table, seat]])
+
+
+def tail_size(variant: Variant) -> int:
+    """When hands share their first cards (the head), this many are added to each (the tail)."""
+    return variant.hole_cards if is_like_omaha(variant) else 3
 
 
 # A head is a hand's first cards, as rising places in `deck_by_face`. It stands for every hand that

@@ -1,84 +1,109 @@
-"""A poker variant as data: how many cards are dealt, from which deck, and how five are ranked."""
+"""The built-in variants, and those that other packages add."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
-from functools import cache, cached_property
-from itertools import combinations, combinations_with_replacement
-from math import comb
+from dataclasses import replace
+from functools import cache
 
-from testbed.core.cards import DECK, FACES, Card, face_of, suit_of
-from testbed.poker.rules.ranking import Strength, high_hand
+from testbed.core import PROJECT, log
+from testbed.core.errors import InputError, did_you_mean
+from testbed.core.variants import DEFAULT_VARIANT
+from testbed.poker.rules import ranking
+from testbed.poker.rules.ranking import ACE, SIX
+from testbed.poker.rules.variant import Variant
 
-#: A player's own cards, which come last in a hand. The others are the board.
-HOLE_CARDS = 2
+HOLDEM = Variant(DEFAULT_VARIANT, 7, ranking.high_hand, summary="the best five cards play")
+OMAHA = Variant(
+    "omaha",
+    9,
+    ranking.high_hand,
+    hole_cards=4,
+    plays="two hole cards",
+    summary="exactly two hole cards play, with three of the board",
+)
+SHORT_DECK = Variant(
+    "short-deck",
+    7,
+    ranking.short_deck_high,
+    faces=range(SIX, ACE + 1),
+    summary="A-6-7-8-9 is a straight, a flush beats a full house, and a straight still beats "
+    "three of a kind",
+)
 
-
-@dataclass(frozen=True)
-class Variant:
-    """A hand is `cards` cards, from 5 to 7, and is worth its best five.
-
-    The deck has each of `faces` in four suits. `ranking(faces, suited)` gives the strength of five
-    cards, and is never lower for suited cards than for the same faces unsuited.
-
-    The hands that tie with each other make up a class. Classes are numbered from 1, the weakest.
-    """
-
-    name: str
-    cards: int
-    ranking: Callable[[tuple[int, ...], bool], Strength] = field(repr=False)
-    faces: range = range(len(FACES))
-
-    @cached_property
-    def deck(self) -> tuple[Card, ...]:
-        return tuple(card for card in DECK if face_of(card) in self.faces)
-
-    @property
-    def hand_count(self) -> int:
-        return comb(len(self.deck), self.cards)
-
-    def strength(self, five: Sequence[Card]) -> Strength:
-        suited = len({suit_of(card) for card in five}) == 1
-        return self._cached_ranking(tuple(sorted(map(face_of, five))), suited)
-
-    def best_five(self, cards: Sequence[Card]) -> tuple[Card, ...]:
-        """The five cards that play, in the order in which they decide."""
-        return self.in_deciding_order(max(combinations(cards, 5), key=self.strength))
-
-    def best_strength(self, cards: Sequence[Card]) -> Strength:
-        return self.strength(self.best_five(cards))
-
-    def in_deciding_order(self, five: Sequence[Card]) -> tuple[Card, ...]:
-        faces = self.strength(five).faces
-        return tuple(sorted(five, key=lambda card: (faces.index(face_of(card)), card)))
-
-    def class_of(self, five: Sequence[Card]) -> int:
-        return self.class_of_strength[self.strength(five)]
-
-    def strength_of_class(self, number: int) -> Strength:
-        return self.strengths[number - 1]
-
-    @cached_property
-    def strengths(self) -> tuple[Strength, ...]:
-        """The strength of every class, weakest first."""
-        return tuple(sorted({*self.unsuited.values(), *self.suited.values()}))
-
-    @cached_property
-    def class_of_strength(self) -> dict[Strength, int]:
-        return {strength: number for number, strength in enumerate(self.strengths, start=1)}
-
-    @cached_property
-    def unsuited(self) -> dict[tuple[int, ...], Strength]:
-        """The strength of every five faces, when they are not all of one suit."""
-        every = combinations_with_replacement(self.faces, 5)
-        return {faces: self.ranking(faces, False) for faces in every if faces[0] != faces[4]}
-
-    @cached_property
-    def suited(self) -> dict[tuple[int, ...], Strength]:
-        return {faces: self.ranking(faces, True) for faces in combinations(self.faces, 5)}
-
-    @cached_property
-    def _cached_ranking(self) -> Callable[[tuple[int, ...], bool], Strength]:
-        return cache(self.ranking)
+BUILT_IN = (
+    HOLDEM,
+    replace(HOLDEM, name="six", cards=6),
+    replace(HOLDEM, name="five", cards=5),
+    OMAHA,
+    replace(OMAHA, name="omaha5", cards=10, hole_cards=5),
+    replace(OMAHA, name="omaha6", cards=11, hole_cards=6),
+    replace(
+        OMAHA,
+        name="omaha-low",
+        ranking=ranking.eight_or_better_low,
+        summary="a low is five different faces from the ace to the eight: exactly two hole cards, "
+        "with three of the board",
+    ),
+    SHORT_DECK,
+    replace(
+        SHORT_DECK,
+        name="short-deck-trips",
+        ranking=ranking.short_deck_trips_high,
+        summary="A-6-7-8-9 is a straight, a flush beats a full house, and three of a kind beats "
+        "a straight",
+    ),
+    Variant(
+        "razz",
+        7,
+        ranking.ace_to_five_low,
+        hole_cards=7,
+        summary="the lowest five cards play, the ace is low, and straights and flushes do not "
+        "count",
+    ),
+    Variant(
+        "deuce-seven",
+        5,
+        ranking.deuce_to_seven_low,
+        hole_cards=5,
+        summary="the worst high hand wins, and the ace is always high, so A-2-3-4-5 is no straight",
+    ),
+    Variant(
+        "badugi",
+        4,
+        ranking.badugi_low,
+        hole_cards=4,
+        plays="different faces and suits",
+        summary="the most cards of different faces and suits win, and then the lowest, with the "
+        "ace low",
+    ),
+)
 
 
-HOLDEM = Variant("holdem", cards=7, ranking=high_hand)
+def variant_named(name: str | Variant) -> Variant:
+    if isinstance(name, Variant):
+        return name
+    for variant in BUILT_IN:  # these need no search of the installed packages
+        if variant.name == name:
+            return variant
+    known = {variant.name: variant for variant in all_variants()}
+    if name not in known:
+        hint = did_you_mean(str(name), known) or f" The variants are {', '.join(known)}."
+        raise InputError(f"there is no variant {name!r:.60}.{hint}")
+    return known[name]
+
+
+@cache
+def all_variants() -> tuple[Variant, ...]:
+    """A package's broken variant gets a warning, and leaves the others working."""
+    from importlib.metadata import entry_points
+
+    found = {variant.name: variant for variant in BUILT_IN}
+    for entry in sorted(entry_points(group=f"{PROJECT}.variants"), key=lambda each: each.name):
+        try:
+            variant = entry.load()
+        except Exception as error:
+            log.warning("the variant %s cannot be loaded: %s", entry.name, error)
+            continue
+        if not isinstance(variant, Variant):
+            log.warning("%s is left out, since it is not a testbed.poker.Variant", entry.value)
+        elif found.setdefault(variant.name, variant) != variant:
+            log.warning("two variants are called %s; %s is left out", variant.name, entry.value)
+    return tuple(found.values())

@@ -3,31 +3,30 @@
 from collections.abc import Sequence
 
 from testbed.core.cards import FACES, Card, format_cards
-from testbed.poker.rules.ranking import ACE, Rank, Strength
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.ranking import ACE, FACE_NAMES, Rank, Strength, rank_name
+from testbed.poker.rules.variant import Variant, board_and_hole, is_like_omaha, rules_of
 
-_FACE_NAMES = (
-    *("two", "three", "four", "five", "six", "seven", "eight"),
-    *("nine", "ten", "jack", "queen", "king", "ace"),
-)
-_TAKE_AN_ARTICLE = {Rank.PAIR, Rank.STRAIGHT, Rank.FLUSH, Rank.FULL_HOUSE, Rank.STRAIGHT_FLUSH}
+_NUMBERS = ("no", "one", "two", "three", "four", "five", "six")
+_TAKE_AN_ARTICLE = ("straight", "flush", "full house", "hand")  # how such categories end
 
 
-def rank_name(rank: int) -> str:
-    return Rank(rank).name.lower().replace("_", " ")
+def a_category(category: str) -> str:
+    """`a flush`, `two pair` or `seven-high`."""
+    takes_one = category == "pair" or category.endswith(_TAKE_AN_ARTICLE)
+    return f"a {category}" if takes_one else category
 
 
 def a_rank(rank: int) -> str:
-    """`a flush` or `two pair`, for a Rank or for whatever number an evaluator gave as one."""
+    """The same for a Rank, or for whatever number an evaluator gave as one."""
     if not Rank.HIGH_CARD <= rank <= Rank.STRAIGHT_FLUSH:
         return f"{rank} (not a valid rank)"
-    return f"a {rank_name(rank)}" if rank in _TAKE_AN_ARTICLE else rank_name(rank)
+    return a_category(rank_name(rank))
 
 
 def title(strength: Strength) -> str:
-    """The rank as players say it."""
+    """The category as players say it."""
     royal = strength.rank == Rank.STRAIGHT_FLUSH and strength.faces[0] == ACE
-    return "royal flush" if royal else rank_name(strength.rank)
+    return "royal flush" if royal else strength.category
 
 
 def faces_of(strength: Strength) -> str:
@@ -36,14 +35,43 @@ def faces_of(strength: Strength) -> str:
     return "-".join(FACES[face] for face in (strength.faces[::-1] if upwards else strength.faces))
 
 
+def with_faces(words: str, strength: Strength) -> str:
+    """`pair, K-K-9-7-4`. A hand that does not qualify has no faces."""
+    return f"{words}, {faces_of(strength)}" if strength.faces else words
+
+
+def written(variant: Variant, cards: Sequence[Card]) -> str:
+    """A hand's cards. Where it matters which are the board, they are `HOLE on BOARD`."""
+    if not is_like_omaha(variant):
+        return format_cards(cards)
+    board, hole = board_and_hole(variant, cards)
+    return f"{format_cards(hole)} on {format_cards(board)}"
+
+
 def described(variant: Variant, cards: Sequence[Card]) -> str:
     """`Ks Kd 9h 7c 4d 3s 2h (pair, K-K-9-7-4)`."""
-    strength = variant.best_strength(cards)
-    return f"{format_cards(cards)} ({title(strength)}, {faces_of(strength)})"
+    strength = rules_of(variant).best_strength(cards)
+    return f"{written(variant, cards)} ({with_faces(title(strength), strength)})"
 
 
 def why_it_wins(winner: Strength, loser: Strength) -> str:
-    if winner.rank != loser.rank:
-        return f"{a_rank(winner.rank)} beats {a_rank(loser.rank)}"
-    higher, lower = next((a, b) for a, b in zip(winner.faces, loser.faces, strict=True) if a != b)
-    return f"its {_FACE_NAMES[higher]} beats the other's {_FACE_NAMES[lower]}"
+    if winner.category == loser.category:
+        for ours, theirs in zip(winner.faces, loser.faces, strict=False):
+            if ours != theirs:
+                return f"its {FACE_NAMES[ours]} beats the other's {FACE_NAMES[theirs]}"
+    return f"{a_category(winner.category)} beats {a_category(loser.category)}"
+
+
+def hole_cards_used(variant: Variant, count: int) -> str:
+    """`uses one hole card, and Omaha needs exactly two`."""
+    game = "Omaha" if variant.name.startswith("omaha") else variant.name
+    return f"uses {hole_cards(count)}, and {game} needs exactly two"
+
+
+def hole_cards(count: int) -> str:
+    return f"{_NUMBERS[count]} hole card{'' if count == 1 else 's'}"
+
+
+def the_rules(variant: Variant) -> str:
+    """A sentence to append to a message, if the variant has a summary."""
+    return f" In {variant.name}, {variant.summary}." if variant.summary else ""

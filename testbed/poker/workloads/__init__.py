@@ -11,8 +11,9 @@ from testbed.core.findings import Fault, Finding
 from testbed.core.suite import Task, Workload
 from testbed.poker.adapters.adapter import Adapter
 from testbed.poker.adapters.loops import CallLoop, Loop, Loops
-from testbed.poker.rules.oracle import Hands
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.dealing import seats
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
 from testbed.poker.workloads import inputs
 from testbed.poker.workloads.checksums import total_value, wrong_call
 from testbed.poker.workloads.inputs import Draw, Sample
@@ -27,7 +28,7 @@ _WORDS = {
         "evaluators that do their work in addcard."
     ],
     "enumerate": ["All hands in order, sharing their first cards.", "To enumerate every hand"],
-    "showdown": ["One board that is shared by 2 to 9 players.", "For an equity calculator"],
+    "showdown": ["One board that is shared by 2 to {seats} players.", "For an equity calculator"],
     "latency": ["As deal, but no two hands may overlap.", "When each hand waits for the last"],
     "call": ["One call of evaluate from Python (for C, through cffi), on a hand built beforehand."],
 }
@@ -97,8 +98,13 @@ def workloads_of(variant: Variant) -> dict[str, PokerWorkload]:
         "latency": (_DEALT_HANDS // 4, inputs.random_hands, attrgetter("latency")),
         "call": (_PREBUILT_HANDS, inputs.random_hands, attrgetter("call")),
     }
+    if is_like_omaha(variant):  # its loops cannot keep a board apart from the hole cards
+        del table["enumerate"]
+    if not board_size(variant):
+        del table["showdown"]
     describe = partial(Workload, item="hand", smallest=256)
+    words = {name: [text.format(seats=seats(variant)) for text in _WORDS[name]] for name in table}
     return {
-        name: PokerWorkload(describe(name, size, *_WORDS[name]), sample, loop)
+        name: PokerWorkload(describe(name, size, *words[name]), sample, loop)
         for name, (size, sample, loop) in table.items()
     }

@@ -13,7 +13,8 @@ from testbed.poker.adapters.adapter import Adapter
 from testbed.poker.adapters.functions.adapter import FunctionAdapter
 from testbed.poker.adapters.loops import CallLoop
 from testbed.poker.checks.quick_hands import one_hand_per_class
-from testbed.poker.rules.oracle import Indexes, oracle_for
+from testbed.poker.rules.hands import Indexes
+from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.workloads.inputs import Sample
 
 

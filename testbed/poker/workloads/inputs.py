@@ -7,8 +7,9 @@ from numpy.typing import NDArray
 
 from testbed.core.run_cache import once_per_run
 from testbed.poker.rules import dealing
-from testbed.poker.rules.oracle import Hands, oracle_for
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.oracle import oracle_for
+from testbed.poker.rules.variant import Variant, rules_of
 
 _HANDS_TO_TOUCH_TABLES = 200_000
 
@@ -67,7 +68,7 @@ def heads(draw: Draw, head_size: int) -> Sample:
     if draw.hands < variant.hand_count:
         rows = dealing.sample_heads(variant, draw.generator(), head_size, draw.hands)
         return Sample.of(variant, rows, dealing.hands_of_heads(variant, rows))
-    per_class = np.zeros(len(variant.strengths) + 1, dtype=np.int64)
+    per_class = np.zeros(len(rules_of(variant).strengths), dtype=np.int64)
     for _, classes in oracle_for(variant).every_hand():
         per_class += np.bincount(classes, minlength=len(per_class))
     hands_per_card = variant.hand_count * variant.cards // len(variant.deck)

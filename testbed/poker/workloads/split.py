@@ -6,7 +6,7 @@ from dataclasses import replace
 from testbed.core.suite import Task
 from testbed.poker.adapters.adapter import Adapter
 from testbed.poker.adapters.loops import Loop
-from testbed.poker.rules.oracle import Hands
+from testbed.poker.rules.hands import Hands
 from testbed.poker.workloads import workloads_of
 
 

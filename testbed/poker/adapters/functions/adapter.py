@@ -16,8 +16,8 @@ from testbed.poker.adapters.functions.entrants import Function
 from testbed.poker.adapters.functions.values import ComparedHand, as_signs, as_values
 from testbed.poker.adapters.loops import CallLoop, Loops
 from testbed.poker.rules import dealing
-from testbed.poker.rules.oracle import Hands
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant
 
 
 class FunctionAdapter(Adapter):
@@ -62,7 +62,8 @@ class FunctionAdapter(Adapter):
 
     def how_it_is_called(self, hands: Sequence[Sequence[Card]]) -> str:
         """A sentence for the author of a function that failed on these one or two hands."""
-        arguments = self.convention.arguments([*chain(*hands[: 1 + self.compares])])
+        cards = [*chain(*hands[: 1 + self.compares])]
+        arguments = self.convention.arguments(cards, self.variant.hole_cards)
         call = f"{self.name}({', '.join(map(repr, arguments))})"
         return f"It was called as {call}; --cards, --takes and --compares change that."
 

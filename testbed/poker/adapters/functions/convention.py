@@ -10,7 +10,6 @@ from typing import Any, get_args
 from testbed.core.cards import DECK, FACES, SUITS, Card, face_of, suit_of
 from testbed.core.errors import InputError
 from testbed.core.settings import Takes
-from testbed.poker.rules.variants import HOLE_CARDS
 
 NUMBERINGS = {
     "suit-major": list(DECK),
@@ -48,17 +47,18 @@ class Convention:
         """The function's own card for each card number."""
         return _deck_like(self.cards)
 
-    def arguments(self, cards: Sequence[Card]) -> tuple[Any, ...]:
+    def arguments(self, cards: Sequence[Card], hole_cards: int) -> tuple[Any, ...]:
         """For one call: of one hand, or if it compares, of two hands one after the other."""
         own = [self.deck[card] for card in cards]
         if self.compares:
-            return (*self._hand(own[: len(own) // 2]), *self._hand(own[len(own) // 2 :]))
-        return self._hand(own)
+            first, second = own[: len(own) // 2], own[len(own) // 2 :]
+            return (*self._hand(first, hole_cards), *self._hand(second, hole_cards))
+        return self._hand(own, hole_cards)
 
     def differences(self, other: "Convention") -> int:
         return sum(a != b for a, b in zip(astuple(self), astuple(other), strict=True))
 
-    def _hand(self, own: list[str | int]) -> tuple[Any, ...]:
+    def _hand(self, own: list[str | int], hole_cards: int) -> tuple[Any, ...]:
         match self.takes:
             case "list":
                 return (own,)
@@ -67,7 +67,7 @@ class Convention:
             case "text":
                 return (" ".join(map(str, own)),)
             case "hole-board":  # a hand's hole cards come after its board
-                return own[-HOLE_CARDS:], own[:-HOLE_CARDS]
+                return own[-hole_cards:], own[:-hole_cards]
 
 
 def common_conventions() -> list[Convention]:

@@ -34,6 +34,7 @@ class Function:
     summary: str
     convention: Convention
     lower_wins: bool
+    variants: tuple[str, ...]
     #: Its manifest, and the files and folders that the user said it is made of.
     files: tuple[Path, ...]
 
@@ -137,6 +138,7 @@ def _common(
             chosen.cards or default.cards, chosen.takes or default.takes, chosen.compares
         ),
         "lower_wins": chosen.lower_wins,
+        "variants": tuple(entries.get("variant", ())),
         "files": all_existing(folder, listed, "file or folder", Path.exists),
     }
 

@@ -26,7 +26,7 @@ from testbed.poker.adapters.functions.entrants import (
     Program,
     PythonFunction,
 )
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.variant import Variant
 
 if TYPE_CHECKING:
     from testbed.poker.adapters.adapter import Adapter
@@ -90,6 +90,7 @@ def _info(
         language=language,
         unavailable=unavailable,
         data_files=[*described.files, *files],
+        variants=described.variants,
     )
 
 

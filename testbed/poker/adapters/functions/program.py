@@ -23,8 +23,8 @@ from testbed.poker.adapters.functions.entrants import Function, JavaScriptFuncti
 from testbed.poker.adapters.functions.process import Process
 from testbed.poker.adapters.loops import CallLoop
 from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.oracle import Hands
-from testbed.poker.rules.variants import HOLE_CARDS, Variant
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant
 
 PROTOCOL = b"1"
 
@@ -193,7 +193,7 @@ class NodeAdapter(ProgramAdapter):
             "attribute": self._function.attribute,
             "deck": self.convention.deck,
             "takes": self.convention.takes,
-            "holeCards": HOLE_CARDS,
+            "holeCards": self.variant.hole_cards,
             "handsPerCall": 2 if self.compares else 1,
         }
         return ["node", "--expose-gc", str(Path(__file__).with_name("node.mjs")), json.dumps(about)]

@@ -12,8 +12,8 @@ from testbed.poker.adapters.functions.adapter import FunctionAdapter, FunctionLo
 from testbed.poker.adapters.functions.entrants import PythonFunction
 from testbed.poker.adapters.loops import CallLoop
 from testbed.poker.adapters.python_loops import PythonLoops
-from testbed.poker.rules.oracle import Hands
-from testbed.poker.rules.variants import Variant
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant
 
 # `function(*arguments)` would cost more than the call that a user writes. So the arguments are
 # written out, for the number that the function takes.
@@ -39,7 +39,7 @@ class PythonFunctionAdapter(FunctionAdapter):
         cards, returned = self.current_call(calls), []
         try:
             for cards[:] in rows_of(calls):
-                returned.append(function(*arguments(cards)))
+                returned.append(function(*arguments(cards, self.variant.hole_cards)))
         except Exception as error:
             # With no frame below this one, the arguments did not fit, or the function is compiled.
             frames = extract_tb(error.__traceback__)[1:]
@@ -50,7 +50,7 @@ class PythonFunctionAdapter(FunctionAdapter):
         return returned
 
     def timed(self, calls: Hands) -> CallLoop:
-        inputs = [self.convention.arguments(row) for row in rows_of(calls)]
+        inputs = [self.convention.arguments(row, self.variant.hole_cards) for row in rows_of(calls)]
         names = ", ".join(f"argument{n}" for n in range(len(inputs[0])))
         loop, returned = eval(_LOOP.format(arguments=names)), list[Any]()
 

@@ -17,7 +17,7 @@ from testbed.core.errors import exception_at
 from testbed.core.findings import Fault
 from testbed.core.text import some_of
 from testbed.poker.adapters.adapter import Values, as_array, rows_of
-from testbed.poker.rules.oracle import Hands
+from testbed.poker.rules.hands import Hands
 
 _SHORT = reprlib.Repr()
 _SHORT.maxlist = _SHORT.maxtuple = 8

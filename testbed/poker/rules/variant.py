@@ -1,0 +1,211 @@
+"""A poker variant as data: what is dealt, which of the cards may play, and how those are ranked."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import KW_ONLY, dataclass, field
+from functools import cache, cached_property
+from itertools import combinations, combinations_with_replacement, product
+from math import comb
+from operator import attrgetter
+from typing import Literal, TypeAlias, get_args
+
+from testbed.core.cards import DECK, FACES, SUITS, Card, card_name, face_of, suit_of
+from testbed.core.errors import InputError
+from testbed.core.variants import ALL_VARIANTS
+from testbed.poker.rules.ranking import FACE_NAMES, NO_LOW, Strength
+
+Plays: TypeAlias = Literal["any five", "two hole cards", "different faces and suits"]
+Faces: TypeAlias = tuple[int, ...]
+
+_FLOP = 3
+
+
+@dataclass(frozen=True)
+class Variant:
+    """A hand is `cards` cards: the board, and then `hole_cards` of the player's own.
+
+    The deck has each of `faces` in four suits. `plays` says which of a hand's cards may play:
+
+    - "any five", of 5 to 7 cards;
+    - "two hole cards" and three of a board of five, as in Omaha, with 2 to 6 hole cards;
+    - "different faces and suits", as in badugi, with 4 cards.
+
+    `ranking(faces, suited)` gives the strength of such cards, and a hand is worth the best of them.
+    With more than five cards to choose from, suited cards must be at least as strong as the same
+    faces unsuited. `summary` states the rules in a sentence, for messages.
+
+    The hands that tie with each other make up a class. Classes are numbered from 1, the weakest. A
+    hand that does not qualify, because the `order` of its strength is empty, is in class 0.
+
+    >>> from testbed.poker import high_hand
+    >>> Variant("royal", 7, high_hand, faces=range(8, 13)).hand_count
+    77520
+    """
+
+    name: str
+    cards: int
+    ranking: Callable[[Faces, bool], Strength] = field(repr=False)
+    _: KW_ONLY
+    faces: range = range(len(FACES))
+    hole_cards: int = 2
+    plays: Plays = "any five"
+    summary: str = field(default="", repr=False)
+
+    def __post_init__(self) -> None:
+        if problem := self._problem():
+            raise InputError(f"the variant {self.name!r}: {problem}")
+
+    @cached_property
+    def deck(self) -> tuple[Card, ...]:
+        return tuple(card for card in DECK if face_of(card) in self.faces)
+
+    @property
+    def hand_count(self) -> int:
+        """How many different hands can be dealt."""
+        deck = len(self.deck)
+        if self.plays == "two hole cards":
+            return comb(deck, 5) * comb(deck - 5, self.hole_cards)
+        return comb(deck, self.cards)
+
+    def _problem(self) -> str:
+        if not re.fullmatch(r"[a-z][a-z0-9-]{0,31}", self.name) or self.name == ALL_VARIANTS:
+            return "a name is a small letter and then up to 31 small letters, digits or hyphens"
+        if self.plays not in get_args(Plays):
+            return f"plays must be one of {', '.join(map(repr, get_args(Plays)))}"
+        faces = self.faces
+        if not isinstance(faces, range) or faces.step != 1 or faces.start < 0 or faces.stop > 13:
+            return "faces must be a range within 0..12, such as range(4, 13)"
+        if len(faces) < 5:
+            return "the deck must have at least five faces"
+        if not 1 <= self.hole_cards <= self.cards:
+            return f"hole_cards must be from 1 to {self.cards}"
+        match self.plays:
+            case "any five" if not 5 <= self.cards <= 7:
+                return "to play any five, a hand must have 5 to 7 cards"
+            case "two hole cards" if not 2 <= self.hole_cards == self.cards - 5 <= 6:
+                return "to play two hole cards, a hand must be a board of 5 and 2 to 6 hole cards"
+            case "different faces and suits" if not self.cards == self.hole_cards == len(SUITS):
+                return "to play different faces and suits, cards and hole_cards must both be 4"
+        return ""
+
+
+class Rules:
+    """What follows from a variant's data, in plain Python. `rules_of` makes one."""
+
+    def __init__(self, variant: Variant) -> None:
+        self._variant, self._ranking = variant, cache(variant.ranking)
+
+    def choices(self, cards: Sequence[Card]) -> Iterator[tuple[Card, ...]]:
+        """Every set of a hand's cards that may play."""
+        match self._variant.plays:
+            case "any five":
+                yield from combinations(cards, 5)
+            case "two hole cards":
+                board, hole = board_and_hole(self._variant, cards)
+                for three, two in product(combinations(board, 3), combinations(hole, 2)):
+                    yield three + two
+            case "different faces and suits":
+                for size in range(1, len(cards) + 1):
+                    for some in combinations(cards, size):
+                        if len({*map(face_of, some)}) == len({*map(suit_of, some)}) == size:
+                            yield some
+
+    def strength(self, playing: Sequence[Card]) -> Strength:
+        suited = len(playing) == 5 and len({*map(suit_of, playing)}) == 1
+        return self._ranking(tuple(sorted(map(face_of, playing))), suited)
+
+    def best_strength(self, cards: Sequence[Card]) -> Strength:
+        return max(map(self.strength, self.choices(cards)), key=lambda strength: strength.order)
+
+    def best_cards(self, cards: Sequence[Card]) -> tuple[Card, ...]:
+        """The cards that play, in the order in which they decide."""
+        best = max(self.choices(cards), key=lambda playing: self.strength(playing).order)
+        return self.in_deciding_order(best) if self.strength(best).order else ()
+
+    def in_deciding_order(self, playing: Sequence[Card]) -> tuple[Card, ...]:
+        faces = self.strength(playing).faces
+        return tuple(sorted(playing, key=lambda card: (faces.index(face_of(card)), card)))
+
+    def class_of(self, cards: Sequence[Card]) -> int:
+        return self.class_of_order[self.best_strength(cards).order]
+
+    @cached_property
+    def strengths(self) -> tuple[Strength, ...]:
+        """The strength of each class, by its number. The first is there even if no hand has it."""
+        by_order = {NO_LOW.order: NO_LOW}
+        for strength in (*self.unsuited.values(), *self.suited.values()):
+            if strength.order and by_order.get(strength.order, strength).rank != strength.rank:
+                raise InputError(f"in {self._variant.name}, hands that tie have different ranks")
+            by_order[strength.order] = strength
+        if self._variant.cards > 5 and self.suited_may_be_weaker:
+            raise InputError(
+                f"in {self._variant.name}, suited cards may be weaker than the same faces "
+                "unsuited. Only a variant of five cards can have such a ranking"
+            )
+        return tuple(by_order[order] for order in sorted(by_order))
+
+    @cached_property
+    def class_of_order(self) -> dict[tuple[int, ...], int]:
+        return {strength.order: number for number, strength in enumerate(self.strengths)}
+
+    @cached_property
+    def unsuited(self) -> dict[Faces, Strength]:
+        """The strength of all faces that may play, when they are not five of one suit."""
+        faces = self._variant.faces
+        if self._variant.plays == "different faces and suits":
+            every = [some for size in range(1, 5) for some in combinations(faces, size)]
+        else:
+            every = [five for five in combinations_with_replacement(faces, 5) if five[0] != five[4]]
+        return {some: self._variant.ranking(some, False) for some in every}
+
+    @cached_property
+    def suited(self) -> dict[Faces, Strength]:
+        variant = self._variant
+        if variant.plays == "different faces and suits":
+            return {}
+        return {five: variant.ranking(five, True) for five in combinations(variant.faces, 5)}
+
+    @cached_property
+    def suited_may_be_weaker(self) -> bool:
+        return any(each.order < self.unsuited[five].order for five, each in self.suited.items())
+
+
+@cache
+def rules_of(variant: Variant) -> Rules:
+    return Rules(variant)
+
+
+def board_size(variant: Variant) -> int:
+    return variant.cards - variant.hole_cards
+
+
+def board_and_hole(
+    variant: Variant, cards: Sequence[Card]
+) -> tuple[Sequence[Card], Sequence[Card]]:
+    return cards[: -variant.hole_cards], cards[-variant.hole_cards :]
+
+
+def is_like_omaha(variant: Variant) -> bool:
+    """Whether it matters which of a hand's cards are the board."""
+    return variant.plays == "two hole cards"
+
+
+def hand_sizes(variant: Variant) -> range:
+    """How many cards a hand may have when it is judged, which may be before all are dealt."""
+    fewest = _FLOP + variant.hole_cards if is_like_omaha(variant) else min(5, variant.cards)
+    return range(fewest, variant.cards + 1)
+
+
+def has_the_rules_of(one: Variant, other: Variant) -> bool:
+    """Whether they differ at most in the size of the board, as `six` does from `holdem`."""
+    rules = attrgetter("ranking", "faces", "hole_cards", "plays")
+    return bool(rules(one) == rules(other))
+
+
+def in_deck(variant: Variant, cards: tuple[Card, ...]) -> tuple[Card, ...]:
+    """The same cards. Raises InputError if the variant's deck lacks one."""
+    if outside := [card for card in cards if face_of(card) not in variant.faces]:
+        lowest, highest = (FACE_NAMES[variant.faces[end]] for end in (0, -1))
+        deck = f"the deck of {variant.name}, which runs from the {lowest} to the {highest}"
+        raise InputError(f"{card_name(outside[0])} is not in {deck}")
+    return cards
