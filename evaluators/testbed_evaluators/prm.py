@@ -2,7 +2,7 @@
 
 Each face is a prime, so the product of five faces names them whatever their order. Two
 dictionaries, for suited and unsuited cards, give the class of each product. A hand's best five are
-found by dividing its whole product by each two cards that could be left out.
+found by dividing its whole product by each choice of cards to leave out.
 """
 
 from collections.abc import Iterator, Sequence
@@ -50,18 +50,19 @@ def _products_by_rank() -> dict[Rank, Sequence[int]]:
 
 def _contenders(hand: list[int]) -> tuple[list[int], dict[int, int]]:
     """The cards that can play and their table. Five of a suit beat anything else in the hand."""
-    cards = hand[:7]
-    suits = [card // 13 for card in cards]
+    suits = [card // 13 for card in hand]
     for suit in range(4):
         if suits.count(suit) >= 5:
-            return [card for card in cards if card // 13 == suit], _suited
-    return cards, _unsuited
+            return [card for card in hand if card // 13 == suit], _suited
+    return hand, _unsuited
 
 
 @testbed.hookimpl
 def pet_info() -> testbed.EvaluatorInfo:
     summary = "Multiplies a prime for each face, and looks the product up"
-    return testbed.EvaluatorInfo("PRM", hand_size=8, summary=summary, revision="1")
+    return testbed.EvaluatorInfo(
+        "PRM", hand_size=0, summary=summary, revision="1", variants=("holdem", "six", "five")
+    )
 
 
 @testbed.hookimpl
@@ -83,9 +84,7 @@ def pet_makecard(card: int) -> int:
 
 @testbed.hookimpl
 def pet_addcard(hand: list[int], card: int) -> None:
-    """The last slot counts the cards in the first seven."""
-    hand[hand[7]] = card
-    hand[7] += 1
+    hand.append(card)
 
 
 @testbed.hookimpl

@@ -1,61 +1,161 @@
 """REF: the rules, as plainly as they can be written.
 
-Score each of the 21 five-card hands in the seven cards, and keep the best. A score is the rank and
-then the five faces in the order in which they decide, written as hexadecimal digits.
+Score every choice of cards that the variant allows, such as the 21 fives in seven cards, and keep
+the best. A score is the rank and then the five faces in the order in which they decide, written as
+hexadecimal digits. Where the lowest hand wins, it is negative.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import combinations
 
 import testbed
 from testbed.poker import Rank
 
+Cards = Sequence[int]
+
 ACE = 12
 WHEEL = [ACE, 3, 2, 1, 0]  # A-5-4-3-2
+SHORT_WHEEL = [ACE, 7, 6, 5, 4]  # A-9-8-7-6
+#: What the rank's digit is worth in a score, and the digit in front of that.
+RANK_DIGIT, FRONT_DIGIT = 16**5, 16**6
+#: Below every other score. Its rank's digit is 0.
+WORTHLESS = -FRONT_DIGIT
+
+RANK_OF_COPIES: dict[tuple[int, ...], Rank] = {
+    (4, 4, 4, 4, 1): Rank.FOUR_OF_A_KIND,
+    (3, 3, 3, 2, 2): Rank.FULL_HOUSE,
+    (3, 3, 3, 1, 1): Rank.THREE_OF_A_KIND,
+    (2, 2, 2, 2, 1): Rank.TWO_PAIR,
+    (2, 2, 1, 1, 1): Rank.PAIR,
+    (1, 1, 1, 1, 1): Rank.HIGH_CARD,
+}
 
 
-def score(five: Sequence[int]) -> int:
-    faces = sorted((card % 13 for card in five), reverse=True)
+def grouped(faces: Iterable[int]) -> tuple[Rank, list[int]]:
+    """The rank of five faces, but for straights and flushes, and the order in which they decide."""
+    faces = sorted(faces, reverse=True)
     faces = sorted(faces, key=faces.count, reverse=True)  # groups first, higher faces still ahead
-    copies = [faces.count(face) for face in faces]
+    return RANK_OF_COPIES[tuple([faces.count(face) for face in faces])], faces
+
+
+def score(rank: Rank, digits: Iterable[int]) -> int:
+    value = int(rank)
+    for digit in digits:
+        value = 16 * value + digit
+    return value
+
+
+def rank_of(value: int) -> Rank:
+    return Rank(abs(value) // RANK_DIGIT % 16)
+
+
+def ace_low(card: int) -> int:
+    """1 for an ace, 2 for a two, and so on up to 13 for a king."""
+    return 1 if card % 13 == ACE else card % 13 + 2
+
+
+def high(five: Cards, wheel: list[int] | None = WHEEL) -> int:
+    """The usual ranking. `wheel` is the straight in which the ace plays low."""
+    rank, faces = grouped(card % 13 for card in five)
     flush = len({card // 13 for card in five}) == 1
-    straight = copies[0] == 1 and (faces[0] - faces[4] == 4 or faces == WHEEL)
-    if faces == WHEEL:
-        faces = [3, 2, 1, 0, ACE]
+    straight = rank == Rank.HIGH_CARD and (faces[0] - faces[4] == 4 or faces == wheel)
+    if faces == wheel:
+        faces = [*faces[1:], ACE]
 
     if straight and flush:
         rank = Rank.STRAIGHT_FLUSH
-    elif copies == [4, 4, 4, 4, 1]:
-        rank = Rank.FOUR_OF_A_KIND
-    elif copies == [3, 3, 3, 2, 2]:
-        rank = Rank.FULL_HOUSE
     elif flush:
         rank = Rank.FLUSH
     elif straight:
         rank = Rank.STRAIGHT
-    elif copies == [3, 3, 3, 1, 1]:
-        rank = Rank.THREE_OF_A_KIND
-    elif copies == [2, 2, 2, 2, 1]:
-        rank = Rank.TWO_PAIR
-    elif copies == [2, 2, 1, 1, 1]:
-        rank = Rank.PAIR
-    else:
-        rank = Rank.HIGH_CARD
+    return score(rank, faces)
 
-    value = int(rank)
-    for face in faces:
-        value = 16 * value + face
-    return value
+
+def short_deck(five: Cards, three_beats_straight: bool = False) -> int:
+    """A flush beats a full house. The rank's place in the new order goes in front of the score."""
+    order = [Rank.HIGH_CARD, Rank.PAIR, Rank.TWO_PAIR]
+    if three_beats_straight:
+        order += [Rank.STRAIGHT, Rank.THREE_OF_A_KIND]
+    else:
+        order += [Rank.THREE_OF_A_KIND, Rank.STRAIGHT]
+    order += [Rank.FULL_HOUSE, Rank.FLUSH, Rank.FOUR_OF_A_KIND, Rank.STRAIGHT_FLUSH]
+    value = high(five, SHORT_WHEEL)
+    return order.index(rank_of(value)) * FRONT_DIGIT + value
+
+
+def short_deck_trips(five: Cards) -> int:
+    return short_deck(five, three_beats_straight=True)
+
+
+def deuce_to_seven(five: Cards) -> int:
+    """The worst high hand wins, and an ace is always high."""
+    return -high(five, wheel=None)
+
+
+def ace_to_five(five: Cards) -> int:
+    """The lowest hand wins. An ace is low, and straights and flushes do not count."""
+    return -score(*grouped(map(ace_low, five)))
+
+
+def eight_or_better(five: Cards) -> int:
+    """A low needs five different faces, and none above the eight."""
+    faces = {ace_low(card) for card in five}
+    return ace_to_five(five) if len(faces) == 5 and max(faces) <= 8 else WORTHLESS
+
+
+def badugi(cards: Cards) -> int:
+    """No two may share a face or a suit. The most cards win, and then the lowest."""
+    faces, suits = {ace_low(card) for card in cards}, {card // 13 for card in cards}
+    if not len(faces) == len(suits) == len(cards):
+        return WORTHLESS
+    missing = [15] * (5 - len(cards))  # each is worse than a king
+    return -score(Rank.HIGH_CARD, missing + sorted(faces, reverse=True))
+
+
+def any_five(hand: Cards) -> Iterable[Cards]:
+    return combinations(hand, 5)
+
+
+def three_and_two(hand: Cards) -> Iterable[Cards]:
+    board, hole = hand[:5], hand[5:]
+    return (three + two for three in combinations(board, 3) for two in combinations(hole, 2))
+
+
+def one_to_four(hand: Cards) -> Iterable[Cards]:
+    return (cards for count in (1, 2, 3, 4) for cards in combinations(hand, count))
+
+
+#: For each variant, which cards may play, and what they score.
+RULES: dict[str, tuple[Callable[[Cards], Iterable[Cards]], Callable[[Cards], int]]] = {
+    "holdem": (any_five, high),
+    "six": (any_five, high),
+    "five": (any_five, high),
+    "omaha": (three_and_two, high),
+    "omaha5": (three_and_two, high),
+    "omaha6": (three_and_two, high),
+    "omaha-low": (three_and_two, eight_or_better),
+    "short-deck": (any_five, short_deck),
+    "short-deck-trips": (any_five, short_deck_trips),
+    "razz": (any_five, ace_to_five),
+    "deuce-seven": (any_five, deuce_to_seven),
+    "badugi": (one_to_four, badugi),
+}
+
+_choices, _score = RULES["holdem"]
 
 
 @testbed.hookimpl
 def pet_info() -> testbed.EvaluatorInfo:
-    summary = "The reference: the plain rules, on all 21 five-card hands"
-    return testbed.EvaluatorInfo("REF", hand_size=8, summary=summary, revision="1")
+    summary = "The reference: the plain rules, on every choice of cards"
+    return testbed.EvaluatorInfo(
+        "REF", hand_size=0, summary=summary, revision="1", variants=tuple(RULES)
+    )
 
 
 @testbed.hookimpl
-def pet_init() -> int:
+def pet_init(variant: str = "holdem") -> int:
+    global _choices, _score
+    _choices, _score = RULES[variant]
     return 0
 
 
@@ -66,19 +166,17 @@ def pet_makecard(card: int) -> int:
 
 @testbed.hookimpl
 def pet_addcard(hand: list[int], card: int) -> None:
-    """The last slot counts the cards in the first seven."""
-    hand[hand[7]] = card
-    hand[7] += 1
+    hand.append(card)
 
 
 @testbed.hookimpl
 def pet_evaluate(hand: list[int]) -> int:
-    return max(score(five) for five in combinations(hand[:7], 5))
+    return max(_score(cards) for cards in _choices(hand))
 
 
 @testbed.hookimpl
 def pet_rank(value: int) -> int:
-    return value // 16**5
+    return rank_of(value)
 
 
 @testbed.hookimpl
@@ -87,8 +185,10 @@ def pet_ranktran(rank: int) -> int:
 
 
 @testbed.hookimpl
-def pet_decode(hand: list[int], value: int) -> tuple[int, Sequence[int]]:
-    return pet_rank(value), next(five for five in combinations(hand[:7], 5) if score(five) == value)
+def pet_decode(hand: list[int], value: int) -> tuple[int, Cards]:
+    if value == WORTHLESS:
+        return Rank.INVALID, ()
+    return rank_of(value), next(cards for cards in _choices(hand) if _score(cards) == value)
 
 
 @testbed.hookimpl

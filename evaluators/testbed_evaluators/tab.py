@@ -2,99 +2,111 @@
 
 A hand is a single integer, the sum of its cards, with three fields:
 
-    bits  0..30   how many cards of each face, as digits in base 5
+    bits  0..31   how many cards of each face, as digits in base 5
     bits 32..47   how many cards of each suit, in four bits each
     bits 50..101  the cards themselves
 
-A dictionary gives the value for each of the 49,205 ways to hold seven faces, and a list the value
-of each flush. A value is the rank and then five faces, as hexadecimal digits.
+A dictionary gives the value for each way to hold the faces (49,205 for seven cards), and a list the
+value of each flush. In badugi every suit matters, so there the first field names the four cards.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import combinations, combinations_with_replacement
 
 import testbed
-from testbed.poker import Rank
+from testbed_evaluators.tab_rules import BADUGI, HOLDEM, RANK_AT, RULES, badugi_hands, badugi_value
 
 SUITS_AT, CARDS_AT = 32, 50
 FACE_FIELD = (1 << SUITS_AT) - 1
-# A suit counter that starts at 3 sets its top bit at the fifth card. A hand starts at zero, so each
-# of its seven cards brings a seventh of 0x3333: 7 * 0x5075 = 0x23333. The 2 needs two spare bits.
-SUIT_BIAS = 0x5075
+# A suit counter that starts at 3 sets its top bit at the fifth card.
+SUITS_START = 0x3333 << SUITS_AT
 FLUSH_BITS = 0x8888 << SUITS_AT
 
-_RUNS = [[top, top - 1, top - 2, top - 3, (top - 4) % 13] for top in range(12, 2, -1)]
-_STRAIGHTS = [(sum(1 << face for face in run), run) for run in _RUNS]
+_FACE_KEYS = [5**face for face in range(13)]
+# Modulo a prime, the sums of the first four powers of up to four numbers tell which they are
+# (Newton's identities). Each sum has a byte.
+_BADUGI_KEYS = [sum(pow(card + 1, n + 1, 53) << 8 * n for n in range(4)) for card in range(52)]
 
+_rules = HOLDEM
 _by_faces: dict[int, int] = {}
 _by_flush: list[int] = []
 
 
-def _value(rank: Rank, faces: Sequence[int]) -> int:
-    a, b, c, d, e = faces
-    return rank << 20 | a << 16 | b << 12 | c << 8 | d << 4 | e
+def _share_of_start() -> int:
+    """A hand starts at zero, so each card brings its share of SUITS_START, rounded up.
+
+    Where flushes do not count, the counters start at 0 and never reach their top bits.
+    """
+    return 0 if _rules.ace_low else -(-SUITS_START // _rules.cards)
 
 
-def _best_run(mask: int) -> list[int] | None:
-    return next((run for needed, run in _STRAIGHTS if mask & needed == needed), None)
+def _best_values(keys: Sequence[int], suited: bool) -> Iterator[dict[int, int]]:
+    """For five cards, and then each number up to a whole hand, the value of each sum of `keys`."""
+    faces, most_copies = range(_rules.lowest_face, 13), 1 if suited else 4
+    fives = combinations(faces, 5) if suited else combinations_with_replacement(faces, 5)
+    values = {
+        sum(keys[face] for face in five): _rules.value(five, suited)
+        for five in fives
+        if five[0] != five[4]
+    }
+    yield values
+    for _ in range(5, _rules.cards):
+        # A hand is worth the best of those that have one card fewer.
+        best_last = sorted(values.items(), key=lambda item: item[1])
+        values = {
+            total + key: value
+            for total, value in best_last
+            for key in keys[_rules.lowest_face :]
+            if total // key % (most_copies + 1) < most_copies
+        }
+        yield values
 
 
-def _flush_value(mask: int) -> int:
-    if run := _best_run(mask):
-        return _value(Rank.STRAIGHT_FLUSH, run)
-    faces = [face for face in range(12, -1, -1) if mask >> face & 1]
-    return _value(Rank.FLUSH, faces[:5]) if len(faces) >= 5 else 0
+def _fill_for_best_five() -> None:
+    *_, whole_hands = _best_values(_FACE_KEYS, suited=False)
+    rounding = _share_of_start() * _rules.cards & FACE_FIELD
+    _by_faces.update({total + rounding: value for total, value in whole_hands.items()})
+    # Five of a suit leave too few cards for a full house or four of a kind.
+    _by_flush[:] = [0] * (1 << 13)
+    for flushes in _best_values([1 << face for face in range(13)], suited=True):
+        for mask, value in flushes.items():
+            _by_flush[mask] = value
 
 
-def _unsuited_value(groups: list[tuple[int, int]], run: list[int] | None) -> int:
-    """`groups` has (copies, face), highest face first."""
-    (most, first), (next_most, second) = sorted(groups, reverse=True)[:2]
-    if most == 4:
-        rank, made = Rank.FOUR_OF_A_KIND, [first] * 4
-    elif most == 3 and next_most >= 2:
-        rank, made = Rank.FULL_HOUSE, [first] * 3 + [second] * 2
-    elif run:
-        rank, made = Rank.STRAIGHT, run
-    elif most == 3:
-        rank, made = Rank.THREE_OF_A_KIND, [first] * 3
-    elif next_most == 2:
-        rank, made = Rank.TWO_PAIR, [first, first, second, second]
-    elif most == 2:
-        rank, made = Rank.PAIR, [first, first]
-    else:
-        rank, made = Rank.HIGH_CARD, []
-    return _value(rank, (made + [face for _, face in groups if face not in made])[:5])
-
-
-def _fill(
-    groups: list[tuple[int, int]], key: int, mask: int, left: int, runs: list[list[int] | None]
-) -> None:
-    """Tabulate every way to add `left` cards, of faces below those in `groups`."""
-    if left == 0:
-        _by_faces[key] = _unsuited_value(groups, runs[mask])
-        return
-    for face in range(groups[-1][1] if groups else 13):
-        for copies in range(1, min(4, left) + 1):
-            more = [*groups, (copies, face)]
-            _fill(more, key + copies * 5**face, mask | 1 << face, left - copies, runs)
+def _fill_for_badugi() -> None:
+    for cards, value in badugi_hands():
+        _by_faces[sum(_BADUGI_KEYS[card] for card in cards)] = value
+    # Any other cards are worth the best of those that have one card fewer.
+    for count in (2, 3, 4):
+        for keys in combinations(_BADUGI_KEYS, count):
+            if (total := sum(keys)) not in _by_faces:
+                _by_faces[total] = max([_by_faces[total - key] for key in keys])
 
 
 @testbed.hookimpl
 def pet_info() -> testbed.EvaluatorInfo:
     summary = "Adds up card keys, and looks the sum up in a table"
-    return testbed.EvaluatorInfo("TAB", hand_size=1, summary=summary, revision="1")
+    return testbed.EvaluatorInfo(
+        "TAB", hand_size=1, summary=summary, revision="1", variants=tuple(RULES)
+    )
 
 
 @testbed.hookimpl
-def pet_init() -> int:
-    _by_flush[:] = map(_flush_value, range(1 << 13))
-    _fill([], 0, 0, 7, [_best_run(mask) for mask in range(1 << 13)])
+def pet_init(variant: str = "holdem") -> int:
+    global _rules
+    _rules = RULES[variant]
+    _by_faces.clear()
+    if _rules is BADUGI:
+        _fill_for_badugi()
+    else:
+        _fill_for_best_five()
     return 0
 
 
 @testbed.hookimpl
 def pet_makecard(card: int) -> int:
-    counters = SUIT_BIAS + (1 << 4 * (card // 13))
-    return int(5 ** (card % 13)) | counters << SUITS_AT | 1 << CARDS_AT + card
+    key: int = _BADUGI_KEYS[card] if _rules is BADUGI else _FACE_KEYS[card % 13]
+    return key + (1 << SUITS_AT + 4 * (card // 13)) + _share_of_start() + (1 << CARDS_AT + card)
 
 
 @testbed.hookimpl
@@ -113,27 +125,33 @@ def pet_evaluate(hand: list[int]) -> int:
 
 @testbed.hookimpl
 def pet_rank(value: int) -> int:
-    return value >> 20
+    return abs(value) >> RANK_AT
 
 
 @testbed.hookimpl
 def pet_ranktran(rank: int) -> int:
-    return rank
+    return _rules.swaps.get(rank, rank)
 
 
 @testbed.hookimpl
 def pet_decode(hand: list[int], value: int) -> tuple[int, Sequence[int]]:
-    held, rank = hand[0] >> CARDS_AT, pet_rank(value)
-    suits = [suit for suit in range(4) if (held >> 13 * suit & 0x1FFF).bit_count() >= 5] or range(4)
+    held, rank = hand[0] >> CARDS_AT, pet_ranktran(pet_rank(value))
+    if _rules is BADUGI:
+        four = [card for card in range(52) if held >> card & 1]
+        choices = (cards for count in (4, 3, 2, 1) for cards in combinations(four, count))
+        return rank, next(cards for cards in choices if badugi_value(cards) == value)
+    flushes = (hand[0] & FLUSH_BITS) >> SUITS_AT
+    suits = [flushes.bit_length() // 4 - 1] if flushes else range(4)
     five = []
-    for shift in (16, 12, 8, 4, 0):
-        candidates = (13 * suit + (value >> shift & 15) for suit in suits)
-        five.append(next(card for card in candidates if held >> card & 1))
+    for face in _rules.faces_in(value):
+        five.append(next(13 * suit + face for suit in suits if held >> 13 * suit + face & 1))
         held ^= 1 << five[-1]
     return rank, five
 
 
 @testbed.hookimpl
 def pet_cleanup() -> None:
+    global _rules
+    _rules = HOLDEM
     _by_faces.clear()
     _by_flush.clear()

@@ -11,6 +11,7 @@ class Peer:
 
     name: ClassVar[str]
     package: ClassVar[str]
+    variants: ClassVar[tuple[str, ...]]
     lower_wins: ClassVar[bool] = False
 
     @testbed.hookimpl
@@ -26,6 +27,7 @@ class Peer:
             lower_wins=self.lower_wins,
             unavailable=missing,
             revision="1",
+            variants=self.variants,
         )
 
     @testbed.hookimpl

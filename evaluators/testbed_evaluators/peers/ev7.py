@@ -13,6 +13,7 @@ _HAND_TYPES = (
 
 class Eval7(Peer):
     name, package = "EV7", "eval7"
+    variants = ("holdem", "six", "five")
 
     @testbed.hookimpl
     def pet_init(self) -> int:

@@ -1,4 +1,4 @@
-"""TRS: treys, which scores the 21 five-card hands by prime products in pure Python."""
+"""TRS: treys, which scores every five-card hand by prime products in pure Python."""
 
 import testbed
 from testbed_evaluators.peers.base import Peer
@@ -6,12 +6,14 @@ from testbed_evaluators.peers.base import Peer
 
 class Treys(Peer):
     name, package, lower_wins = "TRS", "treys", True
+    variants = ("holdem", "six", "five", "omaha", "omaha5", "omaha6")
 
     @testbed.hookimpl
-    def pet_init(self) -> int:
+    def pet_init(self, variant: str = "holdem") -> int:
         import treys
 
-        self._new_card, self._evaluator = treys.Card.new, treys.Evaluator()
+        self._new_card, self._omaha = treys.Card.new, variant.startswith("omaha")
+        self._evaluator = treys.PLOEvaluator() if self._omaha else treys.Evaluator()
         return 0
 
     @testbed.hookimpl
@@ -20,7 +22,8 @@ class Treys(Peer):
 
     @testbed.hookimpl
     def pet_evaluate(self, hand: list[int]) -> int:
-        value: int = self._evaluator.evaluate(hand, [])
+        hole, board = (hand[5:], hand[:5]) if self._omaha else (hand, [])
+        value: int = self._evaluator.evaluate(hole, board)
         return value
 
     @testbed.hookimpl
