@@ -10,26 +10,28 @@ from testbed.core.text import listing
 from testbed.loading.suites import each_suite
 
 
-def new(kind: str, name: str, parent: PathLike = ".") -> list[Path]:
+def new(kind: str, name: str, parent: PathLike = ".", *, variant: str | None = None) -> list[Path]:
     """Make the folder `name` in `parent`, with a plugin of that kind. Returns its files.
 
-    It never overwrites: the folder must not exist yet.
+    An evaluator plays `variant`, by default hold'em. It never overwrites: the folder must not exist
+    yet.
     """
-    import jinja2
-
     suite_of = {each: suite for suite in each_suite() for each in suite.plugin_templates()}
     if kind not in suite_of:
         raise InputError(f"there is no kind {kind!r}; the kinds are {listing(suite_of)}")
-    suite_of[kind].name_rule.require(name)
+    suite = suite_of[kind] if variant is None else suite_of[kind].in_variant(variant)
+    suite.name_rule.require(name)
+    if not (templates := suite.plugin_templates().get(kind)):
+        raise InputError(
+            f"there is no template for {variant}, which another package adds; start from a "
+            "built-in variant, and change its rules and the variant that it declares"
+        )
 
-    environment = jinja2.Environment(
-        keep_trailing_newline=True, trim_blocks=True, undefined=jinja2.StrictUndefined
-    )
-    folder, words = Path(parent, name), {"NAME": name, "name": name.lower(), "kind": kind}
-    texts = {}
-    for file, path in suite_of[kind].plugin_templates()[kind].items():
-        template = environment.from_string(path.read_text(encoding="utf-8"))
-        texts[folder / file.format(**words)] = template.render(words)
+    folder = Path(parent, name)
+    words = {"NAME": name, "name": name.lower(), "kind": kind, "variant": suite.variant}
+    texts = {
+        folder / file.format(**words): _render(path, words) for file, path in templates.items()
+    }
     try:
         folder.mkdir(parents=True)
     except FileExistsError:
@@ -43,3 +45,16 @@ def new(kind: str, name: str, parent: PathLike = ".") -> list[Path]:
         shutil.rmtree(folder)
         raise
     return list(texts)
+
+
+def _render(template: Path, words: dict[str, str]) -> str:
+    """A template may import another, by its path from the template's folder or any above that."""
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(template.parents),
+        keep_trailing_newline=True,
+        trim_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    return environment.get_template(template.name).render(words)

@@ -233,8 +233,11 @@ def compare(old: str, new: str, margin: float, strict: bool, as_json: bool) -> N
 @click.command()
 @click.argument("kind")
 @click.argument("name")
+@click.option(
+    "--variant", metavar="NAME", help="The poker variant that it plays.  [default: holdem]"
+)
 @options.as_json
-def new(kind: str, name: str, as_json: bool) -> None:
+def new(kind: str, name: str, variant: str | None, as_json: bool) -> None:
     """Write a working plugin to start from, in ./NAME/.
 
     KIND is python, c, cpp, js, rust, java or go for an evaluator, or the name of a game for a
@@ -242,7 +245,7 @@ def new(kind: str, name: str, as_json: bool) -> None:
 
     Example: testbed new c XYZ
     """
-    files = testbed.new(kind, name)
+    files = testbed.new(kind, name, variant=variant)
     if as_json:
         print_json([str(file) for file in files])
     else:

@@ -31,7 +31,7 @@ from testbed.poker.adapters.header import (
 )
 from testbed.poker.adapters.manifest import is_for_a_header, read_manifest
 from testbed.poker.rules.variant import Variant
-from testbed.poker.rules.variants import HOLDEM, variant_named
+from testbed.poker.rules.variants import BUILT_IN, HOLDEM, variant_named
 
 _TEMPLATES = {
     "python": {"{name}_eval.py": "evaluator.py"},
@@ -134,6 +134,8 @@ class Poker(Suite):
         return [f"{baselines.__name__}:{name}" for name in ("NUL", "NOP") if name in names]
 
     def plugin_templates(self) -> Mapping[str, Mapping[str, Path]]:
+        if self._variant not in BUILT_IN:
+            return {}
         folder = Path(__file__).with_name("templates")
         templates = {}
         for kind, own in _TEMPLATES.items():
@@ -142,4 +144,13 @@ class Poker(Suite):
         for kind in _TEMPLATE_FOLDERS:
             paths = sorted((folder / kind).rglob("*.jinja"))
             templates[kind] = {str(p.relative_to(folder / kind).with_suffix("")): p for p in paths}
+        if self._variant == HOLDEM:
+            return templates
+
+        # In any other variant, a template in variants/ takes the place of the one with its name.
+        others = {path.name: path for path in (folder / "variants").iterdir()}
+        for kind, files in templates.items():
+            files.update({file: others.get(path.name, path) for file, path in files.items()})
+            if kind in ("c", "cpp"):
+                files["{NAME}.toml"] = others["manifest.toml.jinja"]
         return templates

@@ -1,15 +1,19 @@
-"""The folders that `testbed new` writes for JavaScript, Rust, Java and Go."""
+"""The folders that `testbed new` writes for JavaScript, Rust, Java and Go, and for variants."""
 
 import re
 import shutil
 import subprocess
+from itertools import product
 from pathlib import Path
 from typing import NamedTuple
 
 import pytest
 
 import testbed
-from support import check_one, cli, only_finding, write
+from support import check_one, cli, cli_json, needs_cpp, only_finding, refused, write
+from testbed.poker import Variant, high_hand, judge
+from testbed.poker.checks.quick_hands import one_hand_per_class
+from testbed.poker.rules import variants
 
 
 class Scaffold(NamedTuple):
@@ -67,15 +71,27 @@ LIBRARIES = {
             func fail() { fmt.Println("stray"); panic("too high") }"""
     },
 }
+# Between them, these take every branch of the templates for variants.
+UNLIKE_VARIANTS = ["omaha-low", "short-deck-trips", "razz", "deuce-seven", "badugi"]
+# A sample could miss the hand in which it matters most whether an ace is low.
+ACE_AND_LOWEST = {
+    "omaha": "Ac 2d Kh Ks on 3h 4s 5c Jd Qd",
+    "omaha-low": "Ac 2d Kh Ks on 3h 4s 5c Jd Qd",
+    "short-deck-trips": "Ac 6d 7h 8s 9c Jd Qh",
+    "razz": "Ac 2d 3h 4s 5c Jd Qh",
+    "deuce-seven": "Ac 2d 3h 4s 5c",
+    "badugi": "Ac 2d 3h 4s",
+}
 
-pytestmark = pytest.mark.slow
+
+def require_tools(kind):
+    if kind in SCAFFOLDS and not shutil.which(tool := SCAFFOLDS[kind].version_command.split()[0]):
+        pytest.skip(f"needs {tool}")
 
 
 @pytest.fixture(params=SCAFFOLDS)
 def kind(request):
-    tool = SCAFFOLDS[request.param].version_command.split()[0]
-    if not shutil.which(tool):
-        pytest.skip(f"needs {tool}")
+    require_tools(request.param)
     return request.param
 
 
@@ -94,6 +110,7 @@ def output_of(command, folder):
     return subprocess.check_output(command.split(), cwd=folder, text=True)
 
 
+@pytest.mark.slow
 def test_a_scaffold_passes_as_written(kind, folder):
     scaffold = SCAFFOLDS[kind]
     output_of("git init --quiet", folder)
@@ -108,6 +125,7 @@ def test_a_scaffold_passes_as_written(kind, folder):
     assert output_of("git ls-files --modified --others --exclude-standard", folder) == ""
 
 
+@pytest.mark.slow
 def test_a_crash_in_score_names_its_hand_and_its_cause(kind, folder):
     score = folder / SCAFFOLDS[kind].score_file
     score.write_text(
@@ -127,3 +145,48 @@ def test_a_crash_in_score_names_its_hand_and_its_cause(kind, folder):
     (hand,) = finding.hands
     assert {card % 13 for card in hand} == {11, 12}
     assert testbed.format_cards(hand) in finding.message
+
+
+@pytest.mark.parametrize(
+    ("kind", "variant"),
+    [
+        *product(["python", "c", *SCAFFOLDS], UNLIKE_VARIANTS),
+        pytest.param("cpp", "omaha", marks=needs_cpp),  # its template is C's
+    ],
+)
+@pytest.mark.slow
+def test_a_scaffold_for_a_variant_declares_it_and_plays_it(kind, variant, monkeypatch):
+    """On a sample of the classes, which is much quicker than the check."""
+    require_tools(kind)
+    monkeypatch.setenv("CARGO_PROFILE_RELEASE_LTO", "off")  # which would take most of the time
+    testbed.new(kind, "XYZ", variant=variant)
+    examples = one_hand_per_class(variants.variant_named(variant), testbed.Settings.seed)
+    reached = [hand for hand in examples.tolist() if any(hand)]
+    hands = [*reached[:: 1 + len(reached) // 100], ACE_AND_LOWEST[variant]]
+
+    judged = judge(*hands, plugin="./XYZ")
+
+    by_the_rules = judge(*hands, variant=variant)
+    assert [each.hand_class for each in judged] == [each.hand_class for each in by_the_rules]
+
+
+@pytest.mark.parametrize("variant", [each.name for each in variants.BUILT_IN[1:]])
+def test_every_kind_names_its_variant(variant):
+    for kind in ("python", "c", "cpp", *SCAFFOLDS):
+        files = testbed.new(kind, "XYZ", kind, variant=variant)
+        assert any(f'"{variant}"' in file.read_text() for file in files), kind
+
+
+def test_holdem_is_the_default():
+    files = testbed.new("c", "XYZ", "default")
+    written = cli_json("new", "c", "XYZ", "--variant", "holdem")
+    assert [Path(file).read_text() for file in written] == [file.read_text() for file in files]
+
+
+def test_a_variant_that_has_no_template_is_refused(monkeypatch):
+    royal = Variant("royal", 7, high_hand, faces=range(8, 13))
+    monkeypatch.setattr(variants, "all_variants", lambda: (*variants.BUILT_IN, royal))
+    assert "no template for royal" in refused("new", "c", "XYZ", "--variant", "royal")
+    assert "omaha" in refused("new", "c", "XYZ", "--variant", "omha")
+    assert "guess has no variants" in refused("new", "guess", "XYZ", "--variant", "omaha")
+    assert not Path("XYZ").exists()
