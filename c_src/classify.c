@@ -94,13 +94,7 @@ VEC_INLINE int classify_block(const void *numbers, int width, size_t rows, int s
     if (!in_range || !all_distinct_cards(cards, count, size))
         return 0;
 
-    if (size == 7) {
-        vec_evaluate((struct vec_input){VEC_NUMBERS, cards, 0}, rows, 7, values);
-    } else {
-        uint64_t hands[BLOCK];
-        vec_build(cards, rows, size, hands);
-        vec_evaluate((struct vec_input){VEC_HANDS, hands, 0}, rows, size, values);
-    }
+    vec_evaluate((struct vec_input){VEC_NUMBERS, cards, 0}, rows, size, values);
     for (size_t row = 0; row < rows; row++) {
         uint32_t value = values[row];
         __asm__("" : "+r"(value)); /* plain loads beat the gathers that a compiler would use */

@@ -1,11 +1,11 @@
-/* VEC: many hands at once in SIMD lanes, with no tables. Read vec/score.h first.
+/* VEC: many hands at once in SIMD lanes, with no tables. Read vec/high.h first.
+ * vec/variant.h picks that kernel or another for each variant.
  *
  * A hand is 16 bits a suit: its faces in the low 13, and how many there are in the top 3. Adding a
  * card, or joining two partial hands, is one addition. */
 #include <stddef.h>
 #include <stdint.h>
 
-#include "five_cards.h"
 #include "vec/batch.h"
 
 typedef uint64_t Card;
@@ -22,46 +22,30 @@ static inline EquivClass VEC_evaluate(const Card *hand) {
     struct vec_suits suits;
     for (int suit = 0; suit < 4; suit++)
         suits.suit[suit] = vec_all(*hand >> 16 * suit);
-    struct vec_values values = vec_score(vec_tally(suits), 7);
+    struct vec_values values = vec_values(vec_tally(suits, VEC_CARDS), VEC_CARDS);
     return (EquivClass)values.major[0] << 16 | values.minor[0];
 }
 
 static inline void VEC_evaluate_batch(const uint8_t *cards, size_t count, EquivClass *out) {
-    vec_evaluate((struct vec_input){VEC_NUMBERS, cards, 0}, count, 7, out);
+    vec_evaluate((struct vec_input){VEC_NUMBERS, cards, 0}, count, VEC_CARDS, out);
 }
 
 static inline void VEC_evaluate_built(const Card *hands, size_t count, EquivClass *out) {
-    vec_evaluate((struct vec_input){VEC_HANDS, hands, 0}, count, 7, out);
+    vec_evaluate((struct vec_input){VEC_HANDS, hands, 0}, count, VEC_CARDS, out);
 }
 
 static inline void VEC_evaluate_joined(const Card *head, const Card *tails, size_t count,
                                        EquivClass *out) {
-    vec_evaluate((struct vec_input){VEC_HANDS, tails, *head}, count, 7, out);
+    vec_evaluate((struct vec_input){VEC_HANDS, tails, *head}, count, VEC_CARDS, out);
 }
 
-static inline int VEC_rank(EquivClass value) {
-    static const uint16_t lowest_major[] = {0,
-                                            1,
-                                            VEC_TWO_PAIR,
-                                            VEC_THREE,
-                                            VEC_STRAIGHT,
-                                            VEC_FLUSH,
-                                            VEC_FULL_HOUSE,
-                                            VEC_FOUR,
-                                            VEC_STRAIGHT_FLUSH};
-    int rank = 8;
-    while (value >> 16 < lowest_major[rank])
-        rank--;
-    return rank;
-}
-
+static inline int VEC_rank(EquivClass value) { return vec_rank(vec_score_of(value)) - rHighCard; }
 static inline pet_rank VEC_ranktran(int rank) { return (pet_rank)(rHighCard + rank); }
 
 static inline pet_rank VEC_decode(const Card *hand, EquivClass value, int *out) {
-    pet_rank rank = VEC_ranktran(VEC_rank(value));
-    int has_group = rank != rStraight && rank != rFlush && rank != rStraightFlush;
-    unsigned group = has_group ? value >> 16 & VEC_FACES : 0;
-    return five_decode(*hand, rank, group, (value + 1) & VEC_FACES, out);
+    if (out)
+        vec_decode(*hand, vec_score_of(value), out);
+    return vec_rank(vec_score_of(value));
 }
 
 static inline void VEC_cleanup(void) {}

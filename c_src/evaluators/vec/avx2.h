@@ -49,16 +49,22 @@ VEC_INLINE struct vec_suits vec_load_hands(uint64_t head, const uint64_t *tails)
         {(vec_lanes)suits[0], (vec_lanes)suits[1], (vec_lanes)suits[2], (vec_lanes)suits[3]}};
 }
 
-/* From 32 rows of seven cards to one vector of 32 bytes for each of the seven places. */
-VEC_INLINE void vec_places(const uint8_t *cards, __m256i places[8]) {
-    /* Two hands are 14 bytes. The high half is loaded two bytes early, so as never to read past
-     * the last hand. Its indices are two larger to match. */
-    const __m128i by_place = _mm_setr_epi8(0, 7, 1, 8, 2, 9, 3, 10, 4, 11, 5, 12, 6, 13, 0, 0);
-    const __m256i halves = _mm256_setr_m128i(by_place, _mm_add_epi8(by_place, _mm_set1_epi8(2)));
+#define VEC_TABLE(f) ((__m256i)(__v32qu){VEC_16(f, 0), VEC_16(f, 0)})
+
+/* Where byte i comes from, when two rows of `size` bytes are interleaved. */
+#define VEC_BY_PLACE(i) ((i) % 2 * size + (i) / 2)
+
+/* From 32 rows of `size` cards to one vector of 32 bytes for each place in a row. */
+VEC_INLINE void vec_places(const uint8_t *cards, int size, __m256i places[8]) {
+    /* Two hands are less than 16 bytes. The high half is loaded early by the difference, so as
+     * never to read past the last hand. Its indices are larger to match. */
+    const int slack = 16 - 2 * size;
+    const __m256i halves = _mm256_add_epi8(
+        VEC_TABLE(VEC_BY_PLACE), _mm256_setr_m128i(_mm_setzero_si128(), _mm_set1_epi8(slack)));
     __m256i pairs[8], early[4], late[4];
     for (int pair = 0; pair < 8; pair++) {
-        const uint8_t *low = cards + 7 * vec_pair_start(pair);
-        pairs[pair] = _mm256_shuffle_epi8(vec_load_halves(low, low + 7 * 4 - 2), halves);
+        const uint8_t *low = cards + size * vec_pair_start(pair);
+        pairs[pair] = _mm256_shuffle_epi8(vec_load_halves(low, low + 4 * size - slack), halves);
     }
     for (int i = 0; i < 4; i++) {
         early[i] = _mm256_unpacklo_epi16(pairs[2 * i], pairs[2 * i + 1]);
@@ -70,18 +76,17 @@ VEC_INLINE void vec_places(const uint8_t *cards, __m256i places[8]) {
 
 /* Each suit's low and high byte come from a byte shuffle, which gives zero for an index of 128 or
  * more. A saturating add puts faces 0..12 at 115..127, entries 3..15, and other suits above. */
-VEC_INLINE void vec_load_cards(const uint8_t *cards, struct vec_suits *groups) {
-    const __m256i low_byte = _mm256_broadcastsi128_si256(
-        _mm_setr_epi8(0, 0, 0, 1, 2, 4, 8, 16, 32, 64, -128, 0, 0, 0, 0, 0));
-    const __m256i high_byte =
-        _mm256_broadcastsi128_si256(/* 32 counts the card */
-                                    _mm_setr_epi8(0, 0, 0, 32, 32, 32, 32, 32, 32, 32, 32, 33, 34,
-                                                  36, 40, 48));
+#define VEC_ENTRY(i) ((i) < 3 ? 0 : VEC_CARD(((i) + 13 - 3) % 13))
+#define VEC_LOW_BYTE(i) (VEC_ENTRY(i) & 0xFF)
+#define VEC_HIGH_BYTE(i) (VEC_ENTRY(i) >> 8)
+
+VEC_INLINE void vec_load_cards(const uint8_t *cards, int size, struct vec_suits *groups) {
+    const __m256i low_byte = VEC_TABLE(VEC_LOW_BYTE), high_byte = VEC_TABLE(VEC_HIGH_BYTE);
     __m256i places[8];
-    vec_places(cards, places);
+    vec_places(cards, size, places);
     for (int suit = 0; suit < 4; suit++) {
         __m256i low = _mm256_setzero_si256(), high = low;
-        for (int place = 0; place < 7; place++) {
+        for (int place = 0; place < size; place++) {
             __m256i face = _mm256_sub_epi8(places[place], _mm256_set1_epi8(13 * suit));
             __m256i index = _mm256_adds_epu8(face, _mm256_set1_epi8(115));
             low = _mm256_add_epi8(low, _mm256_shuffle_epi8(low_byte, index));

@@ -65,14 +65,17 @@ VEC_INLINE struct vec_suits vec_load_hands(uint64_t head, const uint64_t *tails)
 
 #define VEC_TABLE(f) ((__m512i)(__v64qu){VEC_64(f)})
 
-/* Where a card's bit goes in its hand: three places too high, to leave room for one funnel shift
- * that brings in the count. */
-#define VEC_PLACE(card) ((16 * ((card) / 13) + (card) % 13 + 3) % 64)
+/* Where a card's bit goes in its hand. If suits are to be counted it is three places too high, to
+ * leave room for one funnel shift that brings in the count. */
+enum { VEC_COUNT_BITS = VEC_HAS(VEC_FACES_ONLY) ? 0 : 3 };
+#define VEC_PLACE(card) ((16 * ((card) / 13) + VEC_BIT(card) + VEC_COUNT_BITS) % 64)
 #define VEC_ITS_BYTE(card) (1 << VEC_PLACE(card) / 8)
 #define VEC_ITS_BIT(card) (1 << VEC_PLACE(card) % 8)
-#define VEC_SPREAD(i) ((i) / 8 * 7 + (i) % 8)
 
-/* Eight hands from 56 card numbers, as a product of bit matrices.
+/* Where byte i comes from, when rows of `size` bytes are spread out to eight each. */
+#define VEC_SPREAD(i) ((i) / 8 * size + (i) % 8)
+
+/* Eight hands from rows of `size` card numbers, as a product of bit matrices.
  *
  * Let row i of B mark the byte of card i, and row i of P its bit in that byte. The hand, as 8 by 8
  * bits, is then transpose(B) * P: the sum is an exclusive or, but no two cards share a place. GFNI
@@ -80,26 +83,30 @@ VEC_INLINE struct vec_suits vec_load_hands(uint64_t head, const uint64_t *tails)
  *
  * The load takes 64 bytes. It starts `early` bytes before the cards where it would run past the
  * last of them: a masked load would wait for its register's old value on Zen. */
-VEC_INLINE __m512i vec_eight_hands(const uint8_t *cards, int early) {
-    const __mmask64 seven_of_eight = 0x7F7F7F7F7F7F7F7Full;
+VEC_INLINE __m512i vec_eight_hands(const uint8_t *cards, int size, int early) {
+    const __mmask64 in_row = 0x0101010101010101ull * ((1 << size) - 1);
     const __m512i diagonal = _mm512_set1_epi64(0x8040201008040201ull);
     const __m512i antidiagonal = _mm512_set1_epi64(0x0102040810204080ull);
 
     __m512i rows =
         _mm512_permutexvar_epi8((__m512i)((__v64qu)VEC_TABLE(VEC_SPREAD) + (uint8_t)early),
                                 _mm512_loadu_si512(cards - early));
-    __m512i bytes = _mm512_maskz_permutexvar_epi8(seven_of_eight, rows, VEC_TABLE(VEC_ITS_BYTE));
+    __m512i bytes = _mm512_maskz_permutexvar_epi8(in_row, rows, VEC_TABLE(VEC_ITS_BYTE));
     __m512i bits = _mm512_permutexvar_epi8(rows, VEC_TABLE(VEC_ITS_BIT));
     __m512i faces =
         _mm512_gf2p8affine_epi64_epi8(_mm512_gf2p8affine_epi64_epi8(diagonal, bytes, 0),
                                       _mm512_gf2p8affine_epi64_epi8(antidiagonal, bits, 0), 0);
-    return _mm512_shrdi_epi16(faces, _mm512_popcnt_epi16(faces), 3);
+    if (VEC_HAS(VEC_FACES_ONLY))
+        return faces;
+    return _mm512_shrdi_epi16(faces, _mm512_popcnt_epi16(faces), VEC_COUNT_BITS);
 }
 
-VEC_INLINE void vec_load_cards(const uint8_t *cards, struct vec_suits *groups) {
+VEC_INLINE void vec_load_cards(const uint8_t *cards, int size, struct vec_suits *groups) {
     __m512i hands[4];
-    for (int i = 0; i < 4; i++)
-        hands[i] = vec_eight_hands(cards + 56 * i, i == 3 ? 8 : 0);
+    for (int i = 0; i < 4; i++) {
+        int start = 8 * size * i, excess = start + 64 - VEC_STEP * size;
+        hands[i] = vec_eight_hands(cards + start, size, excess > 0 ? excess : 0);
+    }
     *groups = vec_transpose(hands);
 }
 

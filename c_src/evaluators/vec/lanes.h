@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #include "../../pet_utils.h"
+#include "variant.h"
 
 #if defined(__AVX512BW__) && defined(__AVX512VBMI__) && defined(__AVX512VBMI2__) &&                \
     defined(__AVX512BITALG__) && defined(__GFNI__)
@@ -46,10 +47,17 @@ VEC_INLINE vec_lanes vec_all(uint16_t each) { return (vec_lanes){0} + each; }
 
 /* f(i), f(i + 1) and so on, to write tables as constants. */
 #define VEC_8(f, i) f(i), f(i + 1), f(i + 2), f(i + 3), f(i + 4), f(i + 5), f(i + 6), f(i + 7)
-#define VEC_32(f, i) VEC_8(f, i), VEC_8(f, i + 8), VEC_8(f, i + 16), VEC_8(f, i + 24)
+#define VEC_16(f, i) VEC_8(f, i), VEC_8(f, i + 8)
+#define VEC_32(f, i) VEC_16(f, i), VEC_16(f, i + 16)
 #define VEC_64(f) VEC_32(f, 0), VEC_32(f, 32)
 
-#define VEC_CARD(card) ((VEC_ONE_CARD | 1ull << (card) % 13) << 16 * ((card) / 13 % 4))
+/* Which bit of its suit a card has, and the way back. */
+#define VEC_BIT(card) (((card) + VEC_HAS(VEC_ACES_LOW)) % 13)
+static inline int vec_card_at(int suit, int bit) {
+    return 13 * suit + (bit + 13 - VEC_HAS(VEC_ACES_LOW)) % 13;
+}
+
+#define VEC_CARD(card) ((VEC_ONE_CARD | 1ull << VEC_BIT(card)) << 16 * ((card) / 13 % 4))
 static const uint64_t vec_cards[] = {VEC_64(VEC_CARD)};
 
 /* Hands from `count` rows of `size` card numbers, one card at a time. */

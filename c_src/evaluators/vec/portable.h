@@ -18,9 +18,9 @@ VEC_INLINE struct vec_suits vec_load_hands(uint64_t head, const uint64_t *tails)
     return suits;
 }
 
-VEC_INLINE void vec_load_cards(const uint8_t *cards, struct vec_suits *groups) {
+VEC_INLINE void vec_load_cards(const uint8_t *cards, int size, struct vec_suits *groups) {
     uint64_t hands[VEC_STEP];
-    vec_build(cards, VEC_STEP, 7, hands);
+    vec_build(cards, VEC_STEP, size, hands);
     for (int group = 0; group < VEC_GROUPS; group++)
         groups[group] = vec_load_hands(0, hands + VEC_LANES * group);
 }

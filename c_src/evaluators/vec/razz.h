@@ -1,0 +1,62 @@
+/* VEC's kernel for razz: the lowest five of seven cards. The smaller score wins.
+ *
+ * The minor half of a score is the five lowest faces, or all of them if there are fewer. The major
+ * half is a code and then the faces that must be repeated to make five cards:
+ *
+ *     five faces or more   nothing
+ *     four                 the lowest pair
+ *     three                the two lowest pairs: seven cards of three faces always have two
+ *     two                  a full house, with three of the lower face: there are at least three
+ *
+ * So three or four of a kind never plays. */
+#ifndef VEC_RAZZ_H
+#define VEC_RAZZ_H
+
+#include "../five_cards.h"
+#include "faces.h"
+
+enum { VEC_TWO_PAIR = 0x2000, VEC_FULL_HOUSE = 0x4000 };
+
+/* The faces that are held at least once, and at least twice. */
+struct vec_tally {
+    vec_lanes once, twice;
+};
+
+VEC_INLINE struct vec_tally vec_tally(struct vec_suits hands, int size) {
+    (void)size;
+    return (struct vec_tally){vec_in_any(hands) & VEC_FACES, vec_in_two(hands) & VEC_FACES};
+}
+
+VEC_INLINE struct vec_values vec_score(struct vec_tally tally, int size) {
+    (void)size;
+    vec_lanes after[6] = {tally.once}; /* after[n]: the faces other than the lowest n */
+    for (int n = 1; n <= 5; n++)
+        after[n] = vec_drop_lowest(after[n - 1]);
+
+    vec_lanes upper_pairs = vec_drop_lowest(tally.twice);
+    vec_lanes pair = tally.twice ^ upper_pairs;
+    vec_lanes two_pairs = tally.twice ^ vec_drop_lowest(upper_pairs);
+
+    vec_lanes major =
+        vec_choose(vec_any(after[2]), two_pairs | VEC_TWO_PAIR, pair | VEC_FULL_HOUSE);
+    major = vec_choose(vec_any(after[3]), pair, major);
+    major = vec_choose(vec_any(after[4]), vec_all(0), major);
+    return (struct vec_values){major, tally.once ^ after[5]};
+}
+
+static inline pet_rank vec_rank(uint32_t score) {
+    unsigned major = score >> 16;
+    return major & VEC_FULL_HOUSE ? rFullHouse
+           : major & VEC_TWO_PAIR ? rTwoPair
+           : major                ? rPair
+                                  : rHighCard;
+}
+
+static inline void vec_decode(uint64_t hand, uint32_t score, int *out) {
+    unsigned group = score >> 16 & VEC_FACES;
+    five_decode(hand, vec_rank(score), group, score & VEC_FACES & ~group, out);
+    for (int i = 0; i < 5; i++) /* five_decode takes a card's bit for its face */
+        out[i] = vec_card_at(petcard_suit(out[i]), petcard_value(out[i]));
+}
+
+#endif
