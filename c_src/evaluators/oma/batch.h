@@ -1,0 +1,34 @@
+/* OMA's loop over a batch of rows. Include high.h or low.h first. */
+#ifndef OMA_BATCH_H
+#define OMA_BATCH_H
+
+#include <stddef.h>
+
+#include "lanes.h"
+
+#if defined(OMA_STEP) && defined(PET_VARIANT_OMAHA_LOW)
+#include "low_lanes.h"
+#elif defined(OMA_STEP)
+#include "high_lanes.h"
+#endif
+
+OMA_INLINE oma_value oma_evaluate_row(const uint8_t *cards) {
+    oma_slot hand[OMA_SLOTS] = {0};
+#pragma GCC unroll 16
+    for (int place = 0; place < PET_CARDS; place++)
+        oma_add(hand, oma_deck[cards[place]]);
+    return oma_evaluate(hand);
+}
+
+/* The tables take what is too few for a step, and everything on a CPU without lanes. */
+static inline void oma_evaluate_rows(const uint8_t *cards, size_t count, oma_value *out) {
+    size_t done = 0;
+#ifdef OMA_STEP
+    for (; count - done >= OMA_STEP; done += OMA_STEP)
+        oma_evaluate_step(cards + PET_CARDS * done, out + done);
+#endif
+    for (; done < count; done++)
+        out[done] = oma_evaluate_row(cards + PET_CARDS * done);
+}
+
+#endif

@@ -1,0 +1,27 @@
+/* OMA's cards, and the part of a hand that high and low share. */
+#ifndef OMA_CARDS_H
+#define OMA_CARDS_H
+
+#include <stdint.h>
+
+#include "../../pet_utils.h"
+
+#define OMA_INLINE static inline __attribute__((always_inline))
+
+enum { OMA_BOARD_CARDS = 5, OMA_DECK = cAS + 1 };
+
+/* A card is one slot, and a hand is several. A card has bit 8 + its number set, and its low byte
+ * is for the variant to use. */
+typedef uint64_t oma_slot;
+enum { OMA_FIRST_CARD_BIT = 8 };
+
+/* A hand starts with how many cards it has, and the unions of the board's and of the hole cards.
+ * Compilers keep the slots in registers, and usually know the count, so testing it is free. */
+enum { OMA_COUNT, OMA_BOARD, OMA_HOLE, OMA_SHARED_SLOTS };
+
+OMA_INLINE oma_slot oma_bit(int card) { return (oma_slot)1 << (OMA_FIRST_CARD_BIT + card); }
+
+/* Each card by its number, for batches. oma_fill_tables fills it. */
+static oma_slot oma_deck[OMA_DECK];
+
+#endif

@@ -1,0 +1,32 @@
+/* The low of a hand in every byte. It follows oma_best_low. */
+#ifndef OMA_LOW_LANES_H
+#define OMA_LOW_LANES_H
+
+#include <string.h>
+
+#include "lanes.h"
+#include "low.h"
+
+OMA_INLINE oma_bytes oma_drop_lowest(oma_bytes faces, int count) {
+#pragma GCC unroll 4
+    while (count--)
+        faces &= faces - 1;
+    return faces;
+}
+
+OMA_INLINE void oma_evaluate_step(const uint8_t *cards, oma_value *out) {
+    oma_bytes places[4 * OMA_QUADS], board = {0}, hole = {0};
+    oma_load_places(cards, places);
+#pragma GCC unroll 16
+    for (int place = 0; place < PET_CARDS; place++)
+        *(place < OMA_BOARD_CARDS ? &board : &hole) |= OMA_BY_FACE(OMA_LOW_BIT, places[place]);
+
+    oma_bytes spare = oma_drop_lowest(board & ~hole, 3) | oma_drop_lowest(hole & ~board, 2);
+    oma_bytes usable = (board | hole) ^ spare;
+    oma_bytes from_fifth = oma_drop_lowest(usable, 4);
+    oma_bytes five = usable ^ oma_drop_lowest(from_fifth, 1);
+    oma_bytes values = oma_in_order(~(five | (oma_bytes)(from_fifth == 0)));
+    memcpy(out, &values, sizeof values);
+}
+
+#endif
