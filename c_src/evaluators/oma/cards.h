@@ -15,11 +15,20 @@ enum { OMA_BOARD_CARDS = 5, OMA_DECK = cAS + 1 };
 typedef uint64_t oma_slot;
 enum { OMA_FIRST_CARD_BIT = 8 };
 
-/* A hand starts with how many cards it has, and the unions of the board's and of the hole cards.
- * Compilers keep the slots in registers, and usually know the count, so testing it is free. */
+/* A hand starts with how many cards its board has, and the unions of those and of the hole cards.
+ * Hole cards leave the count alone, so a compiler need test it only once for all of them. */
 enum { OMA_COUNT, OMA_BOARD, OMA_HOLE, OMA_SHARED_SLOTS };
 
 OMA_INLINE oma_slot oma_bit(int card) { return (oma_slot)1 << (OMA_FIRST_CARD_BIT + card); }
+
+OMA_INLINE int oma_board_is_full(const oma_slot *hand) {
+    return __builtin_expect(hand[OMA_COUNT] == OMA_BOARD_CARDS, 1);
+}
+
+OMA_INLINE void oma_add_to_board(oma_slot *hand, oma_slot card) {
+    hand[OMA_BOARD] |= card;
+    hand[OMA_COUNT]++;
+}
 
 /* Each card by its number, for batches. oma_fill_tables fills it. */
 static oma_slot oma_deck[OMA_DECK];

@@ -41,10 +41,10 @@ OMA_INLINE void oma_finish_board(oma_slot *hand) {
 
 OMA_INLINE void oma_add(oma_slot *hand, oma_slot card) {
     oma_slot face = (uint8_t)card;
-    if (hand[OMA_COUNT]++ < OMA_BOARD_CARDS) {
-        hand[OMA_BOARD] |= card;
+    if (!oma_board_is_full(hand)) {
+        oma_add_to_board(hand, card);
         hand[OMA_KEY] += oma_face_keys[face];
-        if (hand[OMA_COUNT] == OMA_BOARD_CARDS)
+        if (oma_board_is_full(hand))
             oma_finish_board(hand);
         return;
     }

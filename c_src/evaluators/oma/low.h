@@ -21,10 +21,10 @@ static oma_value oma_lows[256][256];
 OMA_INLINE oma_slot oma_card(int card) { return oma_bit(card) | OMA_LOW_BIT(petcard_value(card)); }
 
 OMA_INLINE void oma_add(oma_slot *hand, oma_slot card) {
-    if (hand[OMA_COUNT]++ < OMA_BOARD_CARDS)
-        hand[OMA_BOARD] |= card;
-    else
+    if (oma_board_is_full(hand))
         hand[OMA_HOLE] |= card;
+    else
+        oma_add_to_board(hand, card);
 }
 
 OMA_INLINE oma_value oma_evaluate(const oma_slot *hand) {
