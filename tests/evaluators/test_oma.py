@@ -29,7 +29,7 @@ LOW = [
 ]
 
 
-@pytest.mark.parametrize(("variant", "deals"), [("omaha", HIGH), ("omaha-low", LOW)])
+@pytest.mark.parametrize(("variant", "deals"), [slow("omaha", HIGH), ("omaha-low", LOW)])
 def test_exactly_two_hole_cards_play(variant, deals):
     hands = [f"{hole} on {board}" for hole, board, _ in deals]
     ours, rules = judge(*hands, plugin="OMA", variant=variant), judge(*hands, variant=variant)
