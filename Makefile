@@ -11,7 +11,7 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 .PHONY: report test slow-test benchmark lint install clean
 
 report: install
-	$(BIN)/testbed run --verbose --effort $(EFFORT) -o reports/latest
+	$(BIN)/testbed run --verbose --variant all --effort $(EFFORT) -o reports/latest
 
 test:
 	$(MAKE) install EXTRAS=test

@@ -54,7 +54,7 @@ def describe_object(value):
     described = {
         "bases": [base.__name__ for base in value.__mro__ if base.__module__ == "builtins"],
         "members": {
-            name: parameters(member) if inspect.isroutine(member) else None
+            name: parameters(member) if inspect.isroutine(member) and callable(member) else None
             for name in sorted(public)
             if not name.startswith("_")
             for member in [getattr(value, name, None)]

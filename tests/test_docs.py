@@ -12,6 +12,7 @@ import pytest
 import testbed
 from support import ROOT, slow, write
 from testbed.poker import arrays, judging
+from testbed.poker.rules import ranking, variant
 
 PAGES = [ROOT / "README.md", ROOT / "plugins/README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: (file|insert)=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
@@ -33,7 +34,7 @@ def test_lines_that_are_missing_changed_or_out_of_order_would_be_noticed():
 
 
 def with_examples():
-    long = {"add-a-game.md", "add-an-evaluator.md", "commands.md", "hooks.md"}
+    long = {"add-a-game.md", "add-an-evaluator.md", "commands.md", "hooks.md", "variants.md"}
     for page in (page for page in PAGES if "```console" in page.read_text()):
         yield slow(page) if page.name in long else page
 
@@ -61,7 +62,9 @@ def test_examples_print_what_the_page_shows(page, tmp_path):
             assert done.returncode == ("FAILED" in text)
 
 
-@pytest.mark.parametrize("module", [arrays, judging], ids=lambda module: module.__name__)
+@pytest.mark.parametrize(
+    "module", [arrays, judging, ranking, variant], ids=lambda module: module.__name__
+)
 def test_examples_in_docstrings(module):
     failed, tried = doctest.testmod(module)
     assert (failed, tried > 0) == (0, True)
@@ -70,7 +73,7 @@ def test_examples_in_docstrings(module):
 def test_the_readme_describes_the_built_in_evaluators_as_they_do():
     rows = re.findall(r"(?m)^\| ([A-Z]{3}) \| (\w+) \| (.*) \|$", PAGES[0].read_text())
     listed = testbed.list_plugins(*(row[0] for row in rows))
-    assert len(rows) == 7
+    assert len(rows) == 9
     assert rows == [(each.name, each.language, each.summary) for each in listed]
 
 

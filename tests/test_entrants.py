@@ -182,6 +182,6 @@ def test_help_and_eval_import_nothing_heavy():
 @pytest.mark.parametrize("name", ["VEC", "TAB", "gofish.random"])
 def test_naming_one_entrant_imports_no_other_entrant_and_no_other_suite(name):
     imported = real_cli("list", name, PYTHONVERBOSE="1").stderr
-    entrants = re.findall(r"import 'testbed_(?:evaluators|gofish.players)\.(\w+)'", imported)
+    entrants = re.findall(r"import 'testbed_(?:evaluators|gofish.players)\.([a-z]+)'", imported)
     assert set(entrants) == {name.lower().removeprefix("gofish.")}
     assert not re.search("import 'testbed_(guess|eightoff)", imported)

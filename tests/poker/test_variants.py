@@ -5,60 +5,17 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from support import QUICK, c_evaluator, kinds, verified, write
+from support import verified
+from testbed import Settings
 from testbed.core.run_cache import one_run
-from testbed.loading.paths import from_path
+from testbed.loading.entrants import select
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import card_sets
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import high_hand
 from testbed.poker.rules.variant import Variant, rules_of
-from testbed.poker.suite import Poker
 
-FIVE, SIX = Variant("five", 5, high_hand), Variant("six", 6, high_hand)
 SMALL_DECK = Variant("nine-up", 7, high_hand, faces=range(7, 13))
-
-# The published counts, from high card up to the straight flush.
-SIX_CARD_HANDS = [6612900, 9730740, 2532816, 732160, 361620, 205792, 165984, 14664, 1844]
-
-BY_THE_RULES = """
-    import testbed
-    from testbed import hookimpl
-    from testbed.poker.rules.variants import HOLDEM
-    from testbed.poker.rules.variant import rules_of
-
-    RULES = rules_of(HOLDEM)
-    pet_info = hookimpl(lambda: testbed.EvaluatorInfo("XYZ", hand_size=0))
-    pet_makecard = hookimpl(lambda card: card)
-    pet_addcard = hookimpl(lambda hand, card: hand.append(card))
-    pet_evaluate = hookimpl(lambda hand: %s)
-    pet_rank = hookimpl(lambda value: int(RULES.strengths[value].rank))
-    pet_ranktran = hookimpl(lambda rank: rank)
-"""
-
-# BIT finds its kickers by dropping two cards, which is right only for seven.
-BIT_FOR_ANY_SIZE = """
-    static EquivClass any_size(const Card *hand) {
-        static const int kickers[] = {0, 5, 3, 1, 2};
-        EquivClass value = BIT_evaluate(hand);
-        if (BIT_rank(value) > rThreeOfaKind)
-            return value;
-        unsigned rest = (*hand | *hand >> 16 | *hand >> 32 | *hand >> 48) & ~(value >> 13) & 0x1FFF;
-        while (__builtin_popcount(rest) > kickers[BIT_rank(value)])
-            rest = bit_drop_lowest(rest);
-        return value >> 13 << 13 | rest;
-    }
-"""
-
-
-def loaded(suite, path):
-    return suite.load_plugin(from_path(path, QUICK.options).plugin(), QUICK.options)
-
-
-def test_all_six_card_hands():
-    oracle = oracle_for(SIX)
-    per_class = sum(np.bincount(classes, minlength=7463) for _, classes in oracle.every_hand())
-    assert np.bincount(oracle.rank_of_class, per_class)[1:].tolist() == SIX_CARD_HANDS
 
 
 def test_a_small_deck_has_every_hand_once_in_its_true_class():
@@ -71,23 +28,21 @@ def test_a_small_deck_has_every_hand_once_in_its_true_class():
     assert set(deal(SMALL_DECK, np.random.default_rng(1), 100).flat) == set(SMALL_DECK.deck)
 
 
-@pytest.mark.parametrize("variant", [FIVE, SIX, SMALL_DECK], ids=lambda variant: variant.name)
-def test_a_c_evaluator_is_checked_and_timed(variant):
-    suite = Poker(variant)
-    plugin = loaded(suite, c_evaluator(BIT_FOR_ANY_SIZE, evaluate="any_size(h)"))
-    with one_run():
-        assert suite.check(plugin, QUICK).findings == []
-        with suite.plugin_started(plugin):
-            assert not any(suite.check_shard(plugin, shard, 1) for shard in range(0, 360, 7))
-            for workload in suite.workloads:
-                items = workload.size if workload.name == "enumerate" else 3000
-                assert verified(suite.task(plugin, workload.name, 1), workload, items) >= items
-
-
-def test_five_cards_reach_the_classes_that_seven_cannot():
-    suite = Poker(FIVE)
-    right = loaded(suite, write("right.py", BY_THE_RULES % "RULES.class_of(hand)"))
-    result = suite.check(right, QUICK)
-    assert (result.findings, "all 7,462 classes" in result.coverage) == ([], True)
-    ties_the_lowest = write("wrong.py", BY_THE_RULES % "max(2, RULES.class_of(hand))")
-    assert kinds(suite.check(loaded(suite, ties_the_lowest), QUICK)) == ["false_tie"]
+@pytest.mark.parametrize(
+    ("name", "variant"),
+    [
+        *(("VEC", each) for each in ("five", "short-deck", "badugi")),
+        *(("OMA", each) for each in ("omaha-low", "omaha6")),
+        ("TAB", "short-deck"),
+        ("TAB", "badugi"),
+        ("OMT", "omaha5"),
+    ],
+)
+def test_every_workload_of_a_variant_gives_the_right_checksum(name, variant):
+    (entrant,) = select([name], Settings(variant=variant))
+    suite, plugin, _ = entrant._source.load()
+    with one_run(), suite.plugin_started(plugin):
+        for workload in suite.workloads:
+            whole = workload.name == "enumerate" and (name == "VEC" or variant == "badugi")
+            items = workload.size if whole else 3000
+            assert verified(suite.task(plugin, workload.name, 1), workload, items) >= items

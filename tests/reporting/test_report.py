@@ -122,7 +122,7 @@ def test_files_that_are_not_whole_results_are_refused():
         (write("empty.json", ""), "cut short"),
         (write("list.json", "[1]"), "not a results file"),
         ("foreign.json", "not a results file"),
-        (edited("later.json", testbed_format=2), "upgrade"),
+        (edited("later.json", testbed_format=3), "upgrade"),
         (edited("hollow.json", record=dict.clear), "damaged"),
         (edited("endless.json", cost=lambda name: float("inf")), "damaged"),
         ("absent.json", "cannot read"),

@@ -10,7 +10,7 @@ from operator import attrgetter
 from typing import Literal, TypeAlias, get_args
 
 from testbed.core.cards import DECK, FACES, SUITS, Card, card_name, face_of, suit_of
-from testbed.core.errors import InputError
+from testbed.core.errors import InputError, exception_at
 from testbed.core.variants import ALL_VARIANTS
 from testbed.poker.rules.ranking import FACE_NAMES, NO_LOW, Strength
 
@@ -93,7 +93,7 @@ class Rules:
     """What follows from a variant's data, in plain Python. `rules_of` makes one."""
 
     def __init__(self, variant: Variant) -> None:
-        self._variant, self._ranking = variant, cache(variant.ranking)
+        self._variant, self._ranking = variant, cache(self._checked_ranking)
 
     def choices(self, cards: Sequence[Card]) -> Iterator[tuple[Card, ...]]:
         """Every set of a hand's cards that may play."""
@@ -156,18 +156,32 @@ class Rules:
             every = [some for size in range(1, 5) for some in combinations(faces, size)]
         else:
             every = [five for five in combinations_with_replacement(faces, 5) if five[0] != five[4]]
-        return {some: self._variant.ranking(some, False) for some in every}
+        return {some: self._ranking(some, False) for some in every}
 
     @cached_property
     def suited(self) -> dict[Faces, Strength]:
         variant = self._variant
         if variant.plays == "different faces and suits":
             return {}
-        return {five: variant.ranking(five, True) for five in combinations(variant.faces, 5)}
+        return {five: self._ranking(five, True) for five in combinations(variant.faces, 5)}
 
     @cached_property
     def suited_may_be_weaker(self) -> bool:
         return any(each.order < self.unsuited[five].order for five, each in self.suited.items())
+
+    def _checked_ranking(self, faces: Faces, suited: bool) -> Strength:
+        """The ranking may be another package's."""
+        try:
+            strength = self._variant.ranking(faces, suited)
+        except Exception as error:
+            problem = f"raised {exception_at(error)}"
+        else:
+            if isinstance(strength, Strength) and (
+                not strength.order or sorted(strength.faces) == list(faces)
+            ):
+                return strength if strength.order else NO_LOW._replace(name=strength.category)
+            problem = f"must return a Strength with those faces, not {strength!r:.80}"
+        raise InputError(f"for the faces {faces}, the ranking of {self._variant.name} {problem}")
 
 
 @cache
