@@ -23,6 +23,7 @@ NAMES = [variant.name for variant in BUILT_IN]
 PUBLIC_HANDS = list(csv.DictReader((DATA / "variant-hands.csv").read_text().splitlines()))
 
 # For each variant: its classes, those that a hand can reach, and all the hands that can be dealt.
+# Only the classes that Omaha reaches have no outside source.
 SIZES = {
     "holdem": (7462, 4824, 133_784_560),
     "six": (7462, 6075, 20_358_520),
@@ -73,7 +74,7 @@ def hands_per_class(variant):
     return sum(np.bincount(c, minlength=size) for _, c in oracle_for(variant).every_hand())
 
 
-def deals_per_class(variant):
+def deals_per_class(variant, flushes_count=True):
     """All of Omaha, counted by kinds of board and of hole cards, with the deals of each kind.
 
     Spades stand for the suit of which a board has three or more, if it has one.
@@ -91,12 +92,13 @@ def deals_per_class(variant):
     pair_oracle = oracle_for(Variant("pairs", 7, variant.ranking, plays="two hole cards"))
     earlier_copies = np.tril(codes[:, :, None] == codes[:, None, :], -1).sum(axis=2)
     orders = (earlier_copies + 1).prod(axis=1)
+    choices = np.ascontiguousarray((4 * codes + earlier_copies).T)
 
     boards = {}
     for board in boards_up_to_renaming(variant).tolist():
         suits = [card // 13 for card in board]
         long_suit = max(range(4), key=suits.count)
-        has_flush = suits.count(long_suit) >= 3
+        has_flush = flushes_count and suits.count(long_suit) >= 3
         kind = sorted(card % 13 + 13 * (has_flush and card // 13 == long_suit) for card in board)
         if not has_flush:  # then it does not matter which of its cards are spades
             kind = [face + 13 * (kind[:n].count(face) == 3) for n, face in enumerate(kind)]
@@ -106,7 +108,7 @@ def deals_per_class(variant):
     total = np.zeros(len(rules_of(variant).strengths))
     for kind, count in boards.items():
         left = np.array([3] * 13 + [1] * 13) - np.bincount(kind, minlength=26)
-        ways = (left[codes] - earlier_copies).clip(0).prod(axis=1) // orders
+        ways = (left[:, None] - np.arange(4.0)).clip(0).take(choices).prod(axis=0) / orders
         board = [code + 26 if code > 12 else code + 13 * (n % 3) for n, code in enumerate(kind)]
         by_pair = pair_oracle.classes(np.hstack([np.tile(board, (len(cards), 1)), cards]))
         best = np.max([by_pair.take(pair) for pair in pairs], axis=0)
@@ -147,7 +149,7 @@ def test_the_omaha_deals_in_each_category():
 
 @pytest.mark.slow
 def test_the_omaha_deals_that_have_a_low():
-    per_class = deals_per_class(variant_named("omaha-low"))
+    per_class = deals_per_class(variant_named("omaha-low"), flushes_count=False)
     assert (per_class[1:].sum(), per_class.sum()) == (161_374_983_168, OMAHA.hand_count)
 
 

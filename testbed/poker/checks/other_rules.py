@@ -5,6 +5,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
 from testbed.core.cards import format_cards
@@ -72,7 +73,7 @@ class HoleCardCheck:
     its value shows what the evaluator gives to its class, whichever cards it lets play.
     """
 
-    _FEWEST_EXAMPLES = 5
+    _FEWEST_EXAMPLES, _NEIGHBOURS = 5, 10
 
     def __init__(self, answers: Answers) -> None:
         self._answers, self._variant = answers, answers.adapter.variant
@@ -100,11 +101,18 @@ class HoleCardCheck:
                 yield self._finding(used, rows[np.argsort(answers.classes[rows], kind="stable")])
 
     def _class_at_each_place(self) -> NDArray[np.uint16]:
-        """In the evaluator's order. It is 0 unless the plain hands there are all of one class."""
-        places, classes = (
-            each[self.plain_rows] for each in (self._answers.places, self._answers.classes)
-        )
-        class_at = np.zeros(self._answers.places.max() + 1, dtype=np.uint16)
+        """In the evaluator's order. It is 0 unless the plain hands there are all of one class.
+
+        A plain hand may be wrong for another reason. So it counts only if it is in the category
+        that is usual for the plain hands around it.
+        """
+        answers = self._answers
+        rows = self.plain_rows[np.argsort(answers.places[self.plain_rows], kind="stable")]
+        padded = np.pad(answers.categories[rows], self._NEIGHBOURS, mode="edge")
+        usual = np.median(sliding_window_view(padded, 2 * self._NEIGHBOURS + 1), axis=1)
+        rows = rows[answers.categories[rows] == usual]
+        places, classes = answers.places[rows], answers.classes[rows]
+        class_at = np.zeros(answers.places.max() + 1, dtype=np.uint16)
         class_at[places] = classes
         class_at[places[class_at[places] != classes]] = 0
         return class_at
