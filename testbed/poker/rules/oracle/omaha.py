@@ -66,7 +66,9 @@ class OmahaOracle(Oracle):
                     hands[:, column] = cards
                 best = np.zeros(len(hands), dtype=np.uint16)
                 for first, second in combinations(places, 2):
-                    np.maximum(best, pair_classes.take(first * np.uint16(len(rest)) + second), best)
+                    np.maximum(
+                        best, pair_classes.take(first * np.uint16(len(rest)) + second), out=best
+                    )
                 yield hands, best if by_class is None else by_class.take(best)
 
     def _classes(self, boards: Hands, holes: Hands) -> Classes:
