@@ -16,7 +16,8 @@ from testbed.poker.hand_text import Hand, HandReader
 from testbed.poker.judgement import Evaluation, Judgement
 from testbed.poker.judging import ChosenEvaluator, by_the_rules
 from testbed.poker.rules import words
-from testbed.poker.rules.variant import Variant, board_and_hole, rules_of
+from testbed.poker.rules.best_hand import rules_of
+from testbed.poker.rules.variant import Variant, board_and_hole
 from testbed.poker.rules.variants import HOLDEM, variant_named
 
 

@@ -12,7 +12,8 @@ from testbed.core.settings import PathLike
 from testbed.core.text import any_of, listing
 from testbed.poker.hand_text import Hand, HandReader
 from testbed.poker.judgement import Evaluation, Judgement
-from testbed.poker.rules.variant import Variant, has_the_rules_of, rules_of
+from testbed.poker.rules.best_hand import rules_of
+from testbed.poker.rules.variant import Variant, has_the_rules_of
 from testbed.poker.rules.variants import HOLDEM, variant_named
 
 

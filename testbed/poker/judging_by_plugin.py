@@ -16,9 +16,9 @@ from testbed.poker.checks.answers import Answers, one_answer_per_class
 from testbed.poker.checks.decoding import are_best_cards
 from testbed.poker.hand_text import Hand
 from testbed.poker.judgement import Evaluation, Judgement
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank
-from testbed.poker.rules.variant import rules_of
 from testbed.poker.rules.words import a_rank, described, written
 
 

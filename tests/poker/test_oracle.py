@@ -8,10 +8,10 @@ import pytest
 from support import TRICKY
 from testbed import parse_cards
 from testbed.poker.checks.quick_hands import quick_hands
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import card_sets, combinations_of
 from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.variant import rules_of
 from testbed.poker.rules.variants import HOLDEM
 
 RULES, ORACLE = rules_of(HOLDEM), oracle_for(HOLDEM)

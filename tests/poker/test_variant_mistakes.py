@@ -13,9 +13,9 @@ from testbed.poker.adapters.adapter import Adapter
 from testbed.poker.checks.exhaustive import check_shard
 from testbed.poker.checks.quick import QuickCheck
 from testbed.poker.rules import ranking
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import ACE, NINE, NO_LOW
-from testbed.poker.rules.variant import rules_of
 from testbed.poker.rules.variants import variant_named
 
 

@@ -11,12 +11,13 @@ from support import DATA, slow
 from testbed import InputError, format_cards, parse_cards
 from testbed.poker import Rank, Strength, Variant, evaluate, high_hand, judge
 from testbed.poker.checks.quick_hands import quick_hands
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import card_sets, face_combinations
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import deuce_to_seven_low
 from testbed.poker.rules.suit_renaming import boards_up_to_renaming, renamed, renamings_of
-from testbed.poker.rules.variant import hand_sizes, rules_of
+from testbed.poker.rules.variant import hand_sizes
 from testbed.poker.rules.variants import BUILT_IN, OMAHA, variant_named
 
 NAMES = [variant.name for variant in BUILT_IN]

@@ -9,11 +9,12 @@ from support import verified
 from testbed import Settings
 from testbed.core.run_cache import one_run
 from testbed.loading.entrants import select
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import card_sets
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import high_hand
-from testbed.poker.rules.variant import Variant, rules_of
+from testbed.poker.rules.variant import Variant
 
 SMALL_DECK = Variant("nine-up", 7, high_hand, faces=range(7, 13))
 

@@ -25,9 +25,10 @@ from testbed.poker.adapters.adapter import (
     rows_of,
 )
 from testbed.poker.adapters.python_loops import BatchLoops, HandBuilder, PythonLoops
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.dealing import tail_size
 from testbed.poker.rules.hands import Hands
-from testbed.poker.rules.variant import Variant, rules_of
+from testbed.poker.rules.variant import Variant
 
 _CARD_BYTES = np.dtype(np.int64).itemsize
 

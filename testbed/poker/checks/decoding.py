@@ -11,8 +11,9 @@ from testbed.core.text import counted
 from testbed.poker.adapters.adapter import NO_CARD
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.grouping import by_category_if_few
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.variant import Variant, board_and_hole, board_size, is_like_omaha, rules_of
+from testbed.poker.rules.variant import Variant, board_and_hole, board_size, is_like_omaha
 from testbed.poker.rules.words import a_rank, described, hole_cards_used, title, with_faces
 
 

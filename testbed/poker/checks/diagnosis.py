@@ -15,10 +15,11 @@ from testbed.core.findings import Finding
 from testbed.poker.adapters.adapter import Adapter
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.grouping import SecondCategory, by_category, by_category_if_few
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import Hands, Indexes
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank, high_hand, rank_name
-from testbed.poker.rules.variant import is_like_omaha, rules_of
+from testbed.poker.rules.variant import is_like_omaha
 from testbed.poker.rules.words import (
     a_category,
     a_rank,

@@ -18,10 +18,11 @@ from testbed.poker.checks.answers import Answers, highest_first, one_answer_per_
 from testbed.poker.checks.batches import differences
 from testbed.poker.checks.grouping import by_category
 from testbed.poker.rules import dealing
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import Hands, Indexes, rearranged
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.suit_renaming import renamed, renamings_of
-from testbed.poker.rules.variant import Variant, board_size, is_like_omaha, rules_of
+from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
 from testbed.poker.rules.words import written
 
 _HANDS_FOR_AN_ESTIMATE, _BLOCKS_FOR_AN_ESTIMATE = 2000, 200

@@ -8,10 +8,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from testbed.core.cards import DECK, FACES, SUITS
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import NEXT_SUIT, Hands, as_rows, face_combinations
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.oracle.omaha import OmahaOracle
-from testbed.poker.rules.variant import Variant, board_size, rules_of
+from testbed.poker.rules.variant import Variant, board_size
 
 _HOLES_AT_ONCE = 64
 _HANDS_A_SPLIT, _HANDS_A_SMALL_DECK = 60, 150

@@ -12,9 +12,10 @@ from testbed.core.cards import format_cards
 from testbed.core.findings import MOST_FAILING, Finding
 from testbed.poker.checks.answers import Answers
 from testbed.poker.rules import words
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import Classes, Indexes
 from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.variant import board_size, is_like_omaha, rules_of
+from testbed.poker.rules.variant import board_size, is_like_omaha
 from testbed.poker.rules.variants import all_variants
 
 # An order that fits fewer hands or classes than these could do so by chance.

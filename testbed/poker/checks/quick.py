@@ -21,9 +21,10 @@ from testbed.poker.checks.conventions import check_with_advice
 from testbed.poker.checks.decoding import decode_findings
 from testbed.poker.checks.other_rules import HoleCardCheck, other_variant_findings
 from testbed.poker.checks.quick_hands import quick_hands, what_they_are
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank
-from testbed.poker.rules.variant import board_size, is_like_omaha, rules_of
+from testbed.poker.rules.variant import board_size, is_like_omaha
 
 _EXHAUSTIVE_WITHIN_SECONDS = 60
 _MOST_HANDS_BY_DEFAULT = 10**10  # no evaluator could do more in that time

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from testbed.core.cards import DECK, SUITS
 from testbed.core.run_cache import once_per_run
 from testbed.poker.checks import omaha_hands
+from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.dealing import deal, tail_size
 from testbed.poker.rules.hands import (
     NEXT_SUIT,
@@ -22,7 +23,7 @@ from testbed.poker.rules.hands import (
 )
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank
-from testbed.poker.rules.variant import Variant, is_like_omaha, rules_of
+from testbed.poker.rules.variant import Variant, is_like_omaha
 
 # Around the widths of vectors, for a batch hook that takes one head with many tails.
 _SHARED_HEAD_RUNS = (7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 300)
