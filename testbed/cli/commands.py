@@ -16,7 +16,7 @@ from testbed.core import log
 from testbed.core.findings import MOST_FAILING
 from testbed.core.settings import Effort, Settings
 from testbed.core.text import counted, table
-from testbed.core.variants import is_named
+from testbed.core.variants import ALL_VARIANTS, is_named
 from testbed.games import options
 from testbed.games.options import Function, flag, print_json, together
 
@@ -89,9 +89,10 @@ def list_(plugins: tuple[str, ...], variant: tuple[str, ...], as_json: bool) -> 
         about = each.summary if each.available else f"{each.summary} (unavailable: {each.reason})"
         rows.append([each.name, each.suite, each.language, about])
     click.echo(table(["name", "suite", "language", "about"], rows))
-    if any(is_named(variant) for each in entrants for variant in each.variants):
-        variants = dict.fromkeys(variant for each in entrants for variant in each.variants)
-        rows = [[v, " ".join(e.name for e in entrants if v in e.variants)] for v in variants]
+    played = dict.fromkeys(name for each in entrants for name in each.variants)
+    shown = [name for name in played if not variant or {name, ALL_VARIANTS} & {*variant}]
+    if any(map(is_named, shown)):
+        rows = [[v, " ".join(e.name for e in entrants if v in e.variants)] for v in shown]
         click.echo(f"\n{table(['variant', 'played by'], rows)}")
 
 

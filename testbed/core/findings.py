@@ -16,6 +16,7 @@ class Finding:
 
     `group` tells apart mistakes of one kind, by where they show: in poker, a category such as
     "flush". `failing` has more hands that show the mistake. A results file does not keep those.
+    `example` is `hands` as text, where a plain list of their cards would be unclear.
     """
 
     kind: str
@@ -24,6 +25,7 @@ class Finding:
     count: int = 1
     _: KW_ONLY
     group: str = ""
+    example: str = field(default="", repr=False)
     failing: tuple[tuple[Card, ...], ...] = field(default=(), repr=False, compare=False)
 
     def to_json(self) -> dict[str, Any]:
@@ -33,13 +35,14 @@ class Finding:
             "message": self.message,
             "hands": [[card_name(card) for card in hand] for hand in self.hands],
             "count": self.count,
-        }
+        } | ({"example": self.example} if self.example else {})
 
 
 def finding_from_json(data: dict[str, Any]) -> Finding:
     hands = tuple(parse_cards(" ".join(hand)) for hand in data["hands"])
-    group = str(data.get("group", ""))
-    return Finding(str(data["kind"]), str(data["message"]), hands, int(data["count"]), group=group)
+    kind, message, count = str(data["kind"]), str(data["message"]), int(data["count"])
+    group, example = (str(data.get(key, "")) for key in ("group", "example"))
+    return Finding(kind, message, hands, count, group=group, example=example)
 
 
 def by_kind(findings: Iterable[Finding]) -> list[Finding]:

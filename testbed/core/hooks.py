@@ -68,11 +68,14 @@ def _is_function(plugin: object, name: str) -> bool:
 
 def _positional(impl: pluggy.HookImpl, spec_names: tuple[str, ...]) -> Callable[..., Any]:
     """pluggy lets a hook take any of its arguments, in any order. They may have defaults."""
-    names = (*impl.argnames, *impl.kwargnames)
-    if names[: len(spec_names)] == spec_names:
+    if (*impl.argnames, *impl.kwargnames)[: len(spec_names)] == spec_names:
         return impl.function
     places = [spec_names.index(name) for name in impl.argnames]
-    keywords = {name: spec_names.index(name) for name in impl.kwargnames if name in spec_names}
+    # pluggy does not see parameters that are only for keywords.
+    parameters = inspect.signature(impl.function).parameters.values()
+    others = {each.name for each in parameters if each.kind == each.KEYWORD_ONLY}
+    others.update(impl.kwargnames)
+    keywords = {name: place for place, name in enumerate(spec_names) if name in others}
     if not keywords:
         return lambda *arguments: impl.function(*(arguments[place] for place in places))
     return lambda *arguments: impl.function(

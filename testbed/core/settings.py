@@ -72,6 +72,9 @@ class Settings:
         _require_one_of("depth", self.depth, Depth)
         _require_one_of("effort", self.effort, Effort)
         _require_list("workloads", self.workloads)
+        names = self.variant if isinstance(self.variant, list | tuple) else [self.variant]
+        if not all(isinstance(name, str) for name in names):
+            raise InputError(f"variant must be a name or a list of names, not {self.variant!r:.40}")
         if self.up_to_suits and self.depth != "exhaustive":
             raise InputError("--up-to-suits goes with --exhaustive")
         if self.seed < 0:

@@ -123,7 +123,7 @@ def finding_lines(findings: Sequence[Finding]) -> list[str]:
 
 
 def _short_line(finding: Finding) -> str:
-    example = " and ".join(map(format_cards, finding.hands))
+    example = finding.example or " and ".join(map(format_cards, finding.hands))
     return one_line(f"{_label(finding)} {example or finding.message}")
 
 

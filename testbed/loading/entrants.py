@@ -218,10 +218,11 @@ def _in_variants(
     chosen = []
     for entrant, by_name in found:
         if variants := _variants_to_play(entrant, asked, by_name):
-            in_full = [entrant.variant, *named, *(variants if by_name and not asked else ())]
-            chosen.append(([_taken_in(entrant, v, v not in in_full) for v in variants], by_name))
+            suites_default, its_default = entrant.variant, entrant.variants[:1]
+            wanted = [suites_default, *named, *(its_default if by_name else ())]
+            chosen.append(([_taken_in(entrant, v, v not in wanted) for v in variants], by_name))
         elif by_name:
-            own = listing(entrant.variants) or entrant.suite
+            own = listing(entrant.variants or [entrant.suite])
             raise InputError(f"{entrant.name} does not play {listing(named)}; it plays {own}")
     if named and not chosen:
         raise InputError(f"none of these entrants plays {listing(named)}; see `testbed list`")

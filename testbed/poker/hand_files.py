@@ -15,6 +15,7 @@ _CARD_TITLE = re.compile(
     r"(poker|seven)?(hand|card|c|hole|holecard|pocket|board|community|flop|turn|river)s?\d*"
 )
 _BOARD_TITLE = re.compile("board|community|flop|turn|river", re.IGNORECASE)
+_HOLE_TITLE = re.compile("hole|pocket", re.IGNORECASE)
 
 
 class Line(NamedTuple):
@@ -77,7 +78,7 @@ def _card_columns(header: Line, lines: list[Line], board_apart: bool) -> list[Li
 
     kept = [column for column in kept if not is_a_label(column)] or kept
     others = [column for column in range(len(titles)) if column not in kept]
-    board = [column for column in kept if board_apart and _BOARD_TITLE.search(titles[column])]
+    board = _board_columns(header, titles, kept) if board_apart else []
     unread = ", ".join(titles[column] or f"column {column + 1}" for column in others if kept)
     log.warning("%s is taken as a header.%s", header.place, unread and f" Not read: {unread}.")
     if not unread and not board:
@@ -105,6 +106,15 @@ def _card_columns(header: Line, lines: list[Line], board_apart: bool) -> list[Li
         return Line(line.place, text)
 
     return [hand_in(line, row) for line, row in zip(lines, rows, strict=True)]
+
+
+def _board_columns(header: Line, titles: list[str], kept: list[int]) -> list[int]:
+    """Those that say so; or else, if some say that they are the hole cards, all the others."""
+    if any(_HOLE_TITLE.search(title) and _BOARD_TITLE.search(title) for title in titles):
+        raise InputError(f"{header.place}: put a comma between the hole cards and the board")
+    hole = [column for column in kept if _HOLE_TITLE.search(titles[column])]
+    board = [column for column in kept if _BOARD_TITLE.search(titles[column])]
+    return board or [column for column in kept if hole and column not in hole]
 
 
 def _cells(line: Line, delimiter: str) -> list[str]:

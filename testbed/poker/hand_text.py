@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from testbed.core.cards import Card, card_name, checked_cards, parse_cards
+from testbed.core.cards import Card, card_name, checked_cards, format_cards, parse_cards
 from testbed.core.errors import InputError
-from testbed.core.text import any_of
+from testbed.core.text import any_of, counted
 from testbed.core.variants import is_named
 from testbed.poker.hand_files import hand_lines
 from testbed.poker.rules.variant import Variant, board_size, hand_sizes, in_deck, is_like_omaha
@@ -16,6 +16,7 @@ from testbed.poker.rules.variants import BUILT_IN
 Hand = tuple[Card, ...]
 
 _SEPARATORS = re.compile("[,;\ufe0e\ufe0f]")
+_GROUP_SEPARATORS = (re.compile(r"[,;\t]| {2,}"), re.compile(r"\s"))
 _ON = re.compile(r"\bon\b", re.IGNORECASE)
 
 
@@ -44,6 +45,8 @@ class HandReader:
                     f"{self._a_hand} has {any_of(sizes)} cards, but there are {len(cards)}{shown}"
                     f"{self._advice_on_count(len(cards))}"
                 )
+            if isinstance(given, str) and is_like_omaha(self._variant):
+                self._require_board_first(given)
             return in_deck(self._variant, cards)
 
     def arguments(self, arguments: Sequence[str]) -> list[Hand]:
@@ -60,6 +63,13 @@ class HandReader:
     def _a_hand(self) -> str:
         return f"a hand of {self._variant.name}" if is_named(self._variant.name) else "a hand"
 
+    def _require_board_first(self, text: str) -> None:
+        for separator in _GROUP_SEPARATORS:
+            groups = [cards for part in separator.split(text) if (cards := parse_cards(part))]
+            if len(groups) == 2 and len(groups[0]) == self._variant.hole_cards:
+                first, second = map(format_cards, groups)
+                raise InputError(f"if the hole cards come first, write '{first} on {second}'")
+
     def _as_board(self, cards: Hand) -> Hand:
         variant = self._variant
         if not board_size(variant):
@@ -75,7 +85,7 @@ class HandReader:
         variant = self._variant
         if len(hole) != variant.hole_cards:
             fitting = (v for v in BUILT_IN if board_size(v) and v.hole_cards == len(hole))
-            said = f"{variant.name} has {variant.hole_cards} hole cards, not {len(hole)}"
+            said = f"{variant.name} has {counted(variant.hole_cards, 'hole card')}, not {len(hole)}"
             raise InputError(said + _try(fitting))
         if shared := [card for card in hole if card in board]:
             raise InputError(f"{card_name(shared[0])} is on the board too")

@@ -8,13 +8,13 @@ from testbed import InputError, Settings, games
 from testbed.core import log
 from testbed.core.cards import Card
 from testbed.core.findings import Fault
-from testbed.core.settings import PathLike
+from testbed.core.settings import PathLike, as_names
 from testbed.core.text import any_of, listing
 from testbed.poker.hand_text import Hand, HandReader
 from testbed.poker.judgement import Evaluation, Judgement
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.variant import Variant, has_the_rules_of
-from testbed.poker.rules.variants import HOLDEM, variant_named
+from testbed.poker.rules.variants import HOLDEM, all_variants, variant_named
 
 
 def judge(
@@ -38,6 +38,10 @@ def judge(
     >>> [hand.category for hand in judge("As 2d 3d 9c", variant="omaha", board="Ks Qs Js Ts")]
     ['high card']
     """
+    if not variant and settings and settings.variant:
+        variant, *others = as_names(settings.variant)
+        if others:
+            raise InputError("hands are judged in one variant; name just one")
     evaluator = ChosenEvaluator(plugin, variant, settings) if plugin else None
     variant = evaluator.variant if evaluator else variant_named(variant or HOLDEM)
     reader = HandReader(variant, board)
@@ -72,6 +76,8 @@ class ChosenEvaluator:
                 raise InputError(f"{entrant.name} is unavailable: {entrant.reason}")
         self.name = entrant.name
         wanted = variant_named(variant or entrant.variant or HOLDEM)
+        if wanted not in all_variants():  # the evaluator's process has only the variant's name
+            raise InputError(f"to ask an evaluator, {wanted.name} must have an entry point")
         played = [*map(variant_named, entrant.variants)] or [wanted]
         #: For each number of cards that it can judge by those rules, the variant that has so many.
         self.by_size = {each.cards: each for each in played if has_the_rules_of(each, wanted)}

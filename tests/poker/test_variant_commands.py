@@ -8,11 +8,21 @@ from pathlib import Path
 import pytest
 
 import testbed
-from support import SAMPLE_RESULTS, check_one, cli, cli_json, kinds, only_finding, refused, write
+from support import (
+    SAMPLE_RESULTS,
+    check_one,
+    cli,
+    cli_json,
+    kinds,
+    only_finding,
+    python_evaluator,
+    refused,
+    write,
+)
 from testbed import InputError, parse_cards
 from testbed.checking import exhaustive
 from testbed.loading.entrants import select
-from testbed.poker import evaluate, judge
+from testbed.poker import Variant, evaluate, high_hand, judge
 from testbed.testing import assert_conforms
 
 FLOP, QUEENS, KINGS = "2d 5c Qh", "5d Qs Qc 7d", "Kd Kh Ad Ks"
@@ -86,6 +96,7 @@ def test_list_shows_who_plays_a_variant():
     listed = {each["name"]: each for each in cli_json("list", "--variant", "omaha-low")}
     assert {"REF", "OMT", "OMA"} <= listed.keys() <= {"REF", "OMT", "OMA", "PKK"}
     assert listed["OMA"]["variants"] == ["omaha", "omaha5", "omaha6", "omaha-low"]
+    assert cli("list", "OMA", "REF", "--variant=omaha5").stdout.endswith("-\nomaha5     OMA REF\n")
 
 
 @pytest.mark.parametrize(
@@ -94,6 +105,7 @@ def test_list_shows_who_plays_a_variant():
         ("check HSH --variant omaha", "HSH does not play omaha; it plays holdem"),
         ("check HSH --variant omha", "there is no variant 'omha'. Did you mean omaha?"),
         ("check HSH --variant stud", "The variants are holdem, six, five, omaha,"),
+        ("list eightoff.search --variant razz", "does not play razz; it plays eightoff"),
         ("check gofish --variant razz", "none of these entrants plays razz"),
         ("check OMA --up-to-suits", "--up-to-suits goes with --exhaustive"),
         ("check VEC --variant all --exhaustive --checkpoint c.json", "in one variant"),
@@ -214,11 +226,11 @@ def test_the_exhaustive_check_names_the_deal_in_a_run_that_shares_a_board(effect
 @pytest.mark.slow
 @pytest.mark.usefixtures("brief_rounds")
 def test_results_keep_the_variants_apart():
-    settings = testbed.Settings(variant=["all", "omaha5"])
+    settings = testbed.Settings(variant="all")
     results = testbed.run("HSH", "OMA", output="out", settings=settings)
     timed = {(t.variant, t.workload) for t in results.timings if t.name == "OMA"}
-    in_full = {("omaha5", name) for name in ("deal", "random", "showdown", "latency", "call")}
-    assert timed == {("omaha", "deal"), ("omaha6", "deal"), ("omaha-low", "deal"), *in_full}
+    in_full = {("omaha", name) for name in ("deal", "random", "showdown", "latency", "call")}
+    assert timed == {("omaha5", "deal"), ("omaha6", "deal"), ("omaha-low", "deal"), *in_full}
 
     file = json.loads(Path("out/results.json").read_text())
     names = {each["metadata"]["name"] for each in file["benchmarks"]}
@@ -251,12 +263,34 @@ def test_eval_on_a_flop():
         f"{QUEENS} on {FLOP}",
         f"{FLOP} {QUEENS}",
         f"hole,board\n{QUEENS},{FLOP}",
+        f"pocket,cards\n{QUEENS},{FLOP}",
         f"Flop;Hand;Player\n{FLOP};{QUEENS};Ann",
     ],
 )
 def test_an_omaha_hand_in_a_file(text):
     (hand,) = cli_json("eval", "--variant=omaha", "--file", write("hands.csv", text))
     assert hand["cards"] == f"{FLOP} {QUEENS}".split()
+
+
+def test_a_header_that_cannot_be_split_into_hole_and_board_is_refused():
+    file = write("hands.txt", f"hole board\n{QUEENS} {FLOP}")
+    assert "line 1: put a comma between" in refused("eval", "--variant=omaha", "--file", file)
+
+
+@pytest.mark.parametrize("parameters", ["variant", "variant='holdem'", "*, variant='holdem'"])
+def test_init_is_told_the_variant_however_it_takes_it(parameters):
+    code = f"@hookimpl\ndef pet_init({parameters}):\n    return variant"
+    assert "returned 'razz'" in only_finding(python_evaluator(code), variant="razz").message
+
+
+def test_judge_takes_the_variant_of_its_settings():
+    (hand,) = judge("As 2s 3s 4s 5s Kd Kh", settings=testbed.Settings(variant="razz"))
+    assert hand.category == "five-high"
+    royal = Variant("royal", 7, high_hand, faces=range(8, 13))
+    with pytest.raises(InputError, match="royal must have an entry point"):
+        judge("As Ks Qs Js Ts", plugin="REF", variant=royal)
+    with pytest.raises(InputError, match="variant must be a name"):
+        assert_conforms("REF", variant=royal)
 
 
 def test_failing_hands_can_be_read_back():
@@ -279,6 +313,8 @@ def test_hands_that_play_fewer_than_five_cards():
         (["--variant=short-deck", "As Ks Qs Js 5s"], "hand 1: 5s is not in the deck of short-deck"),
         (["--variant=badugi", "As Ks Qs Js Ts"], "a hand of badugi has 4 cards, but there are 5"),
         (["--variant=omaha", QUEENS], "Give the board too"),
+        (["--variant=omaha", f"{QUEENS}, {FLOP}"], f"write '{QUEENS} on {FLOP}'"),
+        (["--variant=omaha", "5dQsQc7d 2d5cQh"], f"write '{QUEENS} on {FLOP}'"),
         (["--variant=razz", "--board", FLOP, QUEENS], "razz has no board"),
         (
             ["--variant=omaha", "--board=2d 5c", QUEENS],

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from support import QUICK, kinds
+from testbed.core.text import finding_lines
 from testbed.poker import Rank, Strength, high_hand
 from testbed.poker.adapters.adapter import Adapter
 from testbed.poker.checks.exhaustive import check_shard
@@ -145,6 +146,13 @@ MISTAKES = {
     "ignores the sixth card": ("six", plays("five", columns=slice(5)), "must not matter"),
     "is short deck": ("holdem", lambda v, h: right(replace(v, ranking=SHORT), h), "for short-deck"),
     "any five of nine": ("omaha", chooses(lambda hole: True), "uses three hole cards"),
+    "three from the hole": ("omaha", chooses(lambda hole: len(hole) == 3), "uses three hole cards"),
+    "ignores the river": ("omaha", lambda v, h: right(v, np.delete(h, 4, 1)), "within the board"),
+    "is Omaha": (
+        "holdem",
+        lambda v, h: right(replace(v, plays="two hole cards"), h),
+        "use --variant omaha",
+    ),
     "at most two": ("omaha", chooses(lambda hole: len(hole) <= 2), "uses no hole cards"),
     "at least two": ("omaha", chooses(lambda hole: len(hole) >= 2), "uses four hole cards"),
     **{
@@ -239,9 +247,20 @@ def test_a_flush_with_one_hole_card_is_one_finding_with_hands_that_show_it():
     assert (values(variant, hands) > right(variant, hands)).all()
 
 
-@pytest.mark.parametrize("mistake", ["no flushes", "skips a pair", "nine qualifies"])
+@pytest.mark.parametrize(
+    "mistake", ["no flushes", "skips a pair", "ignores the river", "nine qualifies"]
+)
 def test_another_mistake_is_not_blamed_on_the_hole_cards_or_on_the_variant(mistake):
     assert not {each.kind for each in findings(*MISTAKES[mistake][:2])} & {"hole_cards", "variant"}
+
+
+def test_a_short_line_shows_which_cards_are_the_board():
+    lines = finding_lines(
+        findings(*MISTAKES["no flushes"][:2]) + findings(*MISTAKES["at most two"][:2])
+    )
+    short = [line for line in lines if not line.endswith(".")]
+    assert short
+    assert all(" on " in line for line in short)
 
 
 def test_a_mistake_about_hole_cards_does_not_hide_another():

@@ -10,6 +10,8 @@ from testbed.core.findings import MOST_FAILING, Finding
 from testbed.poker.checks.answers import Answers
 from testbed.poker.rules.hands import Hands, Indexes
 from testbed.poker.rules.oracle import oracle_for
+from testbed.poker.rules.variant import is_like_omaha
+from testbed.poker.rules.words import written
 
 
 class SecondCategory(NamedTuple):
@@ -65,5 +67,8 @@ def _summary(
     kept = members[np.argsort(answers.classes[rows[members]], kind="stable")[:MOST_FAILING]]
     hands = answers.hands[rows[kept]] if failing is None else failing[kept]
     listed = hands.reshape(-1, hands.shape[-1])[:MOST_FAILING].tolist()
-    example = explain(int(kept[0]))
-    return replace(example, count=len(members), group=group, failing=tuple(map(tuple, listed)))
+    finding = explain(int(kept[0]))
+    if is_like_omaha(variant := answers.adapter.variant):
+        cards = " and ".join(written(variant, hand) for hand in finding.hands)
+        finding = replace(finding, example=cards)
+    return replace(finding, count=len(members), group=group, failing=tuple(map(tuple, listed)))

@@ -16,7 +16,7 @@ from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import Classes, Indexes
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variant import board_size, is_like_omaha
-from testbed.poker.rules.variants import all_variants
+from testbed.poker.rules.variants import HOLDEM, all_variants
 
 # An order that fits fewer hands or classes than these could do so by chance.
 _FEWEST_HANDS, _FEWEST_CLASSES = 1000, 20
@@ -44,6 +44,11 @@ def other_variant_findings(answers: Answers) -> Iterator[Finding]:
             return
     if is_like_omaha(variant):
         yield from _misplaced_hole_cards(answers)
+    elif (variant.cards, variant.hole_cards) == (HOLDEM.cards, HOLDEM.hole_cards):
+        both_play = oracle_for(replace(variant, plays="two hole cards")).classes(hands)
+        if _sense(answers.places, both_play):
+            said = f"{wrong_for}: it always plays both hole cards."
+            yield Finding("variant", f"{said} If it is meant for Omaha, use --variant omaha.")
 
 
 def _misplaced_hole_cards(answers: Answers) -> Iterator[Finding]:
@@ -75,6 +80,8 @@ class HoleCardCheck:
     """
 
     _FEWEST_EXAMPLES, _NEIGHBOURS = 5, 10
+    #: If a smaller share of the plain hands is in its category, their values show nothing.
+    _LEAST_SOUND = 0.99
 
     def __init__(self, answers: Answers) -> None:
         self._answers, self._variant = answers, answers.adapter.variant
@@ -91,6 +98,12 @@ class HoleCardCheck:
 
     def findings(self) -> Iterator[Finding]:
         answers, category = self._answers, self._oracle.category_of_class
+        for used, best in self._best_with.items():
+            rows = np.flatnonzero(category[best] > answers.categories)
+            if len(rows) and _sense(answers.places, best) > 0:  # it always plays just so many
+                self.plain_rows = np.flatnonzero(best == answers.classes)
+                yield self._finding(used, rows)
+                return
         valued_as = self._class_at_each_place()[answers.places]
         # A mistake within a category may have many causes. One that changes it has few.
         suspect = (valued_as > answers.classes) & (category[valued_as] != answers.categories)
@@ -99,7 +112,7 @@ class HoleCardCheck:
             # It is no evidence if another number of hole cards gives the same class.
             rows = np.flatnonzero(is_explained & (sum(explained.values()) == 1))
             if len(rows) >= self._FEWEST_EXAMPLES:
-                yield self._finding(used, rows[np.argsort(answers.classes[rows], kind="stable")])
+                yield self._finding(used, rows)
 
     def _class_at_each_place(self) -> NDArray[np.uint16]:
         """In the evaluator's order. It is 0 unless the plain hands there are all of one class.
@@ -111,7 +124,8 @@ class HoleCardCheck:
         rows = self.plain_rows[np.argsort(answers.places[self.plain_rows], kind="stable")]
         padded = np.pad(answers.categories[rows], self._NEIGHBOURS, mode="edge")
         usual = np.median(sliding_window_view(padded, 2 * self._NEIGHBOURS + 1), axis=1)
-        rows = rows[answers.categories[rows] == usual]
+        is_sound = answers.categories[rows] == usual
+        rows = rows[is_sound & (is_sound.mean() >= self._LEAST_SOUND)]
         places, classes = answers.places[rows], answers.classes[rows]
         class_at = np.zeros(answers.places.max() + 1, dtype=np.uint16)
         class_at[places] = classes
@@ -120,6 +134,7 @@ class HoleCardCheck:
 
     def _finding(self, used: int, rows: Indexes) -> Finding:
         answers, variant, rules = self._answers, self._variant, rules_of(self._variant)
+        rows = rows[np.argsort(answers.classes[rows], kind="stable")]
         hand, size = answers.hand(rows[0]), board_size(variant)
         fives = (
             (*board, *hole)
@@ -132,6 +147,8 @@ class HoleCardCheck:
             f"{words.a_category(rules.strength(five).category)}, {format_cards(five)}. That "
             f"{words.hole_cards_used(variant, used)}."
         )
+        if used == 3 and not answers.adapter.has_hooks:
+            message += " Does it mistake the hole cards for the board?"
         failing = tuple(map(tuple, answers.hands[rows[:MOST_FAILING]].tolist()))
-        group = words.hole_cards(used)
-        return Finding("hole_cards", message, (hand,), len(rows), group=group, failing=failing)
+        finding = Finding("hole_cards", message, (hand,), len(rows), failing=failing)
+        return replace(finding, group=words.hole_cards(used), example=words.written(variant, hand))

@@ -110,7 +110,8 @@ class QuickCheck:
 
     def _answer_findings(self, answers: Answers, *, keeps_state: bool = False) -> Iterator[Finding]:
         adapter, findings = self._adapter, list[Finding]()
-        if is_like_omaha(self._variant) and any(diagnosis.value_findings(answers)):
+        may_misuse_hole_cards = is_like_omaha(self._variant) and not answers.order_matters
+        if may_misuse_hole_cards and any(diagnosis.value_findings(answers)):
             hole_card_check = HoleCardCheck(answers)
             if of_hole_cards := list(hole_card_check.findings()):
                 yield from of_hole_cards

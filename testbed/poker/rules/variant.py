@@ -16,7 +16,8 @@ from testbed.poker.rules.ranking import FACE_NAMES, Strength
 Plays: TypeAlias = Literal["any five", "two hole cards", "different faces and suits"]
 Faces: TypeAlias = tuple[int, ...]
 
-_FLOP = 3
+#: Where exactly two hole cards play, the board has from FLOP cards up to FULL_BOARD.
+FLOP, FULL_BOARD = 3, 5
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class Variant:
         """How many different hands can be dealt."""
         deck = len(self.deck)
         if self.plays == "two hole cards":
-            return comb(deck, 5) * comb(deck - 5, self.hole_cards)
+            return comb(deck, FULL_BOARD) * comb(deck - FULL_BOARD, self.hole_cards)
         return comb(deck, self.cards)
 
     def _problem(self) -> str:
@@ -81,7 +82,7 @@ class Variant:
         match self.plays:
             case "any five" if not 5 <= self.cards <= 7:
                 return "to play any five, a hand must have 5 to 7 cards"
-            case "two hole cards" if not 2 <= self.hole_cards == self.cards - 5 <= 6:
+            case "two hole cards" if not 2 <= self.hole_cards == self.cards - FULL_BOARD <= 6:
                 return "to play two hole cards, a hand must be a board of 5 and 2 to 6 hole cards"
             case "different faces and suits" if not self.cards == self.hole_cards == len(SUITS):
                 return "to play different faces and suits, cards and hole_cards must both be 4"
@@ -105,7 +106,7 @@ def is_like_omaha(variant: Variant) -> bool:
 
 def hand_sizes(variant: Variant) -> range:
     """How many cards a hand may have when it is judged, which may be before all are dealt."""
-    fewest = _FLOP + variant.hole_cards if is_like_omaha(variant) else min(5, variant.cards)
+    fewest = FLOP + variant.hole_cards if is_like_omaha(variant) else min(5, variant.cards)
     return range(fewest, variant.cards + 1)
 
 

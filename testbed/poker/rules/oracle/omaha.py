@@ -25,19 +25,18 @@ from testbed.poker.rules.hands import (
 )
 from testbed.poker.rules.oracle.base import Oracle
 from testbed.poker.rules.suit_renaming import boards_up_to_renaming
-from testbed.poker.rules.variant import Variant
+from testbed.poker.rules.variant import FLOP, FULL_BOARD, Variant
 
-_FLOP, _BOARD = 3, 5
 _OTHER_SUIT = len(FACES)  # in place of the face of a card that cannot be part of the flush
 _BLOCK = 1 << 16
 
 
 class OmahaOracle(Oracle):
     def __init__(self, variant: Variant) -> None:
-        super().__init__(variant, most_faces=_BOARD)
+        super().__init__(variant, most_faces=FULL_BOARD)
         #: `unsuited_pairs[size][number of the board's faces, first face, second face]`.
-        self.unsuited_pairs = {_FLOP: self._unsuited_flops()}
-        for size in range(_FLOP, _BOARD):
+        self.unsuited_pairs = {FLOP: self._unsuited_flops()}
+        for size in range(FLOP, FULL_BOARD):
             self.unsuited_pairs[size + 1] = self._with_a_spare_face(self.unsuited_pairs[size], size)
         #: `[the board's pattern in the pair's suit, first face, second face]`.
         self._suited_pairs = self._with_spare_suited_cards(self._suited_flops())
@@ -75,21 +74,21 @@ class OmahaOracle(Oracle):
         faces, unsuited = FACE_OF.take(holes.T), self.unsuited_pairs[boards.shape[1]]
         best = _best_pair(unsuited, self.face_numbers(boards), faces)
         for suit, pattern in enumerate(suit_patterns(boards)):
-            rows = np.flatnonzero(np.bitwise_count(pattern) >= _FLOP)
+            rows = np.flatnonzero(np.bitwise_count(pattern) >= FLOP)
             suited = np.where(holes[rows].T // len(FACES) == suit, faces[:, rows], _OTHER_SUIT)
             flush = _best_pair(self._suited_pairs, pattern[rows], suited)
             best[rows] = np.maximum(best[rows], flush)
         return best
 
     def _unsuited_flops(self) -> Classes:
-        with_one = self._with_face[_FLOP]
-        with_two = self._with_face[_FLOP + 1][with_one]
+        with_one = self._with_face[FLOP]
+        with_two = self._with_face[FLOP + 1][with_one]
         exists = (with_one[..., None] >= 0) & (with_two >= 0)
         return np.where(exists, self._unsuited_class[5][with_two], 0).astype(np.uint16)
 
     def _suited_flops(self) -> Classes:
         bit = np.append(1 << np.arange(len(FACES)), 0)  # the last is for _OTHER_SUIT
-        flops = PATTERNS[np.bitwise_count(PATTERNS) == _FLOP]
+        flops = PATTERNS[np.bitwise_count(PATTERNS) == FLOP]
         table = np.zeros((len(PATTERNS), len(bit), len(bit)), dtype=np.uint16)
         table[flops] = self._suited_class[flops[:, None, None] | bit[:, None] | bit]
         return table
@@ -97,7 +96,7 @@ class OmahaOracle(Oracle):
     @cached_property
     def _hole_places(self) -> Hands:
         """A column for each way to take the hole cards from those that the board leaves."""
-        rest = range(len(self._variant.deck) - _BOARD)
+        rest = range(len(self._variant.deck) - FULL_BOARD)
         return np.ascontiguousarray(combinations_of(rest, self._variant.hole_cards).T)
 
 
