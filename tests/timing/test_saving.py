@@ -58,11 +58,11 @@ def test_figures_that_cannot_be_saved_are_printed(measure, command, output):
 def test_a_suite_that_was_timed_is_printed_when_the_machine_then_fails(monkeypatch):
     time_suite, begun = running.time_suite, []
 
-    def fails_the_second_time(suite, *arguments):
+    def fails_the_second_time(suite, *arguments, **options):
         begun.append(suite.name)
         if begun[1:]:
             raise MachineError("the disk is full")
-        return time_suite(suite, *arguments)
+        return time_suite(suite, *arguments, **options)
 
     monkeypatch.setattr(running, "time_suite", fails_the_second_time)
     done = cli("bench", "BIT", "gofish.random", "--workload=random", "--workload=tournament")
