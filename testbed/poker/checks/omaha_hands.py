@@ -45,6 +45,7 @@ def _unsuited_classes(variant: Variant, rng: np.random.Generator) -> NDArray[Any
     boards = rng.permutation(face_combinations(variant, board_size(variant)))
     holes = rng.permutation(face_combinations(variant, variant.hole_cards))
     by_pair = oracle.unsuited_pairs[boards.shape[1]][oracle.face_numbers(boards)].T.copy()
+    board_digits = _face_digits(boards)
     is_missing, found = np.ones(len(oracle.rank_of_class), dtype=np.bool_), []
     for some in np.split(holes, range(_HOLES_AT_ONCE, len(holes), _HOLES_AT_ONCE)):
         best = np.zeros((len(some), len(boards)), dtype=np.uint16)
@@ -52,7 +53,7 @@ def _unsuited_classes(variant: Variant, rng: np.random.Generator) -> NDArray[Any
             np.maximum(best, by_pair[first, second], out=best)
         hole, board = np.divmod(np.flatnonzero(is_missing.take(best)), len(boards))
         # Each face has a digit of four bits, whose top bit is set by a fifth card of that face.
-        copies = _face_digits(some)[hole] + _face_digits(boards)[board] + 0x3333333333333
+        copies = _face_digits(some)[hole] + board_digits[board] + 0x3333333333333
         exists = copies & 0x8888888888888 == 0
         classes, firsts = np.unique(best[hole, board][exists], return_index=True)
         found.append(np.hstack([boards[board[exists][firsts]], some[hole[exists][firsts]]]))

@@ -27,8 +27,10 @@ def other_variant_findings(answers: Answers) -> Iterator[Finding]:
     name, variant, hands = answers.adapter.name, answers.adapter.variant, answers.hands
     wrong_for = f"{name} is wrong for {variant.name}"
     for other in all_variants():
+        if other == variant or other.cards != variant.cards:
+            continue
         rows = np.flatnonzero(np.isin(hands, other.deck).all(axis=1))
-        if other == variant or other.cards != variant.cards or len(rows) < _FEWEST_HANDS:
+        if len(rows) < _FEWEST_HANDS:
             continue
         places, these = answers.places[rows], f"these {len(rows):,} hands"
         if _sense(places, answers.classes[rows]):  # its mistakes are on cards that `other` lacks
