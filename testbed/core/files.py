@@ -47,12 +47,13 @@ def lines_of(text: str) -> Iterator[tuple[int, str]]:
 
 
 @contextmanager
-def located(place: str, line: int) -> Iterator[None]:
-    """Put the place and the line in front of any InputError that the block raises."""
+def located(place: str, line: int | None = None) -> Iterator[None]:
+    """Put the place, and the line if given, in front of any InputError that the block raises."""
     try:
         yield
     except InputError as error:
-        raise InputError(f"{place}, line {line}: {error}") from None
+        where = place if line is None else f"{place}, line {line}"
+        raise InputError(f"{where}: {error}") from None
 
 
 @contextmanager

@@ -54,14 +54,17 @@ def long_duration(seconds: float) -> str:
 
 def listing(names: Iterable[str]) -> str:
     """`A, B and C`."""
-    *first, last = names
-    return f"{', '.join(first)} and {last}" if first else last
+    return _joined(names, "and")
 
 
 def any_of(choices: Iterable[object]) -> str:
     """`5, 6 or 7`."""
-    *first, last = map(str, choices)
-    return f"{', '.join(first)} or {last}" if first else last
+    return _joined(map(str, choices), "or")
+
+
+def _joined(words: Iterable[str], last_link: str) -> str:
+    *first, last = words
+    return f"{', '.join(first)} {last_link} {last}" if first else last
 
 
 def some_of(names: Sequence[str], most: int = 20) -> str:

@@ -1,12 +1,12 @@
 """Hands as users give them, with errors that name the place."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from testbed.core.cards import Card, card_name, checked_cards, format_cards, parse_cards
 from testbed.core.errors import InputError
+from testbed.core.files import located
 from testbed.core.text import any_of, counted
 from testbed.core.variants import is_named
 from testbed.poker.hand_files import hand_lines
@@ -26,12 +26,12 @@ class HandReader:
     def __init__(self, variant: Variant, board: str | Iterable[Card] | None = None) -> None:
         self._variant, self._board = variant, None
         if board is not None:
-            with _at("the board"):
+            with located("the board"):
                 self._board = self._as_board(_cards(board))
 
     def hand(self, given: str | Iterable[Card], place: str) -> Hand:
         """A hand's board comes first, unless it is written as `HOLE on BOARD`."""
-        with _at(place):
+        with located(place):
             if isinstance(given, str) and len(parts := _ON.split(given)) == 2:
                 if self._board is not None:
                     raise InputError("it has a board of its own, so leave out --board")
@@ -99,14 +99,6 @@ class HandReader:
 
 def _cards(given: str | Iterable[Card]) -> Hand:
     return parse_cards(given) if isinstance(given, str) else checked_cards(given)
-
-
-@contextmanager
-def _at(place: str) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def _try(variants: Iterable[Variant]) -> str:
