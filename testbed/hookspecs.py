@@ -10,16 +10,16 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
-from testbed.core.hook_arguments import only_by_name
-from testbed.core.hooks import hookspec
-from testbed.core.plugin import PluginInfo
+from testbed.model.hook_arguments import only_by_name
+from testbed.model.hooks import hookspec
+from testbed.model.plugin import PluginInfo
 
 if TYPE_CHECKING:
     import click
     import numpy as np
     from numpy.typing import ArrayLike, NDArray
 
-    from testbed.core.suite import Suite
+    from testbed.model.suite import Suite
 
 
 class HostHooks:

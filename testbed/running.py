@@ -11,19 +11,19 @@ from pathlib import Path
 
 from testbed import reporting
 from testbed.checking import check_entrants
-from testbed.core import DISTRIBUTION, log
-from testbed.core.errors import InputError, MachineError, did_you_mean
-from testbed.core.findings import CheckResult
-from testbed.core.run_cache import one_run
-from testbed.core.settings import PathLike, Settings, as_names, call_flags
-from testbed.core.suite import Suite, Workload
-from testbed.core.variants import label
 from testbed.loading.entrants import Entrant, is_built_in, select, suite_of
 from testbed.loading.sources import Installed
 from testbed.loading.suites import each_suite
+from testbed.model.findings import CheckResult
+from testbed.model.settings import PathLike, Settings, as_names, call_flags
+from testbed.model.suite import Suite, Workload
+from testbed.model.variants import label
 from testbed.results.file import make_results
 from testbed.results.records import TIMING_METHOD, Results, results_file
 from testbed.timing.rounds import SCHEDULES, Measurements, time_suite
+from testbed.util import DISTRIBUTION, log
+from testbed.util.errors import InputError, MachineError, did_you_mean
+from testbed.util.run_cache import one_run
 
 
 class UnfinishedRun(InputError):

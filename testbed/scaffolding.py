@@ -4,13 +4,13 @@ import shutil
 from collections.abc import Mapping
 from pathlib import Path
 
-from testbed.core import PROJECT
-from testbed.core.errors import InputError
-from testbed.core.files import write_text
-from testbed.core.plugin import NameRule
-from testbed.core.settings import PathLike
-from testbed.core.text import listing
 from testbed.loading.suites import each_suite
+from testbed.model.plugin import NameRule
+from testbed.model.settings import PathLike
+from testbed.util import PROJECT
+from testbed.util.errors import InputError
+from testbed.util.files import write_text
+from testbed.util.text import listing
 
 _GAME = "game"
 _GAME_NAMES = NameRule(
@@ -71,7 +71,7 @@ def _game_templates(name: str, variant: str | None) -> Mapping[str, Path]:
     prefixes = {suite.hook_prefix: suite.name for suite in each_suite()}
     if name.lower() in prefixes.values() or f"{name.lower()}_" in (*prefixes, f"{PROJECT}_"):
         raise InputError(f"the name {name} is taken; choose another")
-    folder = Path(__file__).with_name("core") / "templates" / _GAME
+    folder = Path(__file__).with_name("templates") / _GAME
     files = {"{name}_game.py": "game.py", "{name}_sums.py": "solver.py"}
     files |= {"test_{name}.py": "test.py", "pyproject.toml": "pyproject.toml"}
     return {file: folder / f"{template}.jinja" for file, template in files.items()}

@@ -9,11 +9,10 @@ from typing import Any
 from unittest.mock import patch
 
 from testbed.checking import check
-from testbed.core.errors import InputError
-from testbed.core.findings import CheckResult
-from testbed.core.settings import PathLike, Settings
-from testbed.core.text import finding_lines
-from testbed.core.variants import label
+from testbed.model.findings import CheckResult, finding_lines
+from testbed.model.settings import PathLike, Settings
+from testbed.model.variants import label
+from testbed.util.errors import InputError
 
 __all__ = ["assert_conforms"]
 

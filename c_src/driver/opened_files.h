@@ -1,5 +1,5 @@
 /* Reports the files that an evaluator opens, since its stored tables and checkpoints depend on
- * them. testbed/core/plugin_files.py reads the report.
+ * them. testbed/model/plugin_files.py reads the report.
  *
  * With --wrap=NAME, the linker sends the library's calls of NAME to __wrap_NAME, which reaches the
  * real one as __real_NAME. c_build.py gives that option for each function here, on Linux. This

@@ -8,15 +8,16 @@ from typing import NamedTuple
 
 from testbed.checking.agreement import cross_check
 from testbed.checking.exhaustive import after_exhaustive_check
-from testbed.core import heartbeat, log, saved_findings
-from testbed.core.errors import InputError, MachineError, Unavailable
-from testbed.core.findings import CheckResult, Fault, Finding
-from testbed.core.progress import Advance, progress_bars
-from testbed.core.run_cache import one_run
-from testbed.core.settings import PathLike, Settings
-from testbed.core.variants import label
 from testbed.loading.entrants import Entrant, select
 from testbed.loading.sources import Source
+from testbed.model import heartbeat, saved_findings
+from testbed.model.findings import CheckResult, Fault, Finding
+from testbed.model.settings import PathLike, Settings
+from testbed.model.variants import label
+from testbed.util import log
+from testbed.util.errors import InputError, MachineError, Unavailable
+from testbed.util.progress import Advance, progress_bars
+from testbed.util.run_cache import one_run
 from testbed.workers.parallel import in_parallel
 from testbed.workers.supervisor import Worker
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from testbed.core.findings import CheckResult, Finding, by_kind
+from testbed.model.findings import CheckResult, Finding, by_kind
 
 
 def cross_check(results: Sequence[CheckResult]) -> list[CheckResult]:

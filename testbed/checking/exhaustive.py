@@ -4,8 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from testbed.core import log
-from testbed.core.findings import (
+from testbed.jobs import run_job
+from testbed.jobs.job import Job
+from testbed.loading.entrants import Entrant
+from testbed.loading.sources import Source
+from testbed.loading.started import started
+from testbed.model.findings import (
     CheckResult,
     ExhaustivePlan,
     Fault,
@@ -13,14 +17,10 @@ from testbed.core.findings import (
     by_kind,
     finding_from_json,
 )
-from testbed.core.settings import Settings
-from testbed.core.text import long_duration
-from testbed.core.variants import is_named, label
-from testbed.jobs import run_job
-from testbed.jobs.job import Job
-from testbed.loading.entrants import Entrant
-from testbed.loading.sources import Source
-from testbed.loading.started import started
+from testbed.model.settings import Settings
+from testbed.model.variants import is_named, label
+from testbed.util import log
+from testbed.util.text import long_duration
 from testbed.workers.parallel import modest_jobs
 
 _LONG_SECONDS = 60

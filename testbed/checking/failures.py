@@ -5,10 +5,10 @@ import io
 from collections.abc import Sequence
 from pathlib import Path
 
-from testbed.core.cards import format_cards
-from testbed.core.findings import MOST_FAILING, CheckResult
-from testbed.core.outputs import Output
-from testbed.core.variants import label
+from testbed.model.cards import format_cards
+from testbed.model.findings import MOST_FAILING, CheckResult
+from testbed.model.variants import label
+from testbed.util.outputs import Output
 
 _HEADER = "plugin,kind,group,cards"
 

@@ -10,13 +10,13 @@ import click
 
 from testbed.cli import commands
 from testbed.cli.streams import guarded_streams
-from testbed.core import log
-from testbed.core.errors import InputError, Unavailable, in_words
-from testbed.core.findings import Fault, Finding
-from testbed.core.system import STOP_SIGNALS
-from testbed.core.text import finding_line, listing, printable
 from testbed.games.options import JSON_PRINTED, print_json
 from testbed.loading.suites import suite_commands
+from testbed.model.findings import Fault, Finding, finding_line
+from testbed.util import log
+from testbed.util.errors import InputError, Unavailable, in_words
+from testbed.util.system import STOP_SIGNALS
+from testbed.util.text import listing, printable
 
 _INTERRUPTED = 128 + signal.SIGINT
 

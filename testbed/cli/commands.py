@@ -12,13 +12,13 @@ from typing import TYPE_CHECKING, Any, get_args
 import click
 
 import testbed
-from testbed.core import log
-from testbed.core.findings import MOST_FAILING
-from testbed.core.settings import Effort, Settings
-from testbed.core.text import counted, table
-from testbed.core.variants import ALL_VARIANTS, is_named
 from testbed.games import options
 from testbed.games.options import Function, flag, print_json, together
+from testbed.model.findings import MOST_FAILING
+from testbed.model.settings import Effort, Settings
+from testbed.model.variants import ALL_VARIANTS, is_named
+from testbed.util import log
+from testbed.util.text import counted, table
 
 if TYPE_CHECKING:
     from testbed.results.records import Results
@@ -177,8 +177,8 @@ def profile(plugin: str, workload: str | None, as_json: bool, **chosen: Any) -> 
 
     Example: testbed profile my_eval.py
     """
+    from testbed.profiling import profile_plugin
     from testbed.reporting.profiles import profile_text
-    from testbed.timing.profiling import profile_plugin
 
     found = profile_plugin(plugin, workload, options.settings_from(**chosen))
     if as_json:

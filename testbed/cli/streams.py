@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, NoReturn, TextIO
 
-from testbed.core.system import IS_WINDOWS
+from testbed.util.system import IS_WINDOWS
 
 _READER_LEFT = 141  # 128 + SIGPIPE, which a shell shows for any program in front of `| head`
 

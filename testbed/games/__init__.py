@@ -7,9 +7,17 @@ from typing import TYPE_CHECKING
 
 import lazy_loader
 
-from testbed.core.cards import DECK, Card, card_name, checked_cards, face_of, suit_of
-from testbed.core.errors import MachineError, Unavailable
-from testbed.core.files import (
+from testbed.games.cases import Shards, examine, wilson_interval, within
+from testbed.games.saving import SavedGame
+from testbed.model.cards import DECK, Card, card_name, checked_cards, face_of, suit_of
+from testbed.model.findings import CheckResult, ExhaustivePlan, Fault, Finding
+from testbed.model.heartbeat import alive, doing
+from testbed.model.hooks import hookspec
+from testbed.model.old_names import Game, Sequel, Solver, Verdict
+from testbed.model.plugin import LoadedPlugin, NameRule
+from testbed.model.suite import Figure, Quality, Suite, Task, Workload
+from testbed.util.errors import MachineError, Unavailable
+from testbed.util.files import (
     file_name,
     lines_of,
     located,
@@ -19,17 +27,9 @@ from testbed.core.files import (
     write_bytes,
     write_text,
 )
-from testbed.core.findings import CheckResult, ExhaustivePlan, Fault, Finding
-from testbed.core.heartbeat import alive, doing
-from testbed.core.hooks import hookspec
-from testbed.core.old_names import Game, Sequel, Solver, Verdict
-from testbed.core.outputs import HeldFile, Output
-from testbed.core.plugin import LoadedPlugin, NameRule
-from testbed.core.run_cache import once_per_run
-from testbed.core.suite import Figure, Quality, Suite, Task, Workload
-from testbed.core.text import columns, counted, histogram, listing, long_duration, printable
-from testbed.games.cases import Shards, examine, wilson_interval, within
-from testbed.games.saving import SavedGame
+from testbed.util.outputs import HeldFile, Output
+from testbed.util.run_cache import once_per_run
+from testbed.util.text import columns, counted, histogram, listing, long_duration, printable
 
 # `testbed --help` imports this module, so the names that are slow to import load on first use.
 if TYPE_CHECKING:

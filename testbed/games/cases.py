@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
-from testbed.core import heartbeat
-from testbed.core.findings import Fault, Finding, by_kind
+from testbed.model import heartbeat
+from testbed.model.findings import Fault, Finding, by_kind
 
 Case = TypeVar("Case")
 Result = TypeVar("Result")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from testbed.core import plugin_files
-from testbed.core.settings import PathLike
+from testbed.model import plugin_files
+from testbed.model.settings import PathLike
 from testbed.native import sanitizers
 from testbed.native.library import Unit, build_library, ffi_for
 

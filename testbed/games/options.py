@@ -14,11 +14,11 @@ from typing import Any, TypeVar, get_args
 
 import click
 
-from testbed.core.errors import InputError, Unavailable
-from testbed.core.findings import Fault
-from testbed.core.progress import progress
-from testbed.core.settings import PluginOptions, Settings, Takes
-from testbed.core.text import finding_line, printable
+from testbed.model.findings import Fault, finding_line
+from testbed.model.settings import PluginOptions, Settings, Takes
+from testbed.util.errors import InputError, Unavailable
+from testbed.util.progress import progress
+from testbed.util.text import printable
 
 __all__ = [
     "as_json",

@@ -10,10 +10,10 @@ from typing import Self
 
 import click
 
-from testbed.core.errors import InputError
-from testbed.core.files import read_text, require_writable
-from testbed.core.outputs import HeldFile
-from testbed.core.text import printable
+from testbed.util.errors import InputError
+from testbed.util.files import read_text, require_writable
+from testbed.util.outputs import HeldFile
+from testbed.util.text import printable
 
 _LIMIT_MB = 1
 

@@ -8,10 +8,6 @@ from pathlib import Path
 from traceback import walk_tb
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from testbed.core.errors import InputError, Unavailable, did_you_mean
-from testbed.core.findings import Fault
-from testbed.core.plugin import LoadedPlugin
-from testbed.core.settings import PathLike, PluginOptions, Settings, as_names
 from testbed.jobs import run_job
 from testbed.jobs.checkpoints import saved_shards
 from testbed.jobs.job import Job
@@ -25,6 +21,10 @@ from testbed.loading.paths import from_path, is_path
 from testbed.loading.sources import Source
 from testbed.loading.started import loaded, started, stop_plugins
 from testbed.loading.suites import suite_named
+from testbed.model.findings import Fault
+from testbed.model.plugin import LoadedPlugin
+from testbed.model.settings import PathLike, PluginOptions, Settings, as_names
+from testbed.util.errors import InputError, Unavailable, did_you_mean
 from testbed.workers.supervisor import Worker
 
 Result = TypeVar("Result")

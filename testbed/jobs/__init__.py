@@ -13,21 +13,21 @@ from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from dataclasses import replace
 from typing import Any
 
-from testbed.core import log
-from testbed.core.errors import InputError, Unavailable
-from testbed.core.findings import Fault
-from testbed.core.plugin_files import file_at
-from testbed.core.progress import progress
-from testbed.core.run_cache import one_run
-from testbed.core.system.cpus import usable_cores
-from testbed.core.text import printable, some_of
 from testbed.jobs.bundle import Bundle, another_version, is_compiled
 from testbed.jobs.checkpoints import Checkpoint
 from testbed.jobs.job import RECOUNT_SECONDS, Executor, Job
 from testbed.jobs.plugins import Files, Names, Plugins
 from testbed.jobs.worker_pool import WorkerPool
 from testbed.loading.sources import in_one_worker
+from testbed.model.findings import Fault
+from testbed.model.plugin_files import file_at
 from testbed.native.builds import BASELINE_VARIABLE, Builds, builds_here, difference
+from testbed.util import log
+from testbed.util.errors import InputError, Unavailable
+from testbed.util.progress import progress
+from testbed.util.run_cache import one_run
+from testbed.util.system.cpus import usable_cores
+from testbed.util.text import printable, some_of
 from testbed.workers.parallel import thread_pool
 
 _OUTSTANDING_PER_WORKER = 4

@@ -13,13 +13,13 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
-from testbed.core.errors import InputError, Unavailable, in_words
-from testbed.core.files import make_folder
-from testbed.core.plugin_files import LINK
-from testbed.core.text import counted, printable
 from testbed.jobs.job import Job
 from testbed.jobs.plugins import INSTALLED, OURS, Files, Names, Plugins
 from testbed.loading.sources import Installed, Source, in_one_worker
+from testbed.model.plugin_files import LINK
+from testbed.util.errors import InputError, Unavailable, in_words
+from testbed.util.files import make_folder
+from testbed.util.text import counted, printable
 
 _LIMIT_MB = 256
 

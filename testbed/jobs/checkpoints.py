@@ -10,15 +10,15 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
-from testbed.core import DISTRIBUTION, log
-from testbed.core.errors import InputError
-from testbed.core.files import read_text
-from testbed.core.outputs import HeldFile
-from testbed.core.plugin_files import File
-from testbed.core.text import printable
 from testbed.jobs.job import Job, ShardResult
 from testbed.jobs.plugins import INSTALLED, OURS, Files, Names, Plugins
+from testbed.model.plugin_files import File
 from testbed.native.builds import Builds, builds_here, difference
+from testbed.util import DISTRIBUTION, log
+from testbed.util.errors import InputError
+from testbed.util.files import read_text
+from testbed.util.outputs import HeldFile
+from testbed.util.text import printable
 
 FORMAT = 3
 

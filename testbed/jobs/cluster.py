@@ -18,12 +18,12 @@ from functools import partial
 from importlib import metadata
 from typing import Any
 
-from testbed.core import DISTRIBUTION, log
-from testbed.core.errors import InputError, MachineError, Unavailable
-from testbed.core.findings import Fault
 from testbed.jobs import dask_worker
 from testbed.jobs.bundle import Bundle
 from testbed.jobs.job import RECOUNT_SECONDS, Executor, Job
+from testbed.model.findings import Fault
+from testbed.util import DISTRIBUTION, log
+from testbed.util.errors import InputError, MachineError, Unavailable
 
 _CONNECT_SECONDS = 10
 _DRAIN_SECONDS = 3

@@ -11,12 +11,12 @@ import time
 from contextlib import ExitStack
 from pathlib import Path
 
-from testbed.core import run_cache
-from testbed.core.errors import MachineError, Unavailable, in_words
-from testbed.core.findings import Fault
 from testbed.jobs.bundle import Bundle
 from testbed.jobs.job import Job, ShardResult
 from testbed.jobs.worker_pool import WorkerPool
+from testbed.model.findings import Fault
+from testbed.util import run_cache
+from testbed.util.errors import MachineError, Unavailable, in_words
 from testbed.workers.supervisor import cancelled
 
 # A host that is killed cannot say that its job is over, so a run that it has not asked about for

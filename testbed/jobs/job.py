@@ -5,9 +5,9 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-from testbed.core.settings import Settings
 from testbed.jobs.plugins import Files
 from testbed.loading.sources import Source
+from testbed.model.settings import Settings
 from testbed.native.builds import Builds
 
 

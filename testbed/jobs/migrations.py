@@ -26,13 +26,13 @@ from modulefinder import Module, ModuleFinder
 from pathlib import Path
 from typing import Any
 
-from testbed.core.importing import import_root
-from testbed.core.plugin_files import files_in
-from testbed.core.settings import PluginOptions, call_flags
 from testbed.jobs.job import Job
 from testbed.jobs.plugins import Names, Plugins
 from testbed.loading.sources import Installed, PythonFile, Source
+from testbed.model.plugin_files import files_in
+from testbed.model.settings import PluginOptions, call_flags
 from testbed.native import C_SRC
+from testbed.util.importing import import_root
 
 _NAMED_FILE = re.compile(rb"""["'<]([\w./+ -]{1,200})(?=["'>])""")
 _RELATIVE_PATH = re.compile(rb"""["'`](\.\.?/[^"'`\0\n]{0,200})["'`]""")

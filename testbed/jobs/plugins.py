@@ -8,15 +8,16 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-from testbed.core import DISTRIBUTION, plugin_files
-from testbed.core.errors import Unavailable
-from testbed.core.plugin import Kind, PluginInfo
-from testbed.core.plugin_files import File, file_at, installed_as
-from testbed.core.settings import PluginOptions, call_flags
 from testbed.loading.entrants import installed_sources, why_unavailable
 from testbed.loading.sources import Installed, Source
 from testbed.loading.started import loaded, started
+from testbed.model import plugin_files
+from testbed.model.plugin import Kind, PluginInfo
+from testbed.model.plugin_files import File, file_at, installed_as
+from testbed.model.settings import PluginOptions, call_flags
 from testbed.native import C_SRC
+from testbed.util import DISTRIBUTION
+from testbed.util.errors import Unavailable
 from testbed.workers import watching
 
 #: By the names that `Names` gives them.

@@ -5,13 +5,13 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from testbed.core import heartbeat
-from testbed.core.errors import Unavailable
-from testbed.core.findings import Fault
 from testbed.jobs.job import Job, ShardResult
 from testbed.jobs.plugins import Plugins, new_files, start_plugins
 from testbed.loading.started import stop_plugins
+from testbed.model import heartbeat
+from testbed.model.findings import Fault
 from testbed.native.builds import builds_here, languages_used
+from testbed.util.errors import Unavailable
 from testbed.workers.supervisor import Worker, WorkerLost
 
 

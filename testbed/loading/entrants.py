@@ -6,15 +6,6 @@ from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from typing import Any
 
-from testbed.core import PROJECT, heartbeat, log
-from testbed.core.errors import InputError, Unavailable, did_you_mean
-from testbed.core.files import without_local_paths
-from testbed.core.findings import Fault, Finding
-from testbed.core.plugin import Kind, LoadedPlugin, PluginInfo
-from testbed.core.settings import PathLike, PluginOptions, Settings, as_names
-from testbed.core.suite import Suite
-from testbed.core.text import listing
-from testbed.core.variants import ALL_VARIANTS
 from testbed.loading.paths import exists, from_path, is_path, names_for_namesakes, plugins_at
 from testbed.loading.sources import Installed, Source, in_one_worker
 from testbed.loading.suites import (
@@ -25,7 +16,17 @@ from testbed.loading.suites import (
     suite_named,
     suite_references,
 )
+from testbed.model import heartbeat
+from testbed.model.findings import Fault, Finding
+from testbed.model.plugin import Kind, LoadedPlugin, PluginInfo
+from testbed.model.settings import PathLike, PluginOptions, Settings, as_names
+from testbed.model.suite import Suite
+from testbed.model.variants import ALL_VARIANTS
 from testbed.native.compiler import find_compiler
+from testbed.util import PROJECT, log
+from testbed.util.errors import InputError, Unavailable, did_you_mean
+from testbed.util.files import without_local_paths
+from testbed.util.text import listing
 from testbed.workers.blame import IMPORTING
 from testbed.workers.supervisor import Worker
 

@@ -6,10 +6,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
-from testbed.core.errors import InputError
-from testbed.core.settings import PathLike, PluginOptions
 from testbed.loading.sources import OtherFile, PythonFile, Source
 from testbed.loading.suites import each_suite, games_in, is_game_file, suite_named
+from testbed.model.settings import PathLike, PluginOptions
+from testbed.util.errors import InputError
 
 
 def is_path(plugin: PathLike) -> bool:

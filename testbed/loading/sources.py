@@ -14,15 +14,16 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from testbed.core import DISTRIBUTION, PROJECT, heartbeat, plugin_files
-from testbed.core.findings import Fault, Finding
-from testbed.core.hooks import has_hooks
-from testbed.core.importing import functions_in, import_file
-from testbed.core.plugin import LoadedPlugin
-from testbed.core.settings import PluginOptions
-from testbed.core.suite import Suite
-from testbed.core.text import some_of
 from testbed.loading.suites import Reference, each_suite, games_in, suite_at, suite_references
+from testbed.model import heartbeat, plugin_files
+from testbed.model.findings import Fault, Finding
+from testbed.model.hooks import has_hooks
+from testbed.model.plugin import LoadedPlugin
+from testbed.model.settings import PluginOptions
+from testbed.model.suite import Suite
+from testbed.util import DISTRIBUTION, PROJECT
+from testbed.util.importing import functions_in, import_file
+from testbed.util.text import some_of
 from testbed.workers import blame, watching
 
 

@@ -3,8 +3,8 @@
 import atexit
 from contextlib import ExitStack, suppress
 
-from testbed.core import heartbeat
 from testbed.loading.sources import Loaded, Source
+from testbed.model import heartbeat
 
 _loaded: dict[tuple[str, str], Loaded] = {}
 _started: set[tuple[str, str]] = set()

@@ -12,10 +12,10 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 import pluggy
 
-from testbed.core import DISTRIBUTION, PROJECT, log
-from testbed.core.importing import import_shared_file
-from testbed.core.suite import Suite
 from testbed.hookspecs import HostHooks
+from testbed.model.suite import Suite
+from testbed.util import DISTRIBUTION, PROJECT, log
+from testbed.util.importing import import_shared_file
 
 if TYPE_CHECKING:
     from importlib.metadata import EntryPoint

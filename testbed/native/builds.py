@@ -8,9 +8,9 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-from testbed.core.run_cache import once_per_run
-from testbed.core.system.cpus import cpu_name
 from testbed.native.compiler import Compiler, Language, find_compiler
+from testbed.util.run_cache import once_per_run
+from testbed.util.system.cpus import cpu_name
 
 #: For each language, its compiler, flags and CPU, in words that are the same on a like machine.
 Builds: TypeAlias = dict[Language, str]

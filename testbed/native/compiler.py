@@ -11,12 +11,12 @@ from functools import cache
 from pathlib import Path
 from typing import Literal, TypeAlias
 
-from testbed.core import heartbeat
-from testbed.core.errors import DISK_ERRORS, MachineError, Unavailable
-from testbed.core.files import CACHE_VARIABLE, start_folder, without_local_paths
-from testbed.core.findings import Fault, Finding
-from testbed.core.run_cache import once_per_run
-from testbed.core.system import require_unix
+from testbed.model import heartbeat
+from testbed.model.findings import Fault, Finding
+from testbed.util.errors import DISK_ERRORS, MachineError, Unavailable
+from testbed.util.files import CACHE_VARIABLE, start_folder, without_local_paths
+from testbed.util.run_cache import once_per_run
+from testbed.util.system import require_unix
 
 Language: TypeAlias = Literal["C", "C++"]
 

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from testbed.core import heartbeat
-from testbed.core.errors import MachineError
-from testbed.core.files import CACHE_VARIABLE, cache_folder, locked, replacing, start_folder
-from testbed.core.plugin_files import File, files_at
-from testbed.core.run_cache import once_per_run
-from testbed.core.system import IS_LINUX
+from testbed.model import heartbeat
+from testbed.model.plugin_files import File, files_at
 from testbed.native.builds import languages_used
 from testbed.native.compiler import CompileError, Compiler, Language, find_compiler
+from testbed.util.errors import MachineError
+from testbed.util.files import CACHE_VARIABLE, cache_folder, locked, replacing, start_folder
+from testbed.util.run_cache import once_per_run
+from testbed.util.system import IS_LINUX
 
 CPP_SUFFIXES = (".cpp", ".cc", ".cxx", ".C", ".hpp", ".hh", ".hxx")
 LINKABLE_SUFFIXES = (".a", ".o", ".so", ".dylib")

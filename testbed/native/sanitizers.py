@@ -10,10 +10,10 @@ from functools import cache
 from pathlib import Path
 from typing import IO
 
-from testbed.core.errors import InputError, MachineError, Unavailable
-from testbed.core.run_cache import once_per_run
-from testbed.core.system import IS_LINUX
 from testbed.native.compiler import CompileError, Compiler, find_compiler
+from testbed.util.errors import InputError, MachineError, Unavailable
+from testbed.util.run_cache import once_per_run
+from testbed.util.system import IS_LINUX
 
 FLAGS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all", "-g", "-O1")
 

@@ -9,19 +9,18 @@ from functools import cached_property
 from pathlib import Path
 
 from testbed import PluginOptions, Settings
-from testbed.core.errors import misspelt_as
 from testbed.games import CheckResult, Fault, Finding, LoadedPlugin, Suite, Task, Workload
 from testbed.hookspecs import EvaluatorInfo, PetHooks
-from testbed.poker.adapters import baselines
-from testbed.poker.adapters.evaluator import as_evaluator, header_evaluator, python_evaluator
-from testbed.poker.adapters.functions.entrants import (
+from testbed.poker.evaluators import baselines
+from testbed.poker.evaluators.evaluator import as_evaluator, header_evaluator, python_evaluator
+from testbed.poker.evaluators.functions.entrants import (
     JAVASCRIPT_SUFFIXES,
     Function,
     open_function,
     open_manifest,
 )
-from testbed.poker.adapters.functions.loading import function_evaluator
-from testbed.poker.adapters.header import (
+from testbed.poker.evaluators.functions.loading import function_evaluator
+from testbed.poker.evaluators.header import (
     EVALUATOR_NAMES,
     HEADER_SUFFIXES,
     Header,
@@ -29,9 +28,10 @@ from testbed.poker.adapters.header import (
     is_manifest,
     open_header,
 )
-from testbed.poker.adapters.manifest import is_for_a_header, read_manifest
+from testbed.poker.evaluators.manifest import is_for_a_header, read_manifest
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import BUILT_IN, HOLDEM, variant_named
+from testbed.util.errors import misspelt_as
 
 _TEMPLATES = {
     "python": {"{name}_eval.py": "evaluator.py"},

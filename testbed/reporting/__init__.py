@@ -9,10 +9,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from testbed.core.errors import InputError
-from testbed.core.outputs import Output, State
-from testbed.core.settings import PathLike
 from testbed.loading.suites import each_suite
+from testbed.model.settings import PathLike
+from testbed.util.errors import InputError
+from testbed.util.outputs import Output, State
 
 if TYPE_CHECKING:
     from testbed.results.records import Results

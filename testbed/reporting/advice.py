@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from testbed.core.suite import Workload
-from testbed.core.text import three_digits
+from testbed.model.suite import Workload
 from testbed.reporting.document import Labelled, Section, Table, tagged
 from testbed.reporting.standings import (
     by_quality,
@@ -19,6 +18,7 @@ from testbed.reporting.standings import (
 )
 from testbed.results.noise import speed_up
 from testbed.results.records import Results, Timing, on_same_work
+from testbed.util.text import three_digits
 
 
 def advice(labelled: Labelled) -> Section:

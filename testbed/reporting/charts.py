@@ -15,10 +15,10 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from testbed.core.text import duration, one_line
 from testbed.reporting.document import tagged
 from testbed.reporting.standings import flaw, main_figure, speed
 from testbed.results.records import Footprint, Timing
+from testbed.util.text import duration, one_line
 
 _WIDTH = 6.4  # inches: narrow enough that the text can be read on a phone
 # Each kind has a colour and a shape, so that neither has to be seen alone.

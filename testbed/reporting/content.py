@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from testbed.core import variants
-from testbed.core.suite import Workload
-from testbed.core.text import duration, three_digits
+from testbed.model import variants
+from testbed.model.suite import Workload
 from testbed.reporting import charts, matrix
 from testbed.reporting.advice import advice
 from testbed.reporting.document import (
@@ -24,6 +23,7 @@ from testbed.reporting.standings import description, main_workloads, run_labels
 from testbed.reporting.verdicts import agreements, notes, verdict
 from testbed.reporting.workloads import headline_section, marks, workload_folds
 from testbed.results.records import Results
+from testbed.util.text import duration, three_digits
 
 _ENVIRONMENT = {
     "cpu_model_name": "CPU",

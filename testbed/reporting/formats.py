@@ -10,11 +10,12 @@ from pathlib import Path
 
 import jinja2
 
-from testbed.core import variants
-from testbed.core.text import finding_line, one_line, printable, table
+from testbed.model import variants
+from testbed.model.findings import finding_line
 from testbed.reporting.document import Block, Cell, Chart, Fold, Section, Table, Verbatim
 from testbed.reporting.standings import run_labels
 from testbed.results.records import Results
+from testbed.util.text import one_line, printable, table
 
 TITLE = "card-testbed report"
 

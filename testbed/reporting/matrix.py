@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from testbed.core.suite import Workload
+from testbed.model.suite import Workload
 from testbed.reporting.document import Block, Cell, Fold, Labelled, Section, Table, tagged
 from testbed.reporting.standings import main_figure, places, speed, standings
 from testbed.results.records import Results, Timing

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from testbed.core import variants
-from testbed.core.text import finding_lines, some_of, three_digits
+from testbed.model import variants
+from testbed.model.findings import finding_lines
 from testbed.reporting.document import Block, Cell, Fold, Labelled, Section, Table, Verbatim, tagged
 from testbed.reporting.standings import (
     by_quality,
@@ -17,6 +17,7 @@ from testbed.reporting.standings import (
 from testbed.reporting.verdicts import verdict_with_coverage
 from testbed.results.noise import speed_up
 from testbed.results.records import Results, Timing, on_same_work
+from testbed.util.text import some_of, three_digits
 
 
 def own_entrants(labelled: Labelled) -> Section:

@@ -1,7 +1,7 @@
 """A profile in words, for a terminal."""
 
-from testbed.core.text import counted, duration, printable, table, three_digits
 from testbed.results.profiles import ByFunction, ByHook, Profile
+from testbed.util.text import counted, duration, printable, table, three_digits
 
 _MOST_FUNCTIONS = 15
 

@@ -7,9 +7,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 
-from testbed.core.suite import Figure, Workload
-from testbed.core.text import rate
-from testbed.core.variants import is_named
+from testbed.model.suite import Figure, Workload
+from testbed.model.variants import is_named
 from testbed.results.records import (
     MOST_GIVEN_UP,
     Results,
@@ -19,6 +18,7 @@ from testbed.results.records import (
     on_same_work,
     share_given_up,
 )
+from testbed.util.text import rate
 
 
 def run_labels(runs: Sequence[Results]) -> list[str]:

@@ -3,9 +3,8 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from testbed.core import variants
-from testbed.core.suite import Workload
-from testbed.core.text import duration, listing, one_line, table
+from testbed.model import variants
+from testbed.model.suite import Workload
 from testbed.reporting.standings import (
     by_quality,
     description,
@@ -21,6 +20,7 @@ from testbed.reporting.standings import (
 from testbed.reporting.verdicts import checks_text
 from testbed.results.comparing import Comparison
 from testbed.results.records import Results, Timing
+from testbed.util.text import duration, listing, one_line, table
 
 _MARKS = "b: in batches   s: a sample   =: within noise of another entrant   n: not ranked"
 

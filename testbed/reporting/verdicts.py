@@ -3,9 +3,9 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from testbed.core.findings import CheckResult
-from testbed.core.text import finding_lines, listing, one_line
-from testbed.core.variants import is_named, label
+from testbed.model.findings import CheckResult, finding_lines
+from testbed.model.variants import is_named, label
+from testbed.util.text import listing, one_line
 
 
 def checks_text(checks: Sequence[CheckResult]) -> str:

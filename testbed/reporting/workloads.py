@@ -4,9 +4,8 @@ import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
-from testbed.core.suite import Workload
-from testbed.core.text import duration
-from testbed.core.variants import is_named
+from testbed.model.suite import Workload
+from testbed.model.variants import is_named
 from testbed.reporting import charts
 from testbed.reporting.charts import Mark
 from testbed.reporting.document import (
@@ -35,6 +34,7 @@ from testbed.reporting.standings import (
     workload_title,
 )
 from testbed.results.records import Timing
+from testbed.util.text import duration
 
 Fields: TypeAlias = Mapping[str, Sequence[Timing]]  # the standings in each run, by its label
 

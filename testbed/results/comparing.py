@@ -5,9 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
-from testbed.core.errors import InputError
-from testbed.core.settings import PathLike
-from testbed.core.variants import label
+from testbed.model.settings import PathLike
+from testbed.model.variants import label
 from testbed.results.file import as_results
 from testbed.results.noise import quiet_rounds
 from testbed.results.records import (
@@ -18,6 +17,7 @@ from testbed.results.records import (
     on_same_work,
     share_given_up,
 )
+from testbed.util.errors import InputError
 
 _MUST_MATCH = {
     "cpu_model_name": "CPU",

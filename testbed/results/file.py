@@ -20,15 +20,15 @@ from typing import Any, NotRequired, TypedDict
 import cattrs
 import pyperf
 
-from testbed.core.errors import InputError
-from testbed.core.files import read_text
-from testbed.core.findings import CheckResult, Finding, finding_from_json
-from testbed.core.outputs import DIGEST_FIELD
-from testbed.core.settings import PathLike
-from testbed.core.suite import Quality, Workload
-from testbed.core.system.cpus import cpu_name, pinnable_cores
-from testbed.core.variants import DEFAULT_VARIANT, is_named
+from testbed.model.findings import CheckResult, Finding, finding_from_json
+from testbed.model.settings import PathLike
+from testbed.model.suite import Quality, Workload
+from testbed.model.variants import DEFAULT_VARIANT, is_named
 from testbed.results.records import Footprint, Results, Timing, Turn
+from testbed.util.errors import InputError
+from testbed.util.files import read_text
+from testbed.util.outputs import DIGEST_FIELD
+from testbed.util.system.cpus import cpu_name, pinnable_cores
 
 FORMAT = 2
 

@@ -6,11 +6,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from testbed.core.findings import CheckResult
-from testbed.core.outputs import Output
-from testbed.core.settings import PathLike
-from testbed.core.suite import Quality, Workload
+from testbed.model.findings import CheckResult
+from testbed.model.settings import PathLike
+from testbed.model.suite import Quality, Workload
 from testbed.results.noise import Estimate, beats
+from testbed.util.outputs import Output
 
 #: Raised whenever a change to the way of timing changes the figures. docs/measurement.md has each.
 TIMING_METHOD = 2

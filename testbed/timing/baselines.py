@@ -7,12 +7,12 @@ import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from testbed.core.findings import CheckResult
-from testbed.core.plugin import LoadedPlugin
-from testbed.core.settings import Settings
-from testbed.core.suite import Suite, Task
 from testbed.loading.entrants import Entrant, identify
 from testbed.loading.sources import Installed, Loaded, Source
+from testbed.model.findings import CheckResult
+from testbed.model.plugin import LoadedPlugin
+from testbed.model.settings import Settings
+from testbed.model.suite import Suite, Task
 
 
 def baselines_for(suite: Suite, entrants: Sequence[Entrant], settings: Settings) -> list[Entrant]:

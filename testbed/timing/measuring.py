@@ -9,14 +9,14 @@ from contextlib import redirect_stdout
 from functools import cache
 from typing import Any
 
-from testbed.core.processes import pin_descendants
-from testbed.core.stopwatch import Stopwatch
-from testbed.core.suite import Task
 from testbed.loading.sources import Source
 from testbed.loading.started import started
+from testbed.model.suite import Task
 from testbed.results.records import Turn
 from testbed.timing.passes import Pass, random_pass, stages, warm_up
 from testbed.timing.planning import MOST_PASSES, Plan, with_planned_cases
+from testbed.util.processes import pin_descendants
+from testbed.util.stopwatch import Stopwatch
 
 _work: dict[str, tuple[Task, Plan]] = {}  # this worker's, by workload
 

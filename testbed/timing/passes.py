@@ -4,11 +4,11 @@ from contextlib import AbstractContextManager
 from itertools import pairwise
 from typing import Any
 
-from testbed.core import heartbeat
-from testbed.core.errors import Unavailable
-from testbed.core.findings import Fault
-from testbed.core.stopwatch import Stopwatch
-from testbed.core.suite import Task, Workload
+from testbed.model import heartbeat
+from testbed.model.findings import Fault
+from testbed.model.suite import Task, Workload
+from testbed.util.errors import Unavailable
+from testbed.util.stopwatch import Stopwatch
 
 
 class Pass:

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
 
-from testbed.core.stopwatch import Stopwatch
-from testbed.core.suite import Quality, Task, Workload
 from testbed.loading.sources import Source
 from testbed.loading.started import started, stop_plugins
+from testbed.model.suite import Quality, Task, Workload
 from testbed.timing.passes import Pass, random_pass, stages, warm_up
+from testbed.util.stopwatch import Stopwatch
 
 MOST_PASSES = 32  # in a turn
 

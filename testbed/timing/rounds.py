@@ -12,20 +12,20 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import product
 
-from testbed.core import log
-from testbed.core.findings import Fault, Finding
-from testbed.core.progress import progress
-from testbed.core.settings import Effort, Settings
-from testbed.core.suite import Quality, Suite, Workload
-from testbed.core.system.cpus import pinnable_cores
-from testbed.core.variants import label
 from testbed.loading.entrants import Entrant
 from testbed.loading.started import stop_plugins
+from testbed.model.findings import Fault, Finding
+from testbed.model.settings import Effort, Settings
+from testbed.model.suite import Quality, Suite, Workload
+from testbed.model.variants import label
 from testbed.results.records import Footprint, Turn
 from testbed.timing import measuring, planning
 from testbed.timing.baselines import baselines_for
 from testbed.timing.planning import Plan, Schedule
 from testbed.timing.start_up import measure_footprint
+from testbed.util import log
+from testbed.util.progress import progress
+from testbed.util.system.cpus import pinnable_cores
 from testbed.workers.parallel import in_parallel
 from testbed.workers.supervisor import Worker
 

@@ -6,14 +6,14 @@ from importlib import import_module
 
 import psutil
 
-from testbed.core import heartbeat, plugin_files
-from testbed.core.files import TABLES_VARIABLE
-from testbed.core.processes import own_descendants, resident_bytes
-from testbed.core.settings import Settings
 from testbed.loading.entrants import Entrant
 from testbed.loading.sources import Source
 from testbed.loading.suites import suite_at
+from testbed.model import heartbeat, plugin_files
+from testbed.model.settings import Settings
 from testbed.results.records import Footprint
+from testbed.util.files import TABLES_VARIABLE
+from testbed.util.processes import own_descendants, resident_bytes
 from testbed.workers.supervisor import Worker
 
 

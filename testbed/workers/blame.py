@@ -6,11 +6,12 @@ from pathlib import Path
 from traceback import walk_tb
 from types import FrameType
 
-from testbed.core import PROJECT, heartbeat
-from testbed.core.errors import exception_at
-from testbed.core.findings import Finding
-from testbed.core.plugin import LoadedPlugin
-from testbed.core.suite import Suite
+from testbed.model import heartbeat
+from testbed.model.findings import Finding
+from testbed.model.plugin import LoadedPlugin
+from testbed.model.suite import Suite
+from testbed.util import PROJECT
+from testbed.util.errors import exception_at
 
 #: The activity during which anything that goes wrong is the plugin's doing.
 IMPORTING = "being imported"

@@ -4,7 +4,7 @@ from contextlib import suppress
 
 import psutil
 
-from testbed.core.processes import resident_bytes, with_descendants
+from testbed.util.processes import resident_bytes, with_descendants
 
 
 class Family:

@@ -8,12 +8,13 @@ from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
 
-from testbed.core import heartbeat, run_cache
-from testbed.core.errors import DISK_ERRORS, MachineError, Unavailable, in_words
-from testbed.core.files import pin_start_folder, without_local_paths
-from testbed.core.findings import Fault
-from testbed.core.system import lifetime
+from testbed.model import heartbeat
+from testbed.model.findings import Fault
 from testbed.native import sanitizers
+from testbed.util import run_cache
+from testbed.util.errors import DISK_ERRORS, MachineError, Unavailable, in_words
+from testbed.util.files import pin_start_folder, without_local_paths
+from testbed.util.system import lifetime
 from testbed.workers import blame, watching
 
 

@@ -6,9 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from typing import TypeVar
 
-from testbed.core import run_cache
-from testbed.core.settings import Settings
-from testbed.core.system.cpus import usable_cores
+from testbed.model.settings import Settings
+from testbed.util import run_cache
+from testbed.util.system.cpus import usable_cores
 from testbed.workers.supervisor import cancelled
 
 Item = TypeVar("Item")

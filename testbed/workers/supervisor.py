@@ -14,21 +14,21 @@ from contextvars import ContextVar
 from multiprocessing import Pipe
 from typing import IO, Self, TypeVar, TypeVarTuple, cast
 
-from testbed.core import run_cache
-from testbed.core.errors import MachineError, Unavailable, in_words
-from testbed.core.files import (
+from testbed.model.findings import Fault, Finding
+from testbed.model.heartbeat import Heartbeat
+from testbed.model.settings import Settings
+from testbed.native import sanitizers
+from testbed.util import run_cache
+from testbed.util.errors import MachineError, Unavailable, in_words
+from testbed.util.files import (
     CACHE_VARIABLE,
     TIMED_VARIABLE,
     cache_folder,
     start_folder,
     without_local_paths,
 )
-from testbed.core.findings import Fault, Finding
-from testbed.core.heartbeat import Heartbeat
-from testbed.core.progress import Advance
-from testbed.core.settings import Settings
-from testbed.core.system import require_unix
-from testbed.native import sanitizers
+from testbed.util.progress import Advance
+from testbed.util.system import require_unix
 
 Result = TypeVar("Result")
 Arguments = TypeVarTuple("Arguments")

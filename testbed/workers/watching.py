@@ -15,10 +15,11 @@ from typing import Any
 
 import _cffi_backend
 
-from testbed.core import PROJECT, plugin_files
-from testbed.core.files import TIMED_VARIABLE
-from testbed.core.plugin_files import Role
-from testbed.core.system.libraries import loaded_libraries
+from testbed.model import plugin_files
+from testbed.model.plugin_files import Role
+from testbed.util import PROJECT
+from testbed.util.files import TIMED_VARIABLE
+from testbed.util.system.libraries import loaded_libraries
 from testbed.workers.python_path import sitecustomize
 
 _WATCHERS = (__file__, sitecustomize.__file__)

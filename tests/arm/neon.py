@@ -9,8 +9,8 @@ import pytest
 from support import QUICK
 from testbed import C_SRC
 from testbed.native.compiler import find_compiler
-from testbed.poker.adapters.c_header import HeaderAdapter
 from testbed.poker.checks.quick import QuickCheck
+from testbed.poker.evaluators.c_header import HeaderAdapter
 from testbed.poker.rules.variants import variant_named
 from testbed_evaluators import oma, vec
 

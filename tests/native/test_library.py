@@ -5,9 +5,9 @@ import cffi
 import pytest
 
 from support import write
-from testbed.core.errors import Unavailable
 from testbed.native.compiler import CompileError, find_compiler
 from testbed.native.library import Unit, build_library
+from testbed.util.errors import Unavailable
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ import testbed
 from edited_results import crowded, edited
 from report_pages import Page, csv_rows
 from support import ROOT, SAMPLE_RESULTS, python_function
-from testbed.core.text import rate
+from testbed.util.text import rate
 
 
 def page_of(results):

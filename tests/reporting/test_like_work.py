@@ -6,7 +6,7 @@ import pytest
 
 import testbed
 from support import DATA
-from testbed.core.suite import Figure, Quality
+from testbed.model.suite import Figure, Quality
 from testbed.reporting import standings
 from testbed.reporting.advice import advice
 from testbed.reporting.terminal import comparison_text, results_text

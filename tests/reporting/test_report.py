@@ -12,7 +12,7 @@ import testbed
 from edited_results import edited
 from report_pages import Page, csv_rows
 from support import ROOT, SAMPLE_RESULTS, cli, refused, write
-from testbed.core.text import duration, rate
+from testbed.util.text import duration, rate
 
 HOSTILE = (
     '=1+1;@SUM(1) <script>alert("x")</script> | [a](http://x.invalid) ![b](c) **d** `e` $f$'

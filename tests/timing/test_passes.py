@@ -5,10 +5,10 @@ from contextlib import ExitStack
 
 import pytest
 
-from testbed.core.plugin import LoadedPlugin
-from testbed.core.stopwatch import Stopwatch
-from testbed.core.suite import Task, Workload
+from testbed.model.plugin import LoadedPlugin
+from testbed.model.suite import Task, Workload
 from testbed.timing import measuring, planning
+from testbed.util.stopwatch import Stopwatch
 from testbed_eightoff.game import EightOff
 from testbed_eightoff.hookspecs import Outcome
 

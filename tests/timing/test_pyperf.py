@@ -6,7 +6,7 @@ import sys
 
 TWO_TURNS = """
 import json, os, sys
-from testbed.core.system.cpus import pinnable_cores
+from testbed.util.system.cpus import pinnable_cores
 from testbed.timing.measuring import _pyperf_runner
 
 calls, values, runner, core = [], [], _pyperf_runner(), pinnable_cores()[-1:]

@@ -9,7 +9,7 @@ import pytest
 import testbed
 from support import SAMPLE_RESULTS, cli, refused, write
 from testbed import running
-from testbed.core.errors import MachineError
+from testbed.util.errors import MachineError
 
 
 @pytest.fixture

@@ -7,8 +7,8 @@ from pathlib import Path
 import pytest
 
 from support import c_evaluator, cli, only_finding, python_evaluator, write
-from testbed.core.files import without_local_paths
 from testbed.native.compiler import find_compiler
+from testbed.util.files import without_local_paths
 
 pytestmark = pytest.mark.workers
 

@@ -6,9 +6,9 @@ from typing import Self
 
 import numpy as np
 
-from testbed.core.cards import FACES, SUITS, Card
-from testbed.poker.adapters.adapter import Adapter, Values
+from testbed.model.cards import FACES, SUITS, Card
 from testbed.poker.checks.quick_hands import one_hand_per_class
+from testbed.poker.evaluators.adapter import Adapter, Values
 from testbed.poker.rules.hands import Classes, Hands, Indexes, rearranged
 from testbed.poker.rules.oracle import oracle_for
 

@@ -11,23 +11,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from testbed.core import heartbeat
-from testbed.core.findings import MOST_FAILING, Fault, Finding, by_kind
-from testbed.core.settings import Settings
-from testbed.core.stopwatch import Stopwatch
-from testbed.poker.adapters.adapter import (
+from testbed.model import heartbeat
+from testbed.model.findings import MOST_FAILING, Fault, Finding, by_kind
+from testbed.model.settings import Settings
+from testbed.poker.checks import diagnosis
+from testbed.poker.checks.answers import Answers
+from testbed.poker.checks.grouping import by_category_if_few
+from testbed.poker.evaluators.adapter import (
     ALIGNED,
     ALIGNMENT,
     Offsets,
     Values,
     batch_in_words,
 )
-from testbed.poker.adapters.tables import tables_of_hands, takes_tables
-from testbed.poker.checks import diagnosis
-from testbed.poker.checks.answers import Answers
-from testbed.poker.checks.grouping import by_category_if_few
+from testbed.poker.evaluators.tables import tables_of_hands, takes_tables
 from testbed.poker.rules.dealing import tail_size
 from testbed.poker.rules.hands import Hands, Indexes, card_sets
+from testbed.util.stopwatch import Stopwatch
 
 SHORT = range(1, 130)  # every remainder, for vectors of up to 128 lanes
 _LONG = 100_003  # too many for 16 bits; and a prime, so that any division leaves a remainder

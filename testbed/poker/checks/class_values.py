@@ -8,12 +8,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from testbed.core.findings import Finding
-from testbed.poker.adapters.adapter import Values
+from testbed.model.findings import Finding
 from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers, highest_first
 from testbed.poker.checks.batches import differences
 from testbed.poker.checks.grouping import by_category
+from testbed.poker.evaluators.adapter import Values
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import Hands, Indexes, rearranged
 from testbed.poker.rules.oracle import oracle_for

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import DECK, FACES, SUITS
+from testbed.model.cards import DECK, FACES, SUITS
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.dealing import second_players_places
 from testbed.poker.rules.hands import NEXT_SUIT, Hands, Indexes, are_distinct, some_of_each

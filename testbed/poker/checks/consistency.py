@@ -11,17 +11,17 @@ from itertools import permutations
 
 import numpy as np
 
-from testbed.core.findings import Finding
-from testbed.core.text import counted
-from testbed.poker.adapters.adapter import Values
+from testbed.model.findings import Finding
 from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers, highest_first
 from testbed.poker.checks.grouping import by_category_if_few
+from testbed.poker.evaluators.adapter import Values
 from testbed.poker.rules.dealing import tail_size
 from testbed.poker.rules.hands import Hands, Indexes, rearranged
 from testbed.poker.rules.ranking import Rank
 from testbed.poker.rules.variant import Variant, board_and_hole, is_like_omaha
 from testbed.poker.rules.words import written
+from testbed.util.text import counted
 
 _SUSPECTS_A_CATEGORY = 1000
 _REPEATS_IF_IT_KEEPS_STATE = 3

@@ -10,13 +10,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from testbed.core import saved_findings
-from testbed.core.cards import FACES
-from testbed.core.findings import CheckResult, Fault, Finding
-from testbed.core.settings import PluginOptions, call_flags
-from testbed.poker.adapters.functions.adapter import FunctionAdapter
-from testbed.poker.adapters.functions.convention import Convention
+from testbed.model import saved_findings
+from testbed.model.cards import FACES
+from testbed.model.findings import CheckResult, Fault, Finding
+from testbed.model.settings import PluginOptions, call_flags
 from testbed.poker.checks.quick_hands import one_hand_per_class
+from testbed.poker.evaluators.functions.adapter import FunctionAdapter
+from testbed.poker.evaluators.functions.convention import Convention
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.oracle import oracle_for
 

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import DECK, format_cards
-from testbed.core.findings import Finding
-from testbed.core.text import counted
-from testbed.poker.adapters.adapter import NO_CARD
+from testbed.model.cards import DECK, format_cards
+from testbed.model.findings import Finding
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.grouping import by_category_if_few
+from testbed.poker.evaluators.adapter import NO_CARD
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variant import Variant, board_and_hole, board_size, is_like_omaha
 from testbed.poker.rules.words import a_rank, described, hole_cards_used, title, with_faces
+from testbed.util.text import counted
 
 
 def decode_findings(answers: Answers, decoded: NDArray[np.int64]) -> Iterator[Finding]:

@@ -11,11 +11,11 @@ from itertools import combinations_with_replacement
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import DECK
-from testbed.core.findings import Finding
-from testbed.poker.adapters.adapter import Adapter
+from testbed.model.cards import DECK
+from testbed.model.findings import Finding
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.grouping import SecondCategory, by_category, by_category_if_few
+from testbed.poker.evaluators.adapter import Adapter
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import NEXT_SUIT, Hands, Indexes
 from testbed.poker.rules.oracle import oracle_for

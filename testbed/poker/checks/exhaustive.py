@@ -8,17 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
-from testbed.core.findings import Fault, Finding, by_kind
-from testbed.core.stopwatch import Stopwatch
-from testbed.poker.adapters.adapter import Adapter, Values
+from testbed.model.findings import Fault, Finding, by_kind
 from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import one_answer_per_class
 from testbed.poker.checks.class_values import ClassValues
+from testbed.poker.evaluators.adapter import Adapter, Values
 from testbed.poker.rules import dealing
 from testbed.poker.rules.hands import Hands, rearranged
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.suit_renaming import renamed, renamings_of
 from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
+from testbed.util.stopwatch import Stopwatch
 
 _HANDS_FOR_AN_ESTIMATE, _SHARDS_FOR_AN_ESTIMATE = 2000, 200
 _FAST_SECONDS_A_HAND, _SECONDS_FOR_AN_ESTIMATE = 2e-6, 0.5

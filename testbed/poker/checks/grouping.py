@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from testbed.core.findings import MOST_FAILING, Finding
+from testbed.model.findings import MOST_FAILING, Finding
 from testbed.poker.checks.answers import Answers
 from testbed.poker.rules.hands import Hands, Indexes
 from testbed.poker.rules.oracle import oracle_for

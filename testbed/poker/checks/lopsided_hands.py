@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import FACES, SUITS
+from testbed.model.cards import FACES, SUITS
 from testbed.poker.rules.hands import Hands, are_distinct, some_of_each
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variant import Variant, board_size, is_like_omaha

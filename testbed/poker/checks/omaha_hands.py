@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import DECK, FACES, SUITS
+from testbed.model.cards import DECK, FACES, SUITS
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import NEXT_SUIT, Hands, as_rows, face_combinations
 from testbed.poker.rules.oracle import oracle_for

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
 
-from testbed.core.cards import format_cards
-from testbed.core.findings import MOST_FAILING, Finding
+from testbed.model.cards import format_cards
+from testbed.model.findings import MOST_FAILING, Finding
 from testbed.poker.checks.answers import Answers
 from testbed.poker.rules import words
 from testbed.poker.rules.best_hand import rules_of

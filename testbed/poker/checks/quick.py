@@ -12,13 +12,9 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core import heartbeat, saved_findings
-from testbed.core.findings import CheckResult, ExhaustivePlan, Finding
-from testbed.core.settings import Settings
-from testbed.core.stopwatch import Stopwatch
-from testbed.poker.adapters.adapter import Adapter
-from testbed.poker.adapters.functions.adapter import FunctionAdapter
-from testbed.poker.adapters.tables import takes_tables
+from testbed.model import heartbeat, saved_findings
+from testbed.model.findings import CheckResult, ExhaustivePlan, Finding
+from testbed.model.settings import Settings
 from testbed.poker.checks import diagnosis, exhaustive
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.batches import SHORT, BatchCheck, differences
@@ -29,10 +25,14 @@ from testbed.poker.checks.other_rules import HoleCardCheck, other_variant_findin
 from testbed.poker.checks.quick_hands import pairs_to_compare, quick_hands
 from testbed.poker.checks.random_hands import Budget, random_findings
 from testbed.poker.checks.tables import TableCheck
+from testbed.poker.evaluators.adapter import Adapter
+from testbed.poker.evaluators.functions.adapter import FunctionAdapter
+from testbed.poker.evaluators.tables import takes_tables
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank
 from testbed.poker.rules.variant import board_size, is_like_omaha
+from testbed.util.stopwatch import Stopwatch
 
 _FEW_HANDS = 3  # a mistake on so few may be a cache's
 # A proof is worth more than a pass, so it may take longer than the budget. This is on one core.

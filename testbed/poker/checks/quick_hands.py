@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import DECK, SUITS
-from testbed.core.run_cache import once_per_run
+from testbed.model.cards import DECK, SUITS
 from testbed.poker.checks import omaha_hands
 from testbed.poker.checks.competing_hands import (
     competing_players,
@@ -31,6 +30,7 @@ from testbed.poker.rules.hands import (
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank
 from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
+from testbed.util.run_cache import once_per_run
 
 # Around the widths of vectors, for a batch hook that takes one head with many tails.
 _SHARED_HEAD_RUNS = (7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 300)

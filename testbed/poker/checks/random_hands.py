@@ -8,10 +8,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from testbed.core import heartbeat, saved_findings
-from testbed.core.findings import Finding
-from testbed.core.stopwatch import Stopwatch
-from testbed.poker.adapters.adapter import BATCH_ROWS
+from testbed.model import heartbeat, saved_findings
+from testbed.model.findings import Finding
 from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.class_values import ClassValues
@@ -19,10 +17,12 @@ from testbed.poker.checks.competing_hands import competing_hands, has_competing_
 from testbed.poker.checks.decoding import decode_findings
 from testbed.poker.checks.lopsided_hands import lopsided_hands
 from testbed.poker.checks.similar_hands import with_similar_hands
+from testbed.poker.evaluators.adapter import BATCH_ROWS
 from testbed.poker.rules.dealing import deal_opponents
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variant import Variant
+from testbed.util.stopwatch import Stopwatch
 
 _BLOCK = 4 * BATCH_ROWS
 # Rare hands take longer to deal, so only one block in so many has them.

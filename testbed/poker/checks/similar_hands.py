@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import SUITS
+from testbed.model.cards import SUITS
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import (
     NEXT_SUIT,

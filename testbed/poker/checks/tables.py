@@ -7,16 +7,16 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from testbed.core.cards import DECK
-from testbed.core.findings import Finding
-from testbed.core.settings import Settings
-from testbed.core.text import counted
+from testbed.model.cards import DECK
+from testbed.model.findings import Finding
+from testbed.model.settings import Settings
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.batches import SHORT, Batch, BatchCheck
 from testbed.poker.rules.dealing import seats
 from testbed.poker.rules.hands import Hands, Indexes
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variant import Variant, board_size
+from testbed.util.text import counted
 
 # A multiple of every vector's width, so that a mistake about remainders is not blamed on the seats.
 _EVEN_COUNT = 1024

@@ -6,10 +6,10 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 
-from testbed.core.cards import count_cards, parse_cards, spells_cards, words_of
-from testbed.core.errors import InputError
-from testbed.core.text import listing
+from testbed.model.cards import count_cards, parse_cards, spells_cards, words_of
 from testbed.poker.library.given_hands import Hand, HandReader, Table
+from testbed.util.errors import InputError
+from testbed.util.text import listing
 
 # These match a title in small letters, without its spaces and signs.
 _OF_CARDS = re.compile(  # cards, hole2, handb, hero, p1card2, flopcards; but also name1

@@ -9,14 +9,14 @@ from typing import Any
 import click
 
 from testbed import InputError
-from testbed.core import log
-from testbed.core.cards import count_cards
-from testbed.core.text import counted
 from testbed.games import options
+from testbed.model.cards import count_cards
 from testbed.poker.eval.read import HandFile
 from testbed.poker.eval.show import json_lines, text_lines
 from testbed.poker.library.given_hands import HandReader, held_twice, pots_among
 from testbed.poker.library.judge import evaluator_and_variants, settle
+from testbed.util import log
+from testbed.util.text import counted
 
 _LINES_AT_ONCE = 1 << 12
 

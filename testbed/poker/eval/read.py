@@ -11,12 +11,8 @@ from itertools import chain, count, islice
 from pathlib import Path
 from typing import Any
 
-from testbed.core import log
-from testbed.core.cards import count_cards
-from testbed.core.errors import InputError
-from testbed.core.files import file_name, read_text
-from testbed.core.text import one_line, some_of
-from testbed.core.variants import DEFAULT_VARIANT
+from testbed.model.cards import count_cards
+from testbed.model.variants import DEFAULT_VARIANT
 from testbed.poker.eval.columns import (
     Columns,
     is_cards,
@@ -27,6 +23,10 @@ from testbed.poker.eval.columns import (
 from testbed.poker.library.given_hands import ALONE, Hand, HandReader, Table, is_list_of_hands
 from testbed.poker.rules.variant import Variant, has_the_rules_of
 from testbed.poker.rules.variants import BUILT_IN
+from testbed.util import log
+from testbed.util.errors import InputError
+from testbed.util.files import file_name, read_text
+from testbed.util.text import one_line, some_of
 
 _LIMIT_MB = 16
 _DELIMITERS = ",;\t|"

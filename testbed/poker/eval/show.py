@@ -9,14 +9,14 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain, compress, count, islice, repeat
 
-from testbed.core.cards import DECK, card_name
-from testbed.core.text import one_line, some_of
+from testbed.model.cards import DECK, card_name
 from testbed.poker.library.given_hands import Table
 from testbed.poker.library.judge import Ranked, Showdown, Won
 from testbed.poker.rules import words
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.pots import shares
 from testbed.poker.rules.variant import MOST_PLAYING, is_like_omaha
+from testbed.util.text import one_line, some_of
 
 _NAMES = "".join(map(card_name, DECK)).encode()
 _FACE_LETTERS, _SUIT_LETTERS = (_NAMES[n::2].ljust(256, b"\n") for n in (0, 1))

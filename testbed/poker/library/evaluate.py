@@ -6,13 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from testbed.core import log
-from testbed.core.cards import DECK, checked_cards
-from testbed.core.errors import InputError, Unavailable
-from testbed.core.findings import Fault
-from testbed.core.forks import no_fork
-from testbed.core.text import any_of
-from testbed.core.variants import is_named
+from testbed.model.cards import DECK, checked_cards
+from testbed.model.findings import Fault
+from testbed.model.variants import is_named
 from testbed.native import C_SRC
 from testbed.native.library import Unit, build_library, ffi_for
 from testbed.poker.rules.hands import Hands, card_sets
@@ -25,6 +21,10 @@ from testbed.poker.rules.variant import (
     is_like_omaha,
 )
 from testbed.poker.rules.variants import BUILT_IN, HOLDEM, OMAHA_LOW, variant_named
+from testbed.util import log
+from testbed.util.errors import InputError, Unavailable
+from testbed.util.forks import no_fork
+from testbed.util.text import any_of
 
 _ROWS_AT_ONCE = 1 << 14  # where rows have to be copied, the copy stays in cache
 _INIT = "void classify_init(void);"

@@ -9,12 +9,11 @@ from numpy.typing import ArrayLike
 
 import testbed
 from testbed import InputError, Settings, games
-from testbed.core.plugin import LoadedPlugin
-from testbed.core.settings import PathLike
-from testbed.core.text import any_of, listing
-from testbed.poker.adapters.evaluator import as_evaluator
+from testbed.model.plugin import LoadedPlugin
+from testbed.model.settings import PathLike
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.quick_hands import one_hand_per_class
+from testbed.poker.evaluators.evaluator import as_evaluator
 from testbed.poker.library.evaluate import evaluate
 from testbed.poker.library.in_worker import evaluate_in_worker
 from testbed.poker.library.judgement import Evaluation
@@ -22,6 +21,7 @@ from testbed.poker.rules.hands import Classes, Hands, Indexes
 from testbed.poker.rules.variant import Variant, has_the_rules_of
 from testbed.poker.rules.variants import HOLDEM, all_variants, variant_named
 from testbed.poker.rules.words import written
+from testbed.util.text import any_of, listing
 
 
 class ChosenEvaluator:

@@ -9,7 +9,7 @@ from functools import lru_cache
 from itertools import combinations, islice
 from typing import Any, NamedTuple, TypeAlias
 
-from testbed.core.cards import (
+from testbed.model.cards import (
     DECK,
     Card,
     card_groups,
@@ -19,10 +19,7 @@ from testbed.core.cards import (
     spells_cards,
     words_of,
 )
-from testbed.core.errors import InputError
-from testbed.core.files import located
-from testbed.core.text import any_of, counted, listing, one_line
-from testbed.core.variants import is_named
+from testbed.model.variants import is_named
 from testbed.poker.rules.variant import (
     FLOP,
     MOST_PLAYING,
@@ -34,6 +31,9 @@ from testbed.poker.rules.variant import (
     is_like_omaha,
 )
 from testbed.poker.rules.variants import BUILT_IN
+from testbed.util.errors import InputError
+from testbed.util.files import located
+from testbed.util.text import any_of, counted, listing, one_line
 
 #: Cards as a caller may give them: one text, or each card by its name or its number.
 Given: TypeAlias = str | Iterable[str] | Iterable[Card]

@@ -7,13 +7,13 @@ from numbers import Integral
 
 import numpy as np
 
-from testbed.core.cards import Card
-from testbed.core.findings import Finding
-from testbed.core.plugin import LoadedPlugin
-from testbed.poker.adapters.adapter import NO_CARD, Adapter
-from testbed.poker.adapters.evaluator import as_evaluator
+from testbed.model.cards import Card
+from testbed.model.findings import Finding
+from testbed.model.plugin import LoadedPlugin
 from testbed.poker.checks.answers import Answers, one_answer_per_class
 from testbed.poker.checks.decoding import are_best_cards
+from testbed.poker.evaluators.adapter import NO_CARD, Adapter
+from testbed.poker.evaluators.evaluator import as_evaluator
 from testbed.poker.library.judgement import Evaluation, Judgement
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.oracle import oracle_for

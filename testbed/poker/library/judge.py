@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from testbed import InputError, Settings
-from testbed.core.findings import Fault
-from testbed.core.settings import PathLike, as_names
+from testbed.model.findings import Fault
+from testbed.model.settings import PathLike, as_names
 from testbed.poker.library.given_hands import Given, Hand, HandReader, held_twice, pots_among
 from testbed.poker.library.judgement import Evaluation, Judgement
 from testbed.poker.rules.best_hand import rules_of

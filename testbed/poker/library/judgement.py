@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from testbed.core.cards import Card, card_name
-from testbed.core.findings import Finding
+from testbed.model.cards import Card, card_name
+from testbed.model.findings import Finding
 from testbed.poker.rules.ranking import Rank
 
 

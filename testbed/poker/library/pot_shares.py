@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from testbed.core.cards import DECK, Card, card_name, checked_cards
-from testbed.core.errors import InputError
-from testbed.core.files import located
-from testbed.core.forks import no_fork
-from testbed.core.text import any_of
+from testbed.model.cards import DECK, Card, card_name, checked_cards
 from testbed.poker.library.evaluate import evaluate_checked
 from testbed.poker.rules.hands import Hands, card_sets
 from testbed.poker.rules.pots import deciding_variants, shares, winners
 from testbed.poker.rules.variant import Variant, board_sizes, hand_sizes, in_deck, is_like_omaha
 from testbed.poker.rules.variants import HOLDEM
+from testbed.util.errors import InputError
+from testbed.util.files import located
+from testbed.util.forks import no_fork
+from testbed.util.text import any_of
 
 _HANDS_AT_ONCE = 1 << 15  # they stay in cache
 

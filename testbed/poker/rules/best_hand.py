@@ -4,10 +4,10 @@ from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from itertools import combinations, combinations_with_replacement, product
 
-from testbed.core.cards import Card, face_of, suit_of
-from testbed.core.errors import InputError, exception_at
+from testbed.model.cards import Card, face_of, suit_of
 from testbed.poker.rules.ranking import NO_LOW, Strength
 from testbed.poker.rules.variant import Faces, Variant, board_and_hole
+from testbed.util.errors import InputError, exception_at
 
 
 class Rules:

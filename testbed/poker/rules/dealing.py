@@ -5,7 +5,7 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import face_of
+from testbed.model.cards import face_of
 from testbed.poker.rules.hands import Hands, combinations_of
 from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
 

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import DECK, FACES, SUITS, face_of
+from testbed.model.cards import DECK, FACES, SUITS, face_of
 from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
 
 Hands: TypeAlias = NDArray[np.uint8]  # one hand a row

@@ -6,7 +6,7 @@ A face is a number from 0, the two, to 12, the ace. `suited` says that the cards
 from enum import IntEnum
 from typing import NamedTuple
 
-from testbed.core.cards import FACE_NAMES
+from testbed.model.cards import FACE_NAMES
 
 TWO, THREE, FOUR, FIVE, SIX, SEVEN, EIGHT, NINE, TEN, JACK, QUEEN, KING, ACE = range(13)
 

@@ -6,10 +6,10 @@ from itertools import permutations
 
 import numpy as np
 
-from testbed.core.cards import SUITS, Card, face_of, suit_of
-from testbed.core.run_cache import once_per_run
+from testbed.model.cards import SUITS, Card, face_of, suit_of
 from testbed.poker.rules.hands import NEXT_SUIT, Hands, combinations_of, suit_patterns
 from testbed.poker.rules.variant import Variant, board_size
+from testbed.util.run_cache import once_per_run
 
 #: The new suit for each of the four.
 Renaming = tuple[int, ...]

@@ -8,10 +8,10 @@ from math import comb
 from operator import attrgetter
 from typing import Literal, TypeAlias, get_args
 
-from testbed.core.cards import DECK, FACE_NAMES, FACES, SUITS, Card, card_name, face_of
-from testbed.core.errors import InputError
-from testbed.core.variants import ALL_VARIANTS
+from testbed.model.cards import DECK, FACE_NAMES, FACES, SUITS, Card, card_name, face_of
+from testbed.model.variants import ALL_VARIANTS
 from testbed.poker.rules.ranking import Strength
+from testbed.util.errors import InputError
 
 Plays: TypeAlias = Literal["any five", "two hole cards", "different faces and suits"]
 Faces: TypeAlias = tuple[int, ...]

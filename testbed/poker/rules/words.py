@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from testbed.core.cards import FACE_NAMES, FACES, Card, format_cards
+from testbed.model.cards import FACE_NAMES, FACES, Card, format_cards
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.ranking import ACE, Rank, Strength, rank_name
 from testbed.poker.rules.variant import Variant, board_and_hole, is_like_omaha

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import partial
 from operator import attrgetter
 
-from testbed.core.cards import format_cards
-from testbed.core.findings import Fault, Finding
-from testbed.core.suite import Task, Workload
-from testbed.poker.adapters.adapter import Adapter
-from testbed.poker.adapters.loops import CallLoop, Loop, Loops
+from testbed.model.cards import format_cards
+from testbed.model.findings import Fault, Finding
+from testbed.model.suite import Task, Workload
+from testbed.poker.evaluators.adapter import Adapter
+from testbed.poker.evaluators.loops import CallLoop, Loop, Loops
 from testbed.poker.rules.dealing import seats
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant, board_size, is_like_omaha

@@ -8,11 +8,11 @@ from typing import Any
 
 import numpy as np
 
-from testbed.core.cards import Card
-from testbed.poker.adapters.adapter import Adapter
-from testbed.poker.adapters.functions.adapter import FunctionAdapter
-from testbed.poker.adapters.loops import CallLoop
+from testbed.model.cards import Card
 from testbed.poker.checks.quick_hands import one_hand_per_class
+from testbed.poker.evaluators.adapter import Adapter
+from testbed.poker.evaluators.functions.adapter import FunctionAdapter
+from testbed.poker.evaluators.loops import CallLoop
 from testbed.poker.rules.hands import Indexes
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.workloads.inputs import Sample

@@ -5,12 +5,12 @@ from typing import NamedTuple, Self
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.run_cache import once_per_run
 from testbed.poker.rules import dealing
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variant import Variant
+from testbed.util.run_cache import once_per_run
 
 _HANDS_TO_TOUCH_TABLES = 200_000
 

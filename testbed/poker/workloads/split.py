@@ -3,9 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from testbed.core.suite import Task
-from testbed.poker.adapters.adapter import Adapter
-from testbed.poker.adapters.loops import Loop
+from testbed.model.suite import Task
+from testbed.poker.evaluators.adapter import Adapter
+from testbed.poker.evaluators.loops import Loop
 from testbed.poker.rules.hands import Hands
 from testbed.poker.workloads import workloads_of
 

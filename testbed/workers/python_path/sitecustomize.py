@@ -1,6 +1,6 @@
 """Any Python that a plugin starts runs this first, to report the files that it loads and opens.
 
-testbed/core/plugin_files.py reads the report, and says what the roles mean. That Python may be as
+testbed/model/plugin_files.py reads the report, and says what the roles mean. That Python may be as
 old as 3.8, and may lack the testbed. A worker imports this too, for the first two functions.
 """
 

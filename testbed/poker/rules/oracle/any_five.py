@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import DECK, SUITS, face_of, suit_of
+from testbed.model.cards import DECK, SUITS, face_of, suit_of
 from testbed.poker.rules.hands import Classes, Hands, Indexes, combinations_of, suit_patterns
 from testbed.poker.rules.oracle.base import Oracle
 from testbed.poker.rules.variant import Variant

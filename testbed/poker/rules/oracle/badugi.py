@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import FACES
+from testbed.model.cards import FACES
 from testbed.poker.rules.hands import FACE_OF, Classes, Hands, combinations_of
 from testbed.poker.rules.oracle.base import Oracle
 from testbed.poker.rules.variant import Variant

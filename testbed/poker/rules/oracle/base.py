@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import FACES, SUITS
+from testbed.model.cards import FACES, SUITS
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import FACE_OF, PATTERNS, Classes, Hands, Indexes, suit_patterns
 from testbed.poker.rules.variant import Variant

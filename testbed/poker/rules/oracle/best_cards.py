@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import DECK, FACES, SUITS
+from testbed.model.cards import DECK, FACES, SUITS
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import FACE_OF, Classes, Hands
 from testbed.poker.rules.oracle import oracle_for

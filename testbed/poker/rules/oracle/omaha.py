@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.core.cards import FACES
+from testbed.model.cards import FACES
 from testbed.poker.rules.hands import (
     FACE_OF,
     PATTERNS,

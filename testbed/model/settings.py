@@ -1,0 +1,110 @@
+"""Everything that a user can choose about a check or a benchmark."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Literal, TypeAlias, get_args
+
+from testbed.util.errors import InputError
+
+Depth: TypeAlias = Literal["auto", "quick", "exhaustive"]
+Effort: TypeAlias = Literal["quick", "normal", "rigorous"]
+Takes: TypeAlias = Literal["list", "arguments", "text", "hole-board"]
+PathLike: TypeAlias = str | os.PathLike[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class PluginOptions:
+    """What a plugin needs beyond its own file: the keys of a manifest.
+
+    The last four are for an entrant without hooks. `cards` is how it writes the ten of spades, and
+    `takes` the form in which it wants a hand. With `compares`, it takes two hands.
+    """
+
+    sources: Sequence[PathLike] = ()
+    include: Sequence[PathLike] = ()
+    flags: Sequence[str] = ()
+    libraries: Sequence[PathLike] = ()
+    workdir: PathLike | None = None
+    lower_wins: bool = False
+    name: str | None = None
+    cards: str | None = None
+    takes: Takes | None = None
+    compares: bool = False
+
+    def __post_init__(self) -> None:
+        for name in ("sources", "include", "flags", "libraries"):
+            _require_list(name, getattr(self, name))
+        if self.takes is not None:
+            _require_one_of("takes", self.takes, Takes)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """How to check and time. The fields are the options of the command line.
+
+    `depth` is how much to check (`--quick` or `--exhaustive`), and `effort` is how long to time.
+    An empty `workloads` means all of them. `jobs` is the number of worker processes: by default
+    one for each core, but at most four except in a long job. `timeout` is in seconds without
+    progress and `memory_limit` in MB, both for each worker. `scheduler` and `checkpoint` are for
+    long jobs. `options` apply to the plugins that are given by path.
+
+    `variant` is one variant's name, or several, or "all". Without it, each entrant is taken in its
+    first. With `up_to_suits`, an exhaustive check may leave out the cases that differ from one
+    that it has only in the names of their suits.
+    """
+
+    depth: Depth = "auto"
+    effort: Effort = "normal"
+    workloads: Sequence[str] = ()
+    seed: int = 1
+    jobs: int | None = None
+    timeout: float = 20.0
+    memory_limit: int = 2048
+    sanitize: bool = False
+    scheduler: str | None = None
+    checkpoint: PathLike | None = None
+    options: PluginOptions = field(default_factory=PluginOptions)
+    variant: str | Sequence[str] = ()
+    up_to_suits: bool = False
+
+    def __post_init__(self) -> None:
+        _require_one_of("depth", self.depth, Depth)
+        _require_one_of("effort", self.effort, Effort)
+        _require_list("workloads", self.workloads)
+        names = self.variant if isinstance(self.variant, list | tuple) else [self.variant]
+        if not all(isinstance(name, str) for name in names):
+            raise InputError(f"variant must be a name or a list of names, not {self.variant!r:.40}")
+        if self.up_to_suits and self.depth != "exhaustive":
+            raise InputError("--up-to-suits goes with --exhaustive")
+        if self.seed < 0:
+            raise InputError("seed must be 0 or more")
+        for name in ("jobs", "timeout", "memory_limit"):
+            value = getattr(self, name)
+            if value is not None and not value > 0:
+                raise InputError(f"{name.replace('_', ' ')} must be more than 0")
+
+
+def as_names(given: str | Sequence[str]) -> tuple[str, ...]:
+    """One name, or each of several once."""
+    return (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
+
+
+def call_flags(options: PluginOptions) -> list[str]:
+    """The options that say how to call an entrant and read its answers, as a user types them."""
+    words = ["--cards", options.cards] if options.cards else []
+    if options.takes:
+        words += ["--takes", options.takes]
+    if options.compares:
+        words.append("--compares")
+    return [*words, "--lower-wins"] if options.lower_wins else words
+
+
+def _require_one_of(name: str, value: object, choices: object) -> None:
+    if value not in get_args(choices):
+        raise InputError(f"{name} must be one of {', '.join(get_args(choices))}, not {value!r:.40}")
+
+
+def _require_list(name: str, value: object) -> None:
+    if isinstance(value, str | os.PathLike):
+        raise InputError(f"{name} must be a list, such as [{os.fspath(value)!r}]")

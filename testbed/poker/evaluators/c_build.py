@@ -1,0 +1,195 @@
+"""Compiling a PET header together with the driver, so that its macros inline into the loops."""
+
+import difflib
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from testbed.model import plugin_files
+from testbed.model.findings import Fault, Finding
+from testbed.native import C_SRC, sanitizers
+from testbed.native.builds import languages_used
+from testbed.native.compiler import CompileError, Compiler, Language
+from testbed.native.library import LINKABLE_SUFFIXES, Unit, build_library, language_of
+from testbed.poker.evaluators.header import Header, likely_language
+from testbed.poker.rules.dealing import deck_by_face, seats, tail_size
+from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
+from testbed.util.errors import MachineError, Unavailable, misspelt_as
+from testbed.util.run_cache import once_per_run
+from testbed.util.system import IS_LINUX
+
+BATCH_HOOKS = ("evaluate_batch", "evaluate_built", "evaluate_joined", "evaluate_tables")
+
+_DRIVER = C_SRC / "driver"
+_REQUIRED = ("_makecard", "_addcard", "_evaluate", "HAND")
+_OPTIONAL = ("init", "rank", "ranktran", "decode", "DECODES_CARDS", "cleanup", *BATCH_HOOKS)
+# See opened_files.h. The linker of macOS cannot wrap a function.
+_FILEBUF_OPEN = "_ZNSt13basic_filebufIcSt11char_traitsIcEE4openEPKcSt13_Ios_Openmode"
+_WRAPPED = ("fopen", "fopen64", "open", "open64", _FILEBUF_OPEN) if IS_LINUX else ()
+
+
+@dataclass(frozen=True)
+class Build:
+    library: Path
+    compiler: Compiler
+    optional_hooks: frozenset[str]
+    languages: frozenset[Language]
+    files: list[plugin_files.File]
+
+
+def build(header: Header, variant: Variant, sanitize: bool) -> Build:
+    built = _build(header, variant, sanitize)
+    languages_used.update(built.languages)  # another worker may have done the building
+    plugin_files.add(built.files)
+    return built
+
+
+@once_per_run
+def _build(header: Header, variant: Variant, sanitize: bool) -> Build:
+    """A `.h` file can hold either language. If it is not C, it is tried as C++."""
+    try:
+        return _build_as(likely_language(header), header, variant, sanitize)
+    except CompileError as as_c:
+        if header.language or likely_language(header) == "C++":
+            raise
+        try:
+            return _build_as("C++", header, variant, sanitize)
+        except MachineError:
+            raise
+        except (Fault, Unavailable):
+            if _looks_like_cpp(header):
+                raise
+            raise as_c from None
+
+
+def _build_as(language: Language, header: Header, variant: Variant, sanitize: bool) -> Build:
+    options = header.options
+    # The driver's folder is searched so that "../pet_utils.h" leads to ours from anywhere.
+    folders = (header.path.parent, *options.include, C_SRC, _DRIVER)
+    chosen = [*options.flags, *(sanitizers.FLAGS if sanitize else ())]
+    common = [*(f"-I{folder}" for folder in folders), *chosen]
+
+    def flags_for(unit_language: Language) -> list[str]:
+        return [flag for flag in common if _applies_to(flag, unit_language)]
+
+    flags = [*flags_for(language), f'-DPET_HEADER="{header.path}"', f"-DPET_NAME={header.name}"]
+    flags += [f"-DPET_{name}={value}" for name, value in _variant_macros(variant).items()]
+    text, included = Unit(_DRIVER / "prelude.h", language, flags).preprocessed()
+    present = _optional_hooks(header, text.decode(errors="replace"))
+    if is_like_omaha(variant):  # a tail that is built alone would be taken for a board
+        present -= {"evaluate_joined"}
+    if not board_size(variant):
+        present -= {"evaluate_tables"}
+    flags += [f"-DPET_HAS_{hook.upper()}={int(hook in present)}" for hook in _OPTIONAL]
+    if _WRAPPED:
+        flags.append("-DPET_REPORTS_FILES")
+    if sanitize:
+        flags.append("-DPET_CANARY=0")
+    # The driver includes nothing but the prelude and its own headers.
+    own_headers = b"".join(path.read_bytes() for path in sorted(_DRIVER.glob("*.h")))
+    digest = hashlib.sha256(text + own_headers).digest()
+    driver = Unit(_DRIVER / "driver.c", language, flags, digest)
+
+    given = [Path(path) for path in options.sources]
+    objects = [str(path) for path in given if path.suffix in LINKABLE_SUFFIXES]
+    extras = [
+        Unit(path, language_of(path), flags_for(language_of(path)))
+        for path in given
+        if path.suffix not in LINKABLE_SUFFIXES
+    ]
+    link = [*objects, *chosen, *_library_flags(header), *(f"-Wl,--wrap={f}" for f in _WRAPPED)]
+    units = [driver, *extras]
+    try:
+        library = build_library(header.name, units, link)
+    except CompileError as error:
+        files = [Path(line.partition(":")[0]).name for line in str(error).splitlines()]
+        if "adapter.h" not in files or header.path.name in files:
+            raise
+        message = f"A hook in {header.path.name} has the wrong type for this call. {error}"
+        raise CompileError(replace(error.finding, message=message)) from None
+    if sanitize:
+        for unit in units:
+            sanitizers.require_same_runtime(unit.compiler)
+    sources = [file for file in (*included, *library.files) if Path(file.path).parent != _DRIVER]
+    languages = frozenset(unit.language for unit in units)
+    return Build(library.path, driver.compiler, present, languages, sources)
+
+
+def _variant_macros(variant: Variant) -> dict[str, object]:
+    """docs/hooks.md offers the first five to headers. The others are for the driver."""
+    return {
+        "VARIANT": f'"{variant.name}"',
+        f"VARIANT_{variant.name.upper().replace('-', '_')}": 1,
+        "CARDS": variant.cards,
+        "HOLE_CARDS": variant.hole_cards,
+        "SEATS": seats(variant),
+        "TAIL_CARDS": tail_size(variant),
+        "DECK_FACES": sum(1 << face for face in variant.faces),
+        "DECK_BY_FACE": ",".join(map(str, deck_by_face(variant))),
+    }
+
+
+def _applies_to(flag: str, language: Language) -> bool:
+    """One list of flags serves both languages, and each refuses the other's -std."""
+    return not flag.startswith("-std=") or ("++" in flag) == (language == "C++")
+
+
+def _library_flags(header: Header) -> Iterator[str]:
+    """A library given by name is also looked for beside the header."""
+    folders = {header.path.parent: None}
+    for library in header.options.libraries:
+        if isinstance(library, Path):
+            folders[library.parent] = None
+        yield str(library) if isinstance(library, Path) else f"-l{library}"
+    for folder in folders if header.options.libraries else ():
+        yield from (f"-L{folder}", "-Xlinker", "-rpath", "-Xlinker", str(folder))
+
+
+def _optional_hooks(header: Header, text: str) -> frozenset[str]:
+    """A hook may be a function or a macro, so look for its name in the preprocessed text."""
+    lines = (line for line in text.splitlines() if header.name in line)
+    # Lines that name a file are left out, since the evaluator's name may be part of the file's.
+    text = "\n".join(line for line in lines if not re.match(r"# \d+ |#define PET_HEADER ", line))
+    names = set(re.findall(rf"\b{header.name}\w+", text))
+    expected = [header.name + suffix for suffix in _REQUIRED]
+    if f"{header.name}_ranktran" in names:
+        expected.append(f"{header.name}_rank")
+    strays = names - {*expected, *(f"{header.name}_{hook}" for hook in _OPTIONAL)}
+    problems = [
+        f"{header.path.name} does not define {name}.{misspelt_as(name, strays)}"
+        for name in expected
+        if name not in names
+    ]
+    absent = [hook for hook in _OPTIONAL if f"{header.name}_{hook}" not in names]
+    problems += [
+        f"{stray} is not a hook. Did you mean {header.name}_{hook}?"
+        for stray in sorted(strays)
+        for hook in absent
+        if _misspells(stray.removeprefix(header.name), hook) and _could_be(hook, stray, text)
+    ]
+    if problems:
+        raise Fault(Finding("hook", " ".join(problems), count=len(problems)))
+    return frozenset(hook for hook in _OPTIONAL if f"{header.name}_{hook}" in names)
+
+
+def _misspells(word: str, hook: str) -> bool:
+    """True for `Init`, `clean_up` and `decod`, but not for a helper such as `decode5`."""
+    word, hook = (each.lower().replace("_", "") for each in (word, hook))
+    is_helper = word.startswith(hook) and word != hook
+    return not is_helper and bool(difflib.get_close_matches(word, [hook], cutoff=0.85))
+
+
+def _could_be(hook: str, name: str, text: str) -> bool:
+    """Whether `name` is a function or a macro that may have been meant as the hook.
+
+    Headers that are older than evaluate_tables may call a helper such as `XXX_evaluate_table`.
+    """
+    mentions = len(re.findall(rf"{name} ?\(", text))
+    return mentions == 1 if hook == "evaluate_tables" else mentions > 0
+
+
+def _looks_like_cpp(header: Header) -> bool:
+    code = re.sub(rb"(?s)/\*.*?\*/|//[^\n]*", b"", header.path.read_bytes())
+    return bool(re.search(rb"::|\b(template|using|namespace|constexpr)\s|include\s*<\w+>", code))

@@ -1,0 +1,131 @@
+"""The adapter for a C or C++ header. Its loops are C, in c_src/driver."""
+
+import os
+import shlex
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from testbed.model import heartbeat, plugin_files
+from testbed.model.findings import Fault, Finding
+from testbed.native import sanitizers
+from testbed.poker.evaluators.adapter import Adapter, Offsets, Values
+from testbed.poker.evaluators.c_build import BATCH_HOOKS, build
+from testbed.poker.evaluators.c_loops import FFI, CLoops, pointer
+from testbed.poker.evaluators.header import Header
+from testbed.poker.evaluators.tables import value_count
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant
+
+
+class HeaderAdapter(Adapter):
+    """The header is compiled at once. It is loaded by the first `started`, as part of start-up."""
+
+    guards_memory = True
+
+    def __init__(self, header: Header, variant: Variant) -> None:
+        self.name, self.lower_wins, self.variant = header.name, header.options.lower_wins, variant
+        self._header = header
+        self._build = build(header, variant, sanitizers.are_loaded())
+        self._library: Any = None
+        self._facts = FFI.new("struct pet_facts *")
+        self.batch_hooks = tuple(hook for hook in BATCH_HOOKS if hook in self._build.optional_hooks)
+        self.has_rank = "rank" in self._build.optional_hooks
+        self.has_ranktran = "ranktran" in self._build.optional_hooks
+        self.decodes_rank = "decode" in self._build.optional_hooks
+        compiler = self._build.compiler
+        self.details = {
+            "language": compiler.language,
+            "compiler": compiler.version,
+            "flags": shlex.join([*compiler.flags, *header.options.flags]),
+        }
+
+    @contextmanager
+    def started(self, *, again: bool = False) -> Iterator[None]:
+        if self._library is None:
+            self._load()
+        with super().started(again=again):
+            yield
+
+    def init(self) -> object:
+        status = self._library.pet_hook_init()
+        plugin_files.read_reports()  # now, while they are as it read them
+        return status
+
+    def cleanup(self) -> None:
+        self._library.pet_hook_cleanup()
+
+    def values(self, hands: Hands) -> Values:
+        loop = self._library.pet_check_single
+        return self._run(loop, "evaluating", hands, self._blank(len(hands)), self._the_hand)
+
+    def values_in_runs(self, hands: Hands) -> Values:
+        loop = self._library.pet_check_runs
+        try:
+            return self._run(loop, "evaluating", hands, self._blank(len(hands)), self._the_hand)
+        except Fault:
+            self.values(hands)  # this looks for a stray write after every hand, and so names it
+            raise
+
+    def values_from_copies(self, hands: Hands) -> Values:
+        loop, out = self._library.pet_check_copies, self._blank(len(hands))
+        return self._run(loop, "evaluating a copy of", hands, out, self._the_hand)
+
+    def call_batch_hook(self, hook: str, rows: Hands, offsets: Offsets) -> Values:
+        call = getattr(self._library, f"pet_check_{hook}")
+        out = self._blank(value_count(hook, rows))
+        if not call(pointer(rows), len(rows), pointer(out), len(out), *offsets):
+            raise heartbeat.fault("overflow", f"{self.name} wrote outside its array of results")
+        return out
+
+    def smallest_offsets(self, hook: str) -> Offsets:
+        takes_bytes = hook in ("evaluate_batch", "evaluate_tables")
+        of_input = 1 if takes_bytes else self._library.pet_hand_alignment()
+        return Offsets(of_input, self._facts.value_bytes)
+
+    def rank(self, value: int) -> int:
+        return int(self._library.pet_hook_rank(value % 2**64))
+
+    def ranktran(self, rank: int) -> int:
+        return int(self._library.pet_hook_ranktran(rank))
+
+    def decodings(self, hands: Hands) -> NDArray[np.int64]:
+        out = np.empty((len(hands), 6), dtype=np.int64)
+        memory = f"{self._the_hand} or decode's five cards"
+        return self._run(self._library.pet_check_decode, "decoding", hands, out, memory)
+
+    def touch_tables(self, hands: Hands) -> None:
+        self.loops.deal(hands).run()
+
+    def _load(self) -> None:
+        os.chdir(self._header.options.workdir or self._header.path.parent)
+        heartbeat.doing("being loaded")
+        try:
+            library = FFI.dlopen(str(self._build.library))
+        except OSError as error:
+            raise Fault(Finding("compile", f"{self.name} cannot be loaded: {error}")) from None
+        library.pet_describe(self._facts)
+        if self._facts.value_is_real or self._facts.value_bytes > 8:
+            message = f"{self.name}'s EquivClass must be an integer type of at most 64 bits."
+            raise Fault(Finding("non_integer", message))
+        self._library, self.decodes_cards = library, bool(self._facts.decodes_cards)
+        self.loops = CLoops(library, self._facts, self.batch_hooks, self.variant)
+
+    @property
+    def _the_hand(self) -> str:
+        return f"Card[{self.name}HAND], which is {self._facts.hand_size} long,"
+
+    def _blank(self, count: int) -> Values:
+        kind = "i" if self._facts.value_is_signed else "u"
+        return np.empty(count, dtype=f"{kind}{max(4, self._facts.value_bytes)}")
+
+    def _run(self, loop: Any, activity: str, hands: Hands, out: Values, memory: str) -> Values:
+        """`loop` is one of check_loops.h. `memory` describes what the evaluator may write to."""
+        current_case = heartbeat.current().current_case(activity, hands[0].tolist())
+        done = loop(pointer(hands), len(hands), pointer(out), FFI.from_buffer(current_case))
+        if done < len(hands):
+            raise heartbeat.fault("overflow", f"{self.name} wrote outside {memory}")
+        return out

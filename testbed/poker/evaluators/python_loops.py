@@ -1,0 +1,174 @@
+"""The timed loops for an evaluator that is a set of Python hooks."""
+
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+from testbed.poker.evaluators.adapter import BATCH_ROWS, Values
+from testbed.poker.evaluators.loops import Loop, Loops
+from testbed.poker.rules import dealing
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant, board_size
+
+# An inner loop over the cards would cost as much as a fast evaluator's addcard. So the calls are
+# written out, for the variant's number of cards.
+_DEAL_LOOP = """
+def run(hands, blank, add, evaluate):
+    total = 0
+    for {cards} in hands:
+        hand = blank.copy()
+        {calls}
+    return total
+"""
+_SHOWDOWN_LOOP = """
+def run(tables, hand_of, add, evaluate):
+    total = 0
+    for cards, holes in tables:
+        board = hand_of(cards)
+        for {cards} in holes:
+            hand = board.copy()
+            {calls}
+    return total
+"""
+
+
+class HandBuilder(NamedTuple):
+    """A started evaluator's hooks, and its own card for each card number."""
+
+    deck: list[Any]
+    hand_size: int
+    addcard: Callable[[list[Any], Any], None]
+    evaluate: Callable[[list[Any]], int]
+
+    def own_cards(self, cards: Iterable[int]) -> tuple[Any, ...]:
+        return tuple(map(self.deck.__getitem__, cards))
+
+    def hand_of(self, own_cards: tuple[Any, ...]) -> list[Any]:
+        hand = [0] * self.hand_size
+        for card in own_cards:
+            self.addcard(hand, card)
+        return hand
+
+
+class PythonLoops(Loops):
+    complete_within = 0.1
+
+    def __init__(
+        self,
+        variant: Variant,
+        builder: Callable[[], HandBuilder],
+        batch_hooks: Mapping[str, Callable[[Hands], Values]],
+    ) -> None:
+        self._variant, self._builder, self._batch_hooks = variant, builder, batch_hooks
+        # With a longer tail, one head could have too many hands for a slow evaluator's sample.
+        self.head_size = variant.cards - 2
+
+    def deal(self, hands: Hands) -> Loop:
+        return self._dealing(hands, adds=True, evaluates=True)
+
+    def _dealing(self, hands: Hands, *, adds: bool, evaluates: bool) -> Loop:
+        builder = self._builder()
+        run = _written_out(_DEAL_LOOP, self._variant.cards, adds=adds, evaluates=evaluates)
+        own = [builder.own_cards(row) for row in hands.tolist()]
+        blank = [0] * builder.hand_size
+        return Loop(partial(run, own, blank, builder.addcard, builder.evaluate))
+
+    def prebuilt(self, hands: Hands) -> Loop:
+        builder = self._builder()
+        built = [builder.hand_of(builder.own_cards(row)) for row in hands.tolist()]
+
+        def run() -> int:
+            evaluate, total = builder.evaluate, 0
+            for hand in built:
+                total += evaluate(hand)
+            return total
+
+        return Loop(run)
+
+    def enumerate(self, heads: Hands) -> Loop:
+        builder = self._builder()
+        deck = builder.own_cards(dealing.deck_by_face(self._variant))
+        starts = [(tuple(deck[place] for place in row), row[-1]) for row in heads.tolist()]
+
+        def run() -> int:
+            add, evaluate, total = builder.addcard, builder.evaluate, 0
+            for cards, last in starts:
+                head = builder.hand_of(cards)
+                for place in range(last + 1, len(deck) - 1):
+                    almost = head.copy()
+                    add(almost, deck[place])
+                    for card in deck[place + 1 :]:
+                        hand = almost.copy()
+                        add(hand, card)
+                        total += evaluate(hand)
+            return total
+
+        return Loop(run)
+
+    def showdown(self, tables: Hands) -> Loop:
+        if "evaluate_tables" not in self._batch_hooks:
+            return self._showdown_by_hands(tables)
+        mean_players = (2 + dealing.seats(self._variant)) / 2
+        return self._in_batches("evaluate_tables", tables, round(BATCH_ROWS / mean_players))
+
+    def _in_batches(self, hook: str, rows: Hands, size: int) -> Loop:
+        evaluate = self._batch_hooks[hook]
+        batches = [rows[start : start + size] for start in range(0, len(rows), size)]
+        return Loop(lambda: sum(_exact_sum(evaluate(batch)) for batch in batches), batch=True)
+
+    def _showdown_by_hands(self, tables: Hands) -> Loop:
+        builder, size, each = self._builder(), board_size(self._variant), self._variant.hole_cards
+        dealt = []
+        for players, *numbers in tables.tolist():
+            cards = builder.own_cards(numbers)
+            starts = range(size, size + each * players, each)
+            dealt.append((cards[:size], [cards[start : start + each] for start in starts]))
+        run = _written_out(_SHOWDOWN_LOOP, each)
+        return Loop(partial(run, dealt, builder.hand_of, builder.addcard, builder.evaluate))
+
+    # The interpreter finishes one hand before it starts the next, and every call is from Python.
+    latency = deal
+    call = prebuilt
+
+    def split_by_hook(self) -> dict[str, Callable[[Hands], Loop]]:
+        return {
+            "addcard": partial(self._dealing, adds=True, evaluates=False),
+            "evaluate": self.call,
+            "together": self.latency,
+            "loop": partial(self._dealing, adds=False, evaluates=False),
+        }
+
+
+class BatchLoops(PythonLoops):
+    """With evaluate_batch, every workload uses a batch hook, except `latency` and `call`."""
+
+    def deal(self, hands: Hands) -> Loop:
+        return self._in_batches("evaluate_batch", hands, BATCH_ROWS)
+
+    def prebuilt(self, hands: Hands) -> Loop:
+        return self.deal(hands)
+
+    def enumerate(self, heads: Hands) -> Loop:
+        return self.deal(dealing.hands_of_heads(self._variant, heads))
+
+    def _showdown_by_hands(self, tables: Hands) -> Loop:
+        return self.deal(dealing.hands_of_tables(self._variant, tables))
+
+
+def _written_out(
+    loop: str, cards: int, *, adds: bool = True, evaluates: bool = True
+) -> Callable[..., int]:
+    names = [f"card{n}" for n in range(cards)]
+    calls = [f"add(hand, {name})" for name in names] if adds else []
+    if evaluates:
+        calls.append("total += evaluate(hand)")
+    code: dict[str, Callable[..., int]] = {}
+    exec(loop.format(cards=f"{', '.join(names)},", calls="; ".join(calls)), code)
+    return code["run"]
+
+
+def _exact_sum(values: Values) -> int:
+    """NumPy's sum wraps at 64 bits. The high and low halves of a batch's values cannot."""
+    if values.dtype == object or values.itemsize < 8:
+        return int(values.sum())
+    return (int((values >> 32).sum()) << 32) + int((values & 0xFFFFFFFF).sum())

@@ -1,0 +1,59 @@
+"""Measuring the CPU time of a worker together with the processes that it has started."""
+
+import os
+import time
+from contextlib import suppress
+from typing import NamedTuple, Self
+
+import psutil
+
+from testbed.util.processes import own_descendants
+from testbed.util.system import accounting
+
+
+class Stopwatch:
+    """Adds up the time spent inside `with` blocks.
+
+    `cpu` is CPU time, so that an entrant is not charged while another program has the core.
+    `unseen` is time spent waiting for something else: in a sleep, say, or for a server. `waits` is
+    how often the process stopped to wait, even if only for a child or a thread of its own.
+    """
+
+    def __init__(self) -> None:
+        self.cpu = self.unseen = 0.0
+        self.waits = 0
+
+    def __enter__(self) -> None:
+        self._before = _Reading.now()
+        self._wall, self._own = time.perf_counter(), time.process_time()
+
+    def __exit__(self, *error: object) -> None:
+        own, wall = time.process_time() - self._own, time.perf_counter() - self._wall
+        before, after = self._before, _Reading.now()
+        cpu = own + max(0.0, after.cpu_of_children - before.cpu_of_children)
+        self.cpu += cpu
+        self.waits += after.times_waited - before.times_waited
+        # If the process never chose to wait, any missing time was taken by other programs.
+        if after.times_waited > before.times_waited:
+            self.unseen += max(0.0, wall - cpu - max(0.0, after.queued - before.queued))
+
+    @property
+    def total(self) -> float:
+        return self.cpu + self.unseen
+
+
+class _Reading(NamedTuple):
+    cpu_of_children: float
+    #: Seconds for which its threads and its descendants' were ready to run, but had no core.
+    queued: float
+    times_waited: int
+
+    @classmethod
+    def now(cls) -> Self:
+        cpu = accounting.cpu_seconds_of_ended_children()
+        queued = accounting.queued_seconds_of(os.getpid())
+        for child in own_descendants():
+            with suppress(psutil.Error, OSError):
+                cpu += accounting.cpu_seconds_of(child)
+                queued += accounting.queued_seconds_of(child.pid)
+        return cls(cpu, queued, accounting.times_waited())

@@ -1,0 +1,44 @@
+"""Evaluators that are a function of whole arrays of hands, so that checking one takes no time."""
+
+from types import SimpleNamespace
+
+import numpy as np
+
+from testbed.poker.evaluators.adapter import Adapter
+from testbed.poker.evaluators.functions.adapter import FunctionAdapter
+from testbed.poker.evaluators.functions.convention import Convention
+from testbed.poker.rules.oracle import oracle_for
+from testbed.poker.rules.variants import variant_named
+
+
+def right(variant, hands):
+    return oracle_for(variant).classes(hands).astype(np.int64)
+
+
+class Planted(Adapter):
+    """Its values come from `values(variant, hands)`."""
+
+    name, lower_wins, has_hooks = "XYZ", False, False
+
+    def __init__(self, variant, values):
+        self.variant, self.details = variant_named(variant), {}
+        self._values = values
+
+    def values(self, hands):
+        return self._values(self.variant, hands).astype(np.int64)
+
+    init = cleanup = touch_tables = lambda *_: 0
+
+
+class PlantedComparator(FunctionAdapter):
+    """Its answers come from `compare(variant, first_hands, second_hands)`."""
+
+    def __init__(self, variant, compare):
+        about = SimpleNamespace(name="XYZ", lower_wins=False, convention=Convention(compares=True))
+        super().__init__(about, variant_named(variant))
+        self._compare = compare
+
+    def call(self, calls):
+        return self._compare(self.variant, *np.hsplit(calls, 2)).tolist()
+
+    init = cleanup = timed = lambda *_: 0

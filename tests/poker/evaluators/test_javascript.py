@@ -1,0 +1,250 @@
+"""A JavaScript function as an entrant."""
+
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+import testbed
+from long_jobs import digests, sent_copy
+from support import check_one, cli, cli_json, only_finding, refused, slow, write
+from testbed.model.findings import Fault
+from testbed.poker.evaluators.functions.entrants import open_function
+from testbed.poker.evaluators.functions.program import NodeAdapter
+from testbed.poker.rules.variants import HOLDEM
+
+pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
+
+# A package, so that every test also finds the user's own node_modules.
+PACKAGE = """
+const count = (mask) => (mask ? 1 + count(mask & (mask - 1)) : 0);
+const top = (mask, n) => (count(mask) > n ? top(mask & (mask - 1), n) : mask);
+const straight = (m, up = (m << 1) | (m >> 12)) => top(m & up & up << 1 & up << 2 & up << 3, 1);
+
+exports.parts = (cards) => {
+  const suits = { c: 0, d: 0, h: 0, s: 0 }, held = [-1, 0, 0, 0, 0];
+  for (const [face, suit] of cards) {
+    const bit = 1 << "23456789TJQKA".indexOf(face);
+    suits[suit] |= bit;
+    for (let n = 4; n > 0; n--) held[n] |= held[n - 1] & bit;
+  }
+  const flush = Object.values(suits).find((mask) => count(mask) >= 5);
+  const three = top(held[3], 1), pairs = top(held[2], 2);
+  if (flush) return straight(flush) ? [8, straight(flush), 0] : [5, 0, top(flush, 5)];
+  if (held[4]) return [7, held[4], top(held[1] ^ held[4], 1)];
+  if (three && three != held[2]) return [6, three, top(held[2] ^ three, 1)];
+  if (straight(held[1])) return [4, straight(held[1]), 0];
+  if (three) return [3, three, top(held[1] ^ three, 2)];
+  return [count(pairs), pairs, top(held[1] ^ pairs, 5 - 2 * count(pairs))];
+};
+exports.right = (cards) => exports.parts(cards).reduce((value, part) => value * 8192 + part);
+"""
+REQUIRE = 'const { right, parts } = require("hands");\n'
+IMPORT = 'import { right, parts } from "hands";\n'
+
+
+@pytest.fixture(autouse=True)
+def package(own_folder):
+    write("my app/node_modules/hands/index.js", PACKAGE)
+
+
+def commonjs(score):
+    write("my app/mine.js", f"{REQUIRE}exports.score = {score};")
+    return "my app/mine.js:score"
+
+
+@pytest.mark.parametrize(
+    ("file", "code", "function", "options"),
+    [
+        ("a.js", "module.exports = { score: (cards) => parts(cards) }", "score", {}),
+        (
+            "a.cjs",
+            "module.exports = function score(...c) { return right(c) }",
+            "score",
+            {"takes": "arguments"},
+        ),
+        (
+            "a.mjs",
+            "export default (t) => BigInt(right(t.split(' '))) << 70n",
+            "default",
+            {"takes": "text"},
+        ),
+        (
+            "module/a.js",
+            "export const Hand = { n: -0.5, of(h, b) { return this.n * right([...h, ...b]) } }",
+            "Hand.of",
+            {"takes": "hole-board", "lower_wins": True},
+        ),
+        ("a.js", "exports.score = (c) => ({ valueOf: () => right(c) })", "score", {}),
+        ("a.js", "exports.A = class { n = 2; of(c) { return this.n * right(c) } }", "A.of", {}),
+        slow("a.js", "exports.score = (a, b) => right(a) - right(b)", "score", {"compares": True}),
+    ],
+)
+def test_modules_and_conventions(file, code, function, options):
+    write("my app/module/package.json", '{"type": "module"}')
+    write(f"my app/{file}", (IMPORT if code.startswith("export ") else REQUIRE) + code)
+    result = check_one(f"my app/{file}:{function}", **options)
+    assert result.findings == ()
+    assert result.details["language"] == "JavaScript"
+    assert result.details["runtime"].startswith("Node.js ")
+
+
+@pytest.mark.slow
+def test_it_is_timed(brief_rounds):
+    results = testbed.bench(commonjs("right"), settings=testbed.Settings(workloads=["deal"]))
+    assert results.passed
+    assert [each.name for each in results.timings if not each.baseline] == ["score"]
+
+
+def test_what_it_prints_goes_to_stderr():
+    plugin = commonjs(
+        '(console.log("loaded"), process.stdout.write("too"), setInterval(Date, 99), right)'
+    )
+    done = cli("check", plugin, "--quick")
+    assert (done.returncode, "loaded\ntoo" in done.stderr, "loaded" in done.stdout) == (
+        0,
+        True,
+        False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("wrong", "kind", "said"),
+    [
+        ("cards[9].suit", "exception", "(reading 'suit') (mine.js, line 2) while evaluating As 2c"),
+        ("undefined", "incomparable", "returned None while evaluating As 2c"),
+        ("NaN", "incomparable", "returned nan while evaluating As 2c"),
+        ("({ rank: 1, name: 2 })", "incomparable", "the keys rank and name while evaluating As 2c"),
+        ("Promise.resolve(1)", "exception", "must not be async"),
+        ("process.exit(5)", "exit", "exit status 5 while evaluating As 2c"),
+    ],
+)
+def test_a_failure_names_the_hand(wrong, kind, said):
+    plugin = commonjs(f'(cards) => cards[0] + cards[1] == "As2c" ? {wrong} : right(cards)')
+    finding = only_finding(plugin)
+    assert (finding.kind, said in finding.message) == (kind, True), finding.message
+
+
+def test_the_option_that_would_fit_is_suggested():
+    finding = only_finding(commonjs('(text) => right(text.split(" "))'))
+    assert "Try --takes text. " in finding.message
+
+
+@pytest.mark.parametrize(
+    ("code", "function", "said"),
+    [
+        (
+            "exports.best = exports.worst = () => 0",
+            ":score",
+            "no function score. It has best, worst",
+        ),
+        ("exports.best = () => 0", "", "as mine.js:FUNCTION. It has best"),
+        ("function score() {}", ":score", "module.exports = { score }"),
+        ("\nfunction (", ":score", "SyntaxError"),
+        ('require("absent")', ":score", "Cannot find module 'absent'"),
+    ],
+)
+def test_a_function_that_cannot_be_loaded(code, function, said):
+    write("mine.js", code)
+    finding = only_finding(f"mine.js{function}")
+    assert (finding.kind, said in finding.message) == ("import", True), finding.message
+
+
+def test_a_script_sees_neither_our_argument_nor_the_requests():
+    script = 'process.argv[2] && process.exit(1), process.stdin.on("data", () => process.exit(2))'
+    assert check_one(commonjs(f"({script}, right)")).passed
+
+
+def test_work_that_a_value_puts_off_is_on_the_clock():
+    plugin = commonjs("(cards) => ({ valueOf() { throw 'at work' } })")
+    adapter = NodeAdapter(open_function(plugin, testbed.PluginOptions()), HOLDEM)
+    with adapter.started():
+        adapter._is_warm = True
+        loop = adapter.timed(np.arange(7, dtype=np.uint8)[None])
+        with pytest.raises(Fault, match="at work"), loop.around():  # noqa: PT012
+            loop.run()
+            pytest.fail("the work was left for later")
+
+
+def test_without_node_it_is_unavailable():
+    (listed,) = cli_json("list", commonjs("right"), PATH="/nowhere")
+    assert listed["reason"] == "it needs node, which is not on the PATH"
+    assert "Use a profiler for JavaScript" in refused("profile", commonjs("right"))
+
+
+@pytest.mark.parametrize("file", ["mine.cjs", "mine.mjs"])
+def test_it_is_what_it_loaded_through_pnpm_and_a_workspace(file, tmp_path):
+    store = "repo/node_modules/.pnpm"
+    write(f"{store}/hands@1/node_modules/hands/lib/main.js", f'require("inner");{PACKAGE}')
+    write(f"{store}/hands@1/node_modules/hands/package.json", '{"main": "lib/main.js"}')
+    write(f"{store}/inner@1/node_modules/inner/index.js", "")
+    write("repo/packages/shared/index.js", "")
+    write("repo/node_modules/unused/index.js", "")
+    Path(f"{store}/hands@1/node_modules/inner").symlink_to("../../inner@1/node_modules/inner")
+    Path("repo/node_modules/hands").symlink_to(".pnpm/hands@1/node_modules/hands")
+    Path("repo/node_modules/shared").symlink_to("../packages/shared")
+    for name in ("repo/app/.env", "repo/notes.txt"):
+        write(name, "private")
+    code = {
+        "mine.cjs": f'{REQUIRE}require("shared"); const fs = require("fs"); exports.score = right;',
+        "mine.mjs": f'{IMPORT}import "shared"; import fs from "fs"; export const score = right;',
+    }[file]
+    write(f"repo/app/{file}", f'{code} "../notes.txt"; fs.readFileSync("{tmp_path}/repo/app/.env")')
+    plugin = f"repo/app/{file}:score"
+
+    moved = sent_copy(plugin, tmp_path / "elsewhere")
+    assert not [*moved.parent.rglob("unused"), *moved.rglob(".env"), *moved.parent.glob("*.txt")]
+    assert check_one(f"{moved / file}:score").passed
+    seen = [digests(plugin)]
+    for changed in (
+        f"{store}/inner@1/node_modules/inner/index.js",
+        "repo/packages/shared/index.js",
+        "repo/app/.env",
+    ):
+        write(changed, "// changed")
+        seen.append(digests(plugin))
+        assert seen[-1] != seen[-2]
+    write("repo/notes.txt", "changed")
+    assert digests(plugin) == seen[-1]
+
+
+def test_its_tables_last_until_their_builder_changes():
+    code = """(() => {
+        const fs = require("fs"), table = `${process.env.TESTBED_TABLES}/table`;
+        const build = () => `${require("./builder")} ${process.pid}`;
+        if (!fs.existsSync(table)) fs.writeFileSync(table, build());
+        throw fs.readFileSync(table, "utf8");
+    })()"""
+    plugin, said = commonjs(code), []
+    for n in "112":
+        write("my app/builder.js", f"module.exports = {n}")
+        said.append(only_finding(plugin).message)
+    assert (said[0], "start: 2 " in said[2]) == (said[1], True)
+
+
+def test_a_module_that_it_loads_on_the_first_hand_is_known_afterwards():
+    write("my app/lazy.js", "")
+    plugin = commonjs('(cards) => (globalThis.lazy ??= require("./lazy"), right(cards))')
+    assert "lazy.js" not in digests(plugin)
+    assert check_one(plugin).passed
+    assert "lazy.js" in digests(plugin)
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "process.stdin.unref()",
+        'require("child_process").execSync("echo noise; cat", { stdio: "inherit" })',
+        'require("fs").writeSync(1, "noise\\n")',
+        'new (require("worker_threads").Worker)("", { eval: true, execArgv: process.execArgv })',
+    ],
+)
+def test_it_may_use_node_as_any_script_does(code):
+    assert check_one(commonjs(f"({code}, right)")).findings == ()
+
+
+def test_a_preload_may_touch_standard_output(monkeypatch):
+    write("preload.js", "process.stdout.isTTY; console.log('preloaded')")
+    monkeypatch.setenv("NODE_OPTIONS", "-r ./preload.js")
+    assert check_one(commonjs("(cards) => BigInt(right(cards)) << 200n")).findings == ()

@@ -1,0 +1,49 @@
+"""The oracle, the checks and the loops follow the variant. They assume no 7, 52 or 7,462."""
+
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from support import verified
+from testbed import Settings
+from testbed.loading.entrants import select
+from testbed.poker.rules.best_hand import rules_of
+from testbed.poker.rules.dealing import deal
+from testbed.poker.rules.hands import card_sets
+from testbed.poker.rules.oracle import oracle_for
+from testbed.poker.rules.ranking import high_hand
+from testbed.poker.rules.variant import Variant
+from testbed.util.run_cache import one_run
+
+SMALL_DECK = Variant("nine-up", 7, high_hand, faces=range(7, 13))
+
+
+def test_a_small_deck_has_every_hand_once_in_its_true_class():
+    blocks = [(h.copy(), c) for n in range(3) for h, c in oracle_for(SMALL_DECK).every_hand(n, 3)]
+    hands, classes = (np.concatenate(part) for part in zip(*blocks, strict=True))
+    every = np.array(list(combinations(SMALL_DECK.deck, 7)), dtype=np.uint8)
+    assert sorted(card_sets(hands)) == sorted(card_sets(every))
+    by_the_rules = [rules_of(SMALL_DECK).class_of(h) for h in hands[::401].tolist()]
+    assert classes[::401].tolist() == by_the_rules
+    assert set(deal(SMALL_DECK, np.random.default_rng(1), 100).flat) == set(SMALL_DECK.deck)
+
+
+@pytest.mark.parametrize(
+    ("name", "variant"),
+    [
+        *(("VEC", each) for each in ("five", "short-deck", "badugi")),
+        *(("OMA", each) for each in ("omaha-low", "omaha6")),
+        ("TAB", "short-deck"),
+        ("TAB", "badugi"),
+        ("OMT", "omaha5"),
+    ],
+)
+def test_every_workload_of_a_variant_gives_the_right_checksum(name, variant):
+    (entrant,) = select([name], Settings(variant=variant))
+    suite, plugin, _ = entrant._source.load()
+    with one_run(), suite.plugin_started(plugin):
+        for workload in suite.workloads:
+            whole = workload.name == "enumerate" and (name == "VEC" or variant == "badugi")
+            items = workload.size if whole else 3000
+            assert verified(suite.task(plugin, workload.name, 1), workload, items) >= items
