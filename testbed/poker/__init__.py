@@ -7,7 +7,7 @@ pair of the two.
 
 import lazy_loader
 
-from testbed.util.forks import no_fork
+from testbed.util.system import no_fork
 
 _imported, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
 

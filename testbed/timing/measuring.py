@@ -15,8 +15,8 @@ from testbed.model.suite import Task
 from testbed.results.records import Turn
 from testbed.timing.passes import Pass, random_pass, stages, warm_up
 from testbed.timing.planning import MOST_PASSES, Plan, with_planned_cases
-from testbed.util.processes import pin_descendants
 from testbed.util.stopwatch import Stopwatch
+from testbed.util.system.processes import pin_descendants
 
 _work: dict[str, tuple[Task, Plan]] = {}  # this worker's, by workload
 

@@ -13,7 +13,7 @@ from testbed.model import heartbeat, plugin_files
 from testbed.model.settings import Settings
 from testbed.results.records import Footprint
 from testbed.util.files import TABLES_VARIABLE
-from testbed.util.processes import own_descendants, resident_bytes
+from testbed.util.system.processes import own_descendants, resident_bytes
 from testbed.workers.supervisor import Worker
 
 

@@ -7,8 +7,7 @@ from typing import NamedTuple, Self
 
 import psutil
 
-from testbed.util.processes import own_descendants
-from testbed.util.system import accounting
+from testbed.util.system import processes
 
 
 class Stopwatch:
@@ -50,10 +49,10 @@ class _Reading(NamedTuple):
 
     @classmethod
     def now(cls) -> Self:
-        cpu = accounting.cpu_seconds_of_ended_children()
-        queued = accounting.queued_seconds_of(os.getpid())
-        for child in own_descendants():
+        cpu = processes.cpu_seconds_of_ended_children()
+        queued = processes.queued_seconds_of(os.getpid())
+        for child in processes.own_descendants():
             with suppress(psutil.Error, OSError):
-                cpu += accounting.cpu_seconds_of(child)
-                queued += accounting.queued_seconds_of(child.pid)
-        return cls(cpu, queued, accounting.times_waited())
+                cpu += processes.cpu_seconds_of(child)
+                queued += processes.queued_seconds_of(child.pid)
+        return cls(cpu, queued, processes.times_waited())

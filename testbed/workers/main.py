@@ -14,19 +14,19 @@ from testbed.native import sanitizers
 from testbed.util import run_cache
 from testbed.util.errors import DISK_ERRORS, MachineError, Unavailable, in_words
 from testbed.util.files import pin_start_folder, without_local_paths
-from testbed.util.system import lifetime
+from testbed.util.system import unix
 from testbed.workers import blame, watching
 
 
 def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> None:
-    lifetime.leave_no_core_dump()
+    unix.leave_no_core_dump()
     signal.signal(signal.SIGINT, signal.default_int_handler)
     heartbeat.share(heartbeat.Heartbeat.from_buffer(mmap.mmap(shared, 0)))
     run_cache.folder.set(run_folder)
     pin_start_folder()
     sanitizers.take_from_environment()
-    lifetime.die_with_the_host(lifeline)
-    lifetime.adopt_orphans()
+    unix.die_with_the_host(lifeline)
+    unix.adopt_orphans()
     watching.begin()
 
     connection = Connection(calls)
@@ -56,7 +56,7 @@ def _machine_fault_behind(error: BaseException | None) -> OSError | None:
     while error is not None:
         if isinstance(error, OSError) and error.errno in DISK_ERRORS:
             return error
-        if isinstance(error, BrokenPipeError) and lifetime.nobody_reads_stderr():
+        if isinstance(error, BrokenPipeError) and unix.nobody_reads_stderr():
             return error
         error = error.__context__
     return None

@@ -86,7 +86,8 @@ class Worker:
         self._memory_checked_at = time.monotonic()
 
     def __enter__(self) -> Self:
-        from testbed.workers.family import Family  # late, so that workers do not import psutil
+        # Imported late, so that a game's workers need not import psutil.
+        from testbed.util.system.processes import ProcessTree
 
         environment = _common_environment()
         with ExitStack() as ours, ExitStack() as theirs:
@@ -112,7 +113,7 @@ class Worker:
                 env=environment | self._environment,
                 start_new_session=True,
             )
-            self._family = Family(self._process.pid)
+            self._family = ProcessTree(self._process.pid)
             self._resources = ours.pop_all()
         return self
 

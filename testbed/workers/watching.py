@@ -19,7 +19,7 @@ from testbed.model import plugin_files
 from testbed.model.plugin_files import Role
 from testbed.util import PROJECT
 from testbed.util.files import TIMED_VARIABLE
-from testbed.util.system.libraries import loaded_libraries
+from testbed.util.system.unix import loaded_libraries
 from testbed.workers.python_path import sitecustomize
 
 _WATCHERS = (__file__, sitecustomize.__file__)

@@ -23,7 +23,7 @@ from testbed.poker.rules.variant import (
 from testbed.poker.rules.variants import BUILT_IN, HOLDEM, OMAHA_LOW, variant_named
 from testbed.util import log
 from testbed.util.errors import InputError, Unavailable
-from testbed.util.forks import no_fork
+from testbed.util.system import no_fork
 from testbed.util.text import any_of
 
 _ROWS_AT_ONCE = 1 << 14  # where rows have to be copied, the copy stays in cache

@@ -15,7 +15,7 @@ from testbed.poker.rules.variant import Variant, board_sizes, hand_sizes, in_dec
 from testbed.poker.rules.variants import HOLDEM
 from testbed.util.errors import InputError
 from testbed.util.files import located
-from testbed.util.forks import no_fork
+from testbed.util.system import no_fork
 from testbed.util.text import any_of
 
 _HANDS_AT_ONCE = 1 << 15  # they stay in cache

@@ -23,7 +23,7 @@ from testbed.poker.evaluators.functions import toolchains
 from testbed.poker.evaluators.functions.entrants import Program
 from testbed.util import run_cache
 from testbed.util.files import cache_folder, locked
-from testbed.util.processes import own_descendants
+from testbed.util.system.processes import own_descendants
 
 # How the executables of Linux and macOS begin.
 _MACHINE_CODE = (b"\x7fELF", b"\xcf\xfa\xed\xfe", b"\xca\xfe\xba\xbe")

@@ -11,8 +11,8 @@ from pathlib import Path
 from testbed.model import heartbeat, plugin_files
 from testbed.model.findings import Fault, Finding
 from testbed.poker.evaluators.functions.toolchains import environment_for
-from testbed.util.processes import own_descendants
-from testbed.util.system.libraries import loaded_libraries
+from testbed.util.system.processes import own_descendants
+from testbed.util.system.unix import loaded_libraries
 from testbed.util.text import printable
 
 _EXIT_SECONDS = 2.0

@@ -1,9 +1,14 @@
-"""What the kernel knows of running processes, where psutil is too slow or too coarse."""
+"""The processes that a worker has started, and their memory and CPU time.
+
+Any of these processes may end at any moment. Where psutil is too slow or too coarse, the kernel is
+asked directly.
+"""
 
 import ctypes
 import math
 import os
 import time
+from collections.abc import Iterable
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -11,6 +16,7 @@ from pathlib import Path
 import psutil
 
 from testbed.util.system import IS_LINUX, IS_MACOS, IS_WINDOWS
+from testbed.util.system.cpus import pin_thread
 
 if not IS_WINDOWS:
     import resource
@@ -18,7 +24,74 @@ if not IS_WINDOWS:
 _KERNEL_LISTS_CHILDREN = IS_LINUX and Path(f"/proc/self/task/{os.getpid()}/children").exists()
 
 
-def may_have_children() -> bool:
+class ProcessTree:
+    """A worker's process and all its descendants.
+
+    Descendants are remembered once seen, since they cannot be traced after the worker dies.
+    """
+
+    def __init__(self, pid: int) -> None:
+        self._worker: set[psutil.Process] = set()
+        self._descendants: set[psutil.Process] = set()
+        with suppress(psutil.Error):
+            self._worker.add(psutil.Process(pid))
+
+    def refresh(self) -> None:
+        known = [each for each in self._worker | self._descendants if each.is_running()]
+        self._descendants = set(_with_descendants(known)) - self._worker
+
+    def uses_more_than(self, limit_mb: float, *, worker_alone: bool) -> bool:
+        limit = limit_mb * 2**20
+        if sum(map(resident_bytes, self._worker)) > limit:
+            return True
+        everyone = self._worker | self._descendants
+        if worker_alone or sum(map(resident_bytes, everyone)) <= limit:
+            return False
+        return sum(map(_proportional_bytes, everyone)) > limit
+
+    def kill_descendants(self) -> None:
+        self.refresh()
+        for process in self._descendants:
+            with suppress(psutil.Error):
+                process.kill()  # psutil makes sure that the number is still this process's
+
+
+def _proportional_bytes(process: psutil.Process) -> int:
+    """Slower to read, but a page that forked processes share is counted only once among them."""
+    with suppress(psutil.Error):
+        memory = process.memory_full_info()
+        return getattr(memory, "pss", memory.uss)
+    return resident_bytes(process)
+
+
+def _with_descendants(processes: Iterable[psutil.Process]) -> list[psutil.Process]:
+    known = list(processes)
+    for process in known:  # the list grows
+        known += [child for child in _children_of(process) if child not in known]
+    return known
+
+
+def own_descendants() -> list[psutil.Process]:
+    if not _may_have_children():  # this is asked around every timed pass, and most have none
+        return []
+    return _with_descendants([psutil.Process()])[1:]
+
+
+def pin_descendants(core: int) -> None:
+    """Keep every thread of this process's descendants on one core."""
+    for process in own_descendants():
+        with suppress(psutil.Error):
+            for thread in process.threads():
+                pin_thread(thread.id, core)
+
+
+def resident_bytes(process: psutil.Process) -> int:
+    with suppress(psutil.Error):
+        return process.memory_info().rss
+    return 0
+
+
+def _may_have_children() -> bool:
     """A quick answer for this process. On macOS, Python can give one only from 3.13."""
     if hasattr(os, "waitid"):
         try:
@@ -28,7 +101,7 @@ def may_have_children() -> bool:
     return True
 
 
-def children_of(process: psutil.Process) -> list[psutil.Process]:
+def _children_of(process: psutil.Process) -> list[psutil.Process]:
     children = []
     with suppress(psutil.Error, OSError):
         if not _KERNEL_LISTS_CHILDREN:

@@ -1,14 +1,18 @@
-"""How a worker process, and those that it starts, come to an end. Not for Windows."""
+"""What a worker asks of Linux or macOS: to end with the host, and which libraries it has loaded."""
 
 import ctypes
-import fcntl
 import os
-import resource
 import select
 import signal
 import threading
+from contextlib import suppress
+from pathlib import Path
 
-from testbed.util.system import IS_LINUX
+from testbed.util.system import IS_LINUX, IS_MACOS, IS_WINDOWS
+
+if not IS_WINDOWS:
+    import fcntl
+    import resource
 
 _PR_SET_CHILD_SUBREAPER = 36
 
@@ -41,3 +45,18 @@ def nobody_reads_stderr() -> bool:
     output = select.poll()
     output.register(2, select.POLLERR)
     return bool(output.poll(0))
+
+
+def loaded_libraries(pid: int | None = None) -> set[str]:
+    """Their paths. macOS tells only those of this process, which is the default."""
+    with suppress(OSError):
+        lines = os.fsdecode(Path(f"/proc/{pid or 'self'}/maps").read_bytes()).splitlines()
+        rows = (line.split(maxsplit=5) for line in lines if " r-x" in line)
+        return {row[5] for row in rows if row[5:] and row[5].startswith("/")}
+    if IS_MACOS and not pid:
+        with suppress(AttributeError):
+            loader = ctypes.CDLL(None)
+            loader._dyld_get_image_name.restype = ctypes.c_char_p
+            names = map(loader._dyld_get_image_name, range(loader._dyld_image_count()))
+            return {os.fsdecode(name) for name in names if name}
+    return set()
