@@ -7,7 +7,6 @@ from .model.cards import parse_cards as parse_cards
 from .model.findings import CheckResult as CheckResult
 from .model.findings import Finding as Finding
 from .model.hooks import hookimpl as hookimpl
-from .model.old_names import SolverInfo as SolverInfo
 from .model.plugin import PluginInfo as PluginInfo
 from .model.settings import PluginOptions as PluginOptions
 from .model.settings import Settings as Settings

@@ -22,7 +22,6 @@ which_deal = options.together(
     click.option("--deal", type=int, metavar="N", help="Deal 1..32000, as fc-solve numbers them."),
     click.option("--seed", type=int, help="A random deal from this seed."),
     click.option("--nth", type=int, metavar="K", help="The seed's Kth deal, and not its first."),
-    click.option("--random", type=int, hidden=True),  # an earlier release's name for --nth
 )
 winnable = click.option(
     "--winnable", is_flag=True, help="Go on to the next deal until one can be won."
@@ -62,7 +61,7 @@ def resumed(text: str, name: str) -> Game:
 
 
 def is_given(chosen: dict[str, Any]) -> bool:
-    return any(chosen.get(key) is not None for key in ("file", "deal", "seed", "nth", "random"))
+    return any(chosen.get(key) is not None for key in ("file", "deal", "seed", "nth"))
 
 
 def draw_a_seed(chosen: dict[str, Any]) -> None:
@@ -89,13 +88,10 @@ def _first_winnable(deals: Callable[[int], Puzzle], number: int) -> Position:
 
 
 def _seed_and_number(chosen: dict[str, Any]) -> tuple[int, int] | None:
-    seed = chosen.pop("seed")
-    numbers = [n for n in (chosen.pop("nth"), chosen.pop("random")) if n is not None]
-    if seed is None and not numbers:
+    seed, nth = chosen.pop("seed"), chosen.pop("nth")
+    if seed is None and nth is None:
         return None
-    if len(numbers) > 1:
-        raise click.UsageError("--random is another name for --nth; give only one")
-    if numbers and numbers[0] < 1:
+    if nth is not None and nth < 1:
         raise InputError("--nth counts a seed's deals from 1")
     settings = Settings() if seed is None else Settings(seed=seed)
-    return settings.seed, numbers[0] if numbers else 1
+    return settings.seed, nth or 1

@@ -16,7 +16,6 @@ _GAMES = click.IntRange(1, 10**10)
 @click.command()
 @click.option("--deals", metavar="A-B", help="These numbered deals.")
 @click.option("--games", "count", type=_GAMES, metavar="N", help="The first N deals of --seed.")
-@click.option("--random", type=_GAMES, hidden=True)  # an earlier release's name for --games
 @options.seed
 @options.solver("search")
 @solver_options.shorten
@@ -24,20 +23,19 @@ _GAMES = click.IntRange(1, 10**10)
 @solver_options.limits
 @options.long_job
 @options.as_json
-def survey(deals: str | None, solver: str, as_json: bool, **chosen: Any) -> None:
+def survey(deals: str | None, count: int | None, solver: str, as_json: bool, **chosen: Any) -> None:
     """Play many deals, for the win rate and the scores.
 
     Example: testbed eightoff survey --games 100000 --seed 7
     """
     from testbed_eightoff import surveys
 
-    counts = [n for n in (chosen.pop("count"), chosen.pop("random")) if n is not None]
-    if len(counts) + (deals is not None) != 1:
+    if (count is None) == (deals is None):
         raise click.UsageError("give either --deals A-B or --games N")
     solver = solver_options.solver(solver, chosen)
     limits, settings = solver_options.limits_and_settings(chosen)
-    numbers = range(1, counts[0] + 1) if counts else _range(str(deals))
-    result = surveys.survey(solver, numbers, settings.seed if counts else None, limits, settings)
+    numbers = range(1, count + 1) if count else _range(str(deals))
+    result = surveys.survey(solver, numbers, settings.seed if count else None, limits, settings)
     options.show(result, display.survey, as_json)
 
 

@@ -13,7 +13,6 @@ from testbed.model.cards import DECK, Card, card_name, checked_cards, face_of, s
 from testbed.model.findings import CheckResult, ExhaustivePlan, Fault, Finding
 from testbed.model.heartbeat import alive, doing
 from testbed.model.hooks import hookspec
-from testbed.model.old_names import Game, Sequel, Solver, Verdict
 from testbed.model.plugin import LoadedPlugin, NameRule
 from testbed.model.suite import Figure, Quality, Suite, Task, Workload
 from testbed.util.errors import MachineError, Unavailable
@@ -34,13 +33,13 @@ from testbed.util.text import columns, counted, histogram, listing, long_duratio
 # `testbed --help` imports this module, so the names that are slow to import load on first use.
 if TYPE_CHECKING:
     from testbed.games.native import load_c
-    from testbed.games.solvers import Connection, connect, map_shards, shards_in_checkpoint, spread
+    from testbed.games.solvers import Connection, connect, map_shards, shards_in_checkpoint
 else:
     __getattr__, _, _ = lazy_loader.attach(
         __name__,
         submod_attrs={
             "native": ["load_c"],
-            "solvers": ["Connection", "connect", "map_shards", "shards_in_checkpoint", "spread"],
+            "solvers": ["Connection", "connect", "map_shards", "shards_in_checkpoint"],
         },
     )
 
@@ -53,7 +52,6 @@ __all__ = [
     "Fault",
     "Figure",
     "Finding",
-    "Game",
     "HeldFile",
     "LoadedPlugin",
     "MachineError",
@@ -61,13 +59,10 @@ __all__ = [
     "Output",
     "Quality",
     "SavedGame",
-    "Sequel",
     "Shards",
-    "Solver",
     "Suite",
     "Task",
     "Unavailable",
-    "Verdict",
     "Workload",
     "alive",
     "card_name",
@@ -93,7 +88,6 @@ __all__ = [
     "read_text",
     "require_writable",
     "shards_in_checkpoint",
-    "spread",
     "suit_of",
     "wilson_interval",
     "within",

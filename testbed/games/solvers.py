@@ -125,9 +125,6 @@ def map_shards(
     return total
 
 
-spread = map_shards  # its name in an earlier release
-
-
 def shards_in_checkpoint(settings: Settings) -> int:
     """How many shards the job in `settings.checkpoint` has, or 0 if none has been saved.
 

@@ -7,6 +7,9 @@ search is repeated here, so it must never change.
 Format 1 described a job by the name of a private function and the `repr` of its arguments. The
 digest of an installed plugin may cover the testbed's own C, and in format 1 a built-in had no
 revision. migrations.json has those digests, for the code of the release that wrote each format.
+
+Some public names have been removed since, so a plugin that used them has had to be edited. It still
+counts as the same plugin if putting the old names back gives the saved digest.
 """
 
 import hashlib
@@ -22,6 +25,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from importlib.machinery import PathFinder
+from itertools import product
 from modulefinder import Module, ModuleFinder
 from pathlib import Path
 from typing import Any
@@ -34,10 +38,21 @@ from testbed.model.settings import PluginOptions, call_flags
 from testbed.native import C_SRC
 from testbed.util.importing import import_root
 
+_Reader = Callable[[Path], bytes]
+
 _NAMED_FILE = re.compile(rb"""["'<]([\w./+ -]{1,200})(?=["'>])""")
 _RELATIVE_PATH = re.compile(rb"""["'`](\.\.?/[^"'`\0\n]{0,200})["'`]""")
 _CODE_SUFFIX = re.compile(r"\.(py|toml|inc|[ch](pp|xx|c|h)?)", re.IGNORECASE)
 _CARGO_HASH = re.compile(r"-[0-9a-f]{16}\b")
+_OLD_NAMES = {
+    b"CheckResult": b"Verdict",
+    b"ExhaustivePlan": b"Sequel",
+    b"LoadedPlugin": b"Solver",
+    b"PluginInfo": b"SolverInfo",
+    b"Suite": b"Game",
+    b"exhaustive=": b"sequel=",
+    b"map_shards": b"spread",
+}
 _SHORTEST_JOB, _LONGEST_COPY = 0.2, 2.0  # seconds
 _CHECK = re.compile(r"checking .*: _check_shard\(\d+,\) in (?P<shards>\d+) shards")
 _GAME_JOB = re.compile(
@@ -80,25 +95,25 @@ def upgraded(
         saved = saved | dict(zip(("job", "shards"), _job(saved["job"]), strict=True))
         saved["code"] = saved["source"]
 
-    def as_it_was_known(package: str, revision: str) -> str:
+    def as_it_was_known(package: str, revision: str, read: _Reader) -> str:
         if not is_format_1:
-            return revision or _package_digest(package)
+            return revision or _package_digest(package, read)
         if revision == "1" and package in release["format_1_packages"]:
             return str(release["format_1_packages"][package])
-        return _package_digest(package, c_sources[0])
+        return _package_digest(package, read, c_sources[0])
 
     found = _found_files(plugins, path.resolve())
     # The search took in all of Cargo's `target`, to which a build for this CPU has since added.
     older = [f for f in found if not (_CARGO_HASH.search(str(f)) and f.stat().st_mtime > saved_at)]
-    for files in (found, older):
-        if saved["source"] == _plugins_digest(job, plugins, files, as_it_was_known):
+    for read, files in product((Path.read_bytes, _with_old_names), (found, older)):
+        if saved["source"] == _plugins_digest(job, plugins, files, read, as_it_was_known):
             break
     else:
         return saved | {"code": {}}
 
     has_same_code = "code" not in saved or any(
-        saved["code"] == _plugins_digest(job, plugins, files, partial(_code_digest, c_src))
-        for c_src in c_sources
+        saved["code"] == _plugins_digest(job, plugins, files, each, partial(_code_digest, c_src))
+        for each, c_src in product((Path.read_bytes, _with_old_names), c_sources)
     )
     is_built_in = all(source.is_built_in for source in plugins.sources)
     if job.needs_one_build and not (has_same_code or is_built_in):
@@ -110,13 +125,14 @@ def upgraded(
     # The digest has vouched for these. Most of what it took in of a build is by-products.
     covered = {names.name_of(str(file)): file for file in (*map(Path.resolve, files), *installed)}
     kept = [name for name in covered if name in plugins.files or not (is_built or installed)]
+    unedited = [] if is_built else [f for f in covered.values() if read(f) == f.read_bytes()]
     return saved | {
         "code": code
         | {
             "files": {name: digest for name in kept if (digest := names.digest_of(name))},
             "builds": saved.get("builds", {}),
             "is_mixed": not (has_same_code or job.needs_one_build),
-            "saved_at": _end_of_any_copying(saved_at, [] if is_built else covered.values()),
+            "saved_at": _end_of_any_copying(saved_at, unedited),
             "has_baseline_cpu": is_built,
         }
     }
@@ -132,27 +148,36 @@ def _end_of_any_copying(saved_at: float, unchanged: Iterable[Path]) -> float:
     return saved_at if newest < saved_at - _SHORTEST_JOB else max(newest, saved_at) + _LONGEST_COPY
 
 
+def _with_old_names(path: Path) -> bytes:
+    content = path.read_bytes()
+    for new, old in _OLD_NAMES.items() if path.suffix == ".py" else ():
+        content = re.sub(rb"\b%s\b" % new, old, content)
+    return content
+
+
 def _plugins_digest(
-    job: Job, plugins: Plugins, files: Sequence[Path], identify: Callable[[str, str], str]
+    job: Job,
+    plugins: Plugins,
+    files: Sequence[Path],
+    read: _Reader,
+    identify: Callable[[str, str, _Reader], str],
 ) -> str:
-    """`identify(package, revision)` gives the text that stands for an installed plugin."""
+    """`identify(package, revision, read)` gives the text that stands for an installed plugin."""
     options, revisions = job.settings.options, zip(plugins.sources, plugins.revisions, strict=True)
     installed = {source: each for source, each in revisions if isinstance(source, Installed)}
-    texts = [identify(source.package, revision) for source, revision in installed.items()]
+    texts = [identify(source.package, revision, read) for source, revision in installed.items()]
     texts += plugins.words(PluginOptions(flags=options.flags, libraries=options.libraries))
     texts += ["lower wins"] * options.lower_wins + call_flags(replace(options, lower_wins=False))
-    return _combined(
-        [*(_digest(t.encode()) for t in texts), *(_digest(f.read_bytes()) for f in files)]
-    )
+    return _combined([*(_digest(t.encode()) for t in texts), *(_digest(read(f)) for f in files)])
 
 
-def _code_digest(c_src: Iterable[bytes], package: str, _revision: str) -> str:
-    return _package_digest(package, c_src)
+def _code_digest(c_src: Iterable[bytes], package: str, _revision: str, read: _Reader) -> str:
+    return _package_digest(package, read, c_src)
 
 
-def _package_digest(package: str, c_src: Iterable[bytes] = ()) -> str:
+def _package_digest(package: str, read: _Reader, c_src: Iterable[bytes] = ()) -> str:
     """`c_src` has digests to add if the package uses the testbed's C."""
-    contents = [path.read_bytes() for path in _files_of_package(package)]
+    contents = [read(path) for path in _files_of_package(package)]
     uses_our_c = any(b"C_SRC" in data for data in contents)
     return _combined([*map(_digest, contents), *(c_src if uses_our_c else ())])
 

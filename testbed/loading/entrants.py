@@ -54,14 +54,10 @@ class Entrant(PluginInfo):
     def available(self) -> bool:
         return not self.unavailable
 
-    @property
-    def reason(self) -> str:
-        """Why it is not available, if it is not."""
-        return self.unavailable
-
     def to_json(self) -> dict[str, Any]:
-        names = ("name", "suite", "available", "language", "summary", "reason")
-        return {name: getattr(self, name) for name in names} | {"variants": list(self.variants)}
+        names = ("name", "suite", "available", "language", "summary")
+        fields = {name: getattr(self, name) for name in names}
+        return fields | {"reason": self.unavailable, "variants": list(self.variants)}
 
 
 def suite_of(entrant: Entrant) -> Suite | None:
@@ -91,9 +87,9 @@ def select(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
         if entrant.available or entrant._fault:
             chosen += in_each_variant
         elif by_name:
-            raise InputError(f"{entrant.name} is unavailable: {entrant.reason}")
+            raise InputError(f"{entrant.name} is unavailable: {entrant.unavailable}")
         else:
-            log.warning("%s is skipped: %s", entrant.name, entrant.reason)
+            log.warning("%s is skipped: %s", entrant.name, entrant.unavailable)
     return chosen
 
 

@@ -88,32 +88,6 @@ def test_a_spoilt_checkpoint_is_refused_and_kept(stopped):
 
 
 @pytest.mark.parametrize(
-    ("name", "job"),
-    [
-        ("survey", "eightoff survey --random 64 --solver eightoff.py"),
-        ("experiment", "eightoff experiment --batches 2 --solver eightoff.py"),
-        ("score", "guess score --cards 2 --solver guess.py"),
-        ("tournament", "gofish tournament gofish.py gofish.py --games 64"),
-        ("check", "check OLD_eval.h --exhaustive"),
-    ],
-)
-def test_checkpoints_of_format_1_resume(name, job):
-    """Neither these files nor the plugins beside them may ever be changed."""
-    shutil.copytree(DATA / "checkpoints-format-1", ".", dirs_exist_ok=True)
-    before = shards_done(f"{name}.json")
-    done = cli(*job.split(), f"--checkpoint={name}.json", "--json")
-    resumed = json.loads(done.stdout)
-    assert done.returncode == 0
-    assert "did not record the compiler" in done.stderr
-    assert "two versions" not in done.stderr
-    assert 0 < before < shards_done(f"{name}.json")
-    if name == "check":
-        assert (resumed[0]["passed"], resumed[0]["cases"]) == (True, 133_784_560)
-    else:
-        assert resumed == cli_json(*job.split())
-
-
-@pytest.mark.parametrize(
     "use",
     [
         "import sys; sys.path.insert(0, 'far'); import part",

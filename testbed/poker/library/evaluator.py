@@ -39,7 +39,7 @@ class ChosenEvaluator:
             if others or entrant.suite != "poker":
                 raise InputError(f"{plugin} is not one poker evaluator; see `testbed list`")
             if not entrant.available:
-                raise InputError(f"{entrant.name} is unavailable: {entrant.reason}")
+                raise InputError(f"{entrant.name} is unavailable: {entrant.unavailable}")
         self.name = entrant.name
         wanted = variant_named(variant or entrant.variant or HOLDEM)
         if wanted not in all_variants():  # the evaluator's process has only the variant's name

@@ -53,7 +53,7 @@ def test_unsolvable_and_gave_up_are_told_apart():
 
 
 def test_deal_solve_and_verify_make_a_pipeline():
-    board = write("board.txt", cli("eightoff", "deal", "--seed", 4, "--random", 9).stdout)
+    board = write("board.txt", cli("eightoff", "deal", "--seed", 4, "--nth", 9).stdout)
     assert parse_board(board.read_text()) == random_deal(4, 9)
     moves = cli("eightoff", "solve", board, "--notation").stdout
     assert cli_json("eightoff", "verify", board, "-", stdin=moves)["valid"]
@@ -103,7 +103,7 @@ def test_a_survey_is_the_same_for_any_number_of_jobs():
     assert one == three
     assert (one["games"], one["won"], one["gave_up"]) == (300, 298, [])
     assert (one["unsolvable"], sum(one["scores"])) == ([465, 644], 300)
-    assert "Won 50 of 50" in cli("eightoff", "survey", "--random", 50).stdout
+    assert "Won 50 of 50" in cli("eightoff", "survey", "--games", 50).stdout
 
 
 def test_the_interval_is_wilsons():
@@ -113,7 +113,7 @@ def test_the_interval_is_wilsons():
 
 def test_the_experiment_is_a_survey_in_batches():
     result = cli_json("eightoff", "experiment", "--batches", 3)
-    whole = cli_json("eightoff", "survey", "--random", 300, "--solver", "greedy")
+    whole = cli_json("eightoff", "survey", "--games", 300, "--solver", "greedy")
     wins = [batch["wins"] for batch in result["batches"]]
     assert (sum(wins), result["variance"]) == (whole["won"], pytest.approx(pvariance(wins)))
     assert result["mean_score"] == pytest.approx(whole["mean_score"])
@@ -252,11 +252,3 @@ def test_a_freecell_deal_is_refused_unless_it_shows_eight_cells():
     for cells in ("", "Freecells: - - - -\n"):
         assert "FreeCell deal" in refused("eightoff", "solve", "-", stdin=cells + board)
     assert cli_json("eightoff", "solve", "-", stdin=f"Freecells:{' -' * 8}\n{board}")["verdict"]
-
-
-@pytest.mark.parametrize(("command", "flag"), [("deal", "--nth"), ("survey", "--games")])
-def test_random_is_still_another_name(command, flag):
-    new, old = (cli_json("eightoff", command, "--seed", 3, name, 5) for name in (flag, "--random"))
-    assert new == old
-    assert "--random" not in cli("eightoff", command, "--help").stdout
-    assert "give" in refused("eightoff", command, flag, 5, "--random", 6)
