@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from testbed.loading.suites import each_suite
+from testbed.model.loader import loader_of
 from testbed.model.plugin import NameRule
 from testbed.model.settings import PathLike
 from testbed.util import PROJECT
@@ -51,12 +52,12 @@ def new(kind: str, name: str, parent: PathLike = ".", *, variant: str | None = N
 
 def _entrant_templates(kind: str, name: str, variant: str | None) -> tuple[Mapping[str, Path], str]:
     """The template of each file, and the variant that the entrant will play."""
-    suite_of = {each: suite for suite in each_suite() for each in suite.plugin_templates()}
+    suite_of = {each: suite for suite in each_suite() for each in loader_of(suite).templates()}
     if kind not in suite_of:
         raise InputError(f"there is no kind {kind!r}; the kinds are {listing([*suite_of, _GAME])}")
     suite = suite_of[kind] if variant is None else suite_of[kind].in_variant(variant)
-    suite.name_rule.require(name)
-    if not (templates := suite.plugin_templates().get(kind)):
+    loader_of(suite).name_rule.require(name)
+    if not (templates := loader_of(suite).templates().get(kind)):
         raise InputError(
             f"there is no template for {variant}, which another package adds; start from a "
             "built-in variant, and change its rules and the variant that it declares"
@@ -68,7 +69,7 @@ def _game_templates(name: str, variant: str | None) -> Mapping[str, Path]:
     _GAME_NAMES.require(name)
     if variant is not None:
         raise InputError("a new game has no variants, so leave out --variant")
-    prefixes = {suite.hook_prefix: suite.name for suite in each_suite()}
+    prefixes = {loader_of(suite).hook_prefix: suite.name for suite in each_suite()}
     if name.lower() in prefixes.values() or f"{name.lower()}_" in (*prefixes, f"{PROJECT}_"):
         raise InputError(f"the name {name} is taken; choose another")
     folder = Path(__file__).with_name("templates") / _GAME

@@ -22,6 +22,7 @@ from testbed.loading.sources import Source
 from testbed.loading.started import loaded, started, stop_plugins
 from testbed.loading.suites import suite_named
 from testbed.model.findings import Fault
+from testbed.model.loader import loader_of
 from testbed.model.plugin import LoadedPlugin
 from testbed.model.settings import PathLike, PluginOptions, Settings, as_names
 from testbed.util.errors import InputError, Unavailable, did_you_mean
@@ -137,7 +138,7 @@ def _find(game: str, given: PathLike, settings: Settings) -> Source:
     if is_path(given):
         return from_path(given, settings.options)
     suite = suite_named(game)
-    prefix = suite.entrant_prefix if suite else f"{game}."
+    prefix = loader_of(suite).entrant_prefix if suite else f"{game}."
     name = prefix.lower() + str(given).lower().removeprefix(prefix.lower())
     # An entry point usually has its plugin's name, which saves importing all the other plugins.
     for source in installed_sources():

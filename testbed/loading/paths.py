@@ -7,7 +7,15 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from testbed.loading.sources import OtherFile, PythonFile, Source
-from testbed.loading.suites import each_suite, games_in, is_game_file, suite_named
+from testbed.loading.suites import (
+    each_suite,
+    games_in,
+    is_game_file,
+    suite_at,
+    suite_named,
+    suite_references,
+)
+from testbed.model.loader import loader_of
 from testbed.model.settings import PathLike, PluginOptions
 from testbed.util.errors import InputError
 
@@ -69,16 +77,17 @@ def _has_entrant_hooks(path: Path) -> bool:
 def from_path(plugin: PathLike, options: PluginOptions) -> Source:
     given = Path(plugin)
     for suite in each_suite() if is_function(given) else ():
-        if (opened := suite.open_function(str(plugin), options)) is not None:
+        if (opened := loader_of(suite).open_function(str(plugin), options)) is not None:
             return OtherFile(given.name, str(given.resolve()), opened, given.resolve().parent)
     if not exists(given):
         raise InputError(f"there is no file or folder {given}")
     path = (_plugin_in(given) if given.is_dir() else given).resolve()
     if path.suffix.lower() == ".py":
         return PythonFile(path.name, str(path), path, options=options)
-    for suite in each_suite():
-        if (opened := suite.open_plugin_file(path, options)) is not None:
-            return OtherFile(path.name, str(path), opened, path.parent)
+    for reference in suite_references().values():
+        owner = suite_at(reference)
+        if owner and (opened := owner.open_plugin_file(path, options)) is not None:
+            return OtherFile(path.name, str(path), opened, path.parent, suite_reference=reference)
     raise InputError(
         f"{given} is not a plugin: give a .py file, FILE:FUNCTION, a header, a manifest or a folder"
     )
@@ -89,7 +98,8 @@ def _plugin_in(folder: Path) -> Path:
     candidates = [
         path
         for path in files
-        if _has_entrant_hooks(path) or any(suite.is_plugin_file(path) for suite in each_suite())
+        if _has_entrant_hooks(path)
+        or any(loader_of(suite).is_plugin_file(path) for suite in each_suite())
     ]
     # A manifest and the header that it describes are one plugin.
     candidates = [path for path in candidates if path.suffix.lower() == ".toml"] or candidates

@@ -18,6 +18,7 @@ from testbed.loading.suites import Reference, each_suite, games_in, suite_at, su
 from testbed.model import heartbeat, plugin_files
 from testbed.model.findings import Fault, Finding
 from testbed.model.hooks import has_hooks
+from testbed.model.loader import loader_of
 from testbed.model.plugin import LoadedPlugin
 from testbed.model.settings import PluginOptions
 from testbed.model.suite import Suite
@@ -99,12 +100,12 @@ class Source(ABC):
             return hasattr(plugin, f"{name}_info"), references[name].startswith(f"{PROJECT}.")
 
         for name in sorted(references, key=likelihood, reverse=True):
-            if (suite := suite_at(references[name])) and suite.accepts_plugin(plugin):
+            if (suite := suite_at(references[name])) and loader_of(suite).accepts(plugin):
                 return references[name]
         # A plugin that lacks only its `info` hook goes to the suite that will say so.
         for reference in references.values():
             suite = suite_at(reference)
-            if suite and any(name.startswith(suite.hook_prefix) for name in dir(plugin)):
+            if suite and _has_a_hook_of(suite, plugin):
                 return reference
         names = ", ".join(suite.name for suite in each_suite())
         message = f"{self.origin} has no hooks of any suite ({names})."
@@ -161,7 +162,7 @@ class PythonFile(Source):
         """Its game may be in the same folder, and need not be installed."""
         for file in games_in(self.path.parent):
             suite = suite_at(file)
-            if suite and any(name.startswith(suite.hook_prefix) for name in dir(plugin)):
+            if suite and _has_a_hook_of(suite, plugin):
                 return file
         return super()._find_suite(plugin)
 
@@ -192,6 +193,11 @@ def in_one_worker(sources: Sequence[Source]) -> list[Source]:
     if len(company) < 2:
         return list(sources)
     return [each if each.is_built_in else replace(each, company=(*company,)) for each in sources]
+
+
+def _has_a_hook_of(suite: Suite, plugin: object) -> bool:
+    prefix = loader_of(suite).hook_prefix
+    return any(name.startswith(prefix) for name in dir(plugin))
 
 
 def _plugin_in(imported: object) -> object:

@@ -1,5 +1,6 @@
 """What a plugin says about itself, and the plugin once a worker has loaded it."""
 
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
@@ -71,3 +72,39 @@ class NameRule(NamedTuple):
     def require(self, name: str) -> None:
         if not self.allows(name):
             raise InputError(f"{name!r} cannot name {self.entrant}: use {self.words}")
+
+
+SOLVER_NAMES = NameRule(
+    "a solver", r"[A-Za-z]\w{0,23}", "a letter and then up to 23 letters, digits or underscores"
+)
+
+
+def require_valid_info(
+    info: object,
+    hook: str,
+    info_type: type[PluginInfo],
+    names: NameRule,
+    find_variant: Callable[[str], object],
+) -> None:
+    """`info` is what `hook` returned. `find_variant` raises InputError for an unknown variant."""
+
+    def fault(problem: str) -> Fault:
+        return Fault(Finding("hook", f"{hook} {problem}{'' if problem[-1] in '.?' else '.'}"))
+
+    if not isinstance(info, info_type):
+        raise fault(f"must return a testbed.{info_type.__name__}, not {info!r:.60}")
+    if not names.allows(info.name):
+        raise fault(f"gives the name {info.name!r:.60}; a name is {names.words}")
+    for text in ("summary", "language", "unavailable", "revision"):
+        if not isinstance(getattr(info, text), str):
+            raise fault(f"must give {text} as a string")
+    is_list = isinstance(info.data_files, list | tuple)
+    if not is_list or not all(isinstance(file, str | os.PathLike) for file in info.data_files):
+        raise fault('must give data_files as a list of paths, such as ["table.bin"]')
+    if not isinstance(info.variants, list | tuple):
+        raise fault(f"must give variants as a list of names, not {info.variants!r:.60}")
+    for variant in info.variants:
+        try:
+            find_variant(variant)
+        except InputError as error:
+            raise fault(f"gives a variant that cannot be played: {error}") from None

@@ -5,17 +5,17 @@ entrants, runs them in worker processes, times them and reports on them. All tha
 problem is what the suite's `Suite` object tells it.
 """
 
-import os
+import re
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any
 
-from testbed.model.findings import CheckResult, Fault, Finding
+from testbed.model.findings import CheckResult, Finding
 from testbed.model.hooks import bind_hooks
-from testbed.model.plugin import LoadedPlugin, NameRule, PluginInfo
+from testbed.model.plugin import SOLVER_NAMES, LoadedPlugin, PluginInfo, require_valid_info
 from testbed.model.settings import PluginOptions, Settings
 from testbed.util.errors import InputError
 
@@ -123,6 +123,8 @@ class Suite(ABC):
     workloads: Sequence[Workload]
     #: A working solver for `testbed new` to copy, with `{{ name }}` in place of its name.
     template: Path | None = None
+    #: The variant of the game that this object is for, if the game has any. See `in_variant`.
+    variant: str = ""
 
     @abstractmethod
     def check(self, solver: LoadedPlugin, settings: Settings) -> CheckResult:
@@ -140,27 +142,11 @@ class Suite(ABC):
         """How well the entrant does at a workload, for the report to set against its speed."""
         return None
 
-    # Override the rest only if entrants are something other than Python hooks with no set-up.
-
-    #: The variant of the game that this object is for, if the game has any. See `in_variant`.
-    variant: str = ""
-    info_type: type[PluginInfo] = PluginInfo
-    name_rule = NameRule(
-        "a solver", r"[A-Za-z]\w{0,23}", "a letter and then up to 23 letters, digits or underscores"
-    )
-
-    @property
-    def hook_prefix(self) -> str:
-        return f"{self.name}_"
-
-    @property
-    def entrant_prefix(self) -> str:
-        """What the host puts before the name that a plugin gives itself."""
-        return f"{self.name}."
-
     def in_variant(self, name: str) -> "Suite":
         """The suite for another variant of the game. Raises InputError if there is no such one."""
         raise InputError(f"{self.name} has no variants")
+
+    # Override the rest only if plugins are something other than Python hooks with no set-up.
 
     def open_plugin_file(self, path: Path, options: PluginOptions) -> object | None:
         """A picklable plugin for a file that is not Python; None if it is not of this suite's kind.
@@ -169,27 +155,18 @@ class Suite(ABC):
         """
         return None
 
-    def open_function(self, reference: str, options: PluginOptions) -> object | None:
-        """The same for `FILE:FUNCTION` or `MODULE:FUNCTION`, if a function can be an entrant."""
-        return None
-
-    def is_plugin_file(self, path: Path) -> bool:
-        """Whether such a file is the plugin that a user means by naming its folder."""
-        return False
-
-    def accepts_plugin(self, plugin: object) -> bool:
-        return hasattr(plugin, f"{self.hook_prefix}info")
-
     def load_plugin(self, plugin: object, options: PluginOptions) -> LoadedPlugin:
-        """Validate a module or an object as an entrant. Raises a Fault if it is not one."""
-        required = ("info", *self.required)
-        hooks = bind_hooks(plugin, self.hooks, prefix=self.hook_prefix, required=required)
+        """Validate an imported module or object, or what `open_plugin_file` returned.
+
+        Raises a Fault if it is not a plugin of this suite.
+        """
+        prefix = f"{self.name}_"
+        hooks = bind_hooks(plugin, self.hooks, prefix=prefix, required=("info", *self.required))
         info = hooks["info"]()
-        if problem := _problem_with(info, self):
-            end = "" if problem.endswith("?") else "."
-            raise Fault(Finding("hook", f"{self.hook_prefix}info {problem}{end}"))
-        name = self.entrant_prefix + info.name.removeprefix(self.entrant_prefix)
-        return LoadedPlugin(name, hooks, info=info)
+        # A solver may give its name with the game's name before it, or without.
+        names = SOLVER_NAMES._replace(pattern=rf"({re.escape(self.name)}\.)?{SOLVER_NAMES.pattern}")
+        require_valid_info(info, f"{prefix}info", PluginInfo, names, self.in_variant)
+        return LoadedPlugin(f"{self.name}.{info.name.rpartition('.')[2]}", hooks, info=info)
 
     def plugin_started(self, solver: LoadedPlugin) -> AbstractContextManager[object]:
         """Set the entrant up, and afterwards clean up.
@@ -198,61 +175,3 @@ class Suite(ABC):
         start and stop the entrant itself, so that it can test both.
         """
         return nullcontext()
-
-    def start_up_probe(self, solver: LoadedPlugin, seed: int) -> Callable[[], object] | None:
-        """Override this to have the report show each entrant's start-up time and memory.
-
-        Do here whatever is not the entrant's start-up, such as compiling it. Return a function
-        that uses the started entrant enough to bring its tables into memory.
-        """
-        return None
-
-    def split_by_hook(self, solver: LoadedPlugin, seed: int) -> Mapping[str, Task]:
-        """Override this to have `testbed profile` show how the time divides between the hooks.
-
-        Give a task for each hook alone, under the hook's name; one called "together", which calls
-        them all; and one called "loop", which calls none. Their items are those of the first
-        workload, and must be drawn at random.
-        """
-        return {}
-
-    def baseline_plugins(self, languages: Collection[str]) -> Sequence[str]:
-        """Plugins that do no work, as `module:attribute`, to time beside entrants in `languages`.
-
-        They show the cost of the timed loops. If there are none, the host times its own loop.
-        """
-        return ()
-
-    def plugin_templates(self) -> Mapping[str, Mapping[str, Path]]:
-        """For `testbed new`: each kind of plugin, with the Jinja template of each of its files."""
-        if not self.template:
-            return {}
-        ours = Path(__file__).parents[1] / "templates"
-        files = {
-            f"{self.name}_{{name}}.py": self.template,
-            f"test_{self.name}_{{name}}.py": ours / "test.py.jinja",
-            "pyproject.toml": ours / "pyproject.toml.jinja",
-        }
-        return {self.name: files}
-
-
-def _problem_with(info: object, suite: Suite) -> str:
-    if not isinstance(info, suite.info_type):
-        return f"must return a testbed.{suite.info_type.__name__}, not {info!r:.60}"
-    short = info.name.removeprefix(suite.entrant_prefix) if isinstance(info.name, str) else None
-    if not suite.name_rule.allows(short):
-        return f"gives the name {info.name!r:.60}; a name is {suite.name_rule.words}"
-    for text in ("summary", "language", "unavailable", "revision"):
-        if not isinstance(getattr(info, text), str):
-            return f"must give {text} as a string"
-    is_list = isinstance(info.data_files, list | tuple)
-    if not is_list or not all(isinstance(file, str | os.PathLike) for file in info.data_files):
-        return 'must give data_files as a list of paths, such as ["table.bin"]'
-    if not isinstance(info.variants, list | tuple):
-        return f"must give variants as a list of names, not {info.variants!r:.60}"
-    for variant in info.variants:
-        try:
-            suite.in_variant(variant)
-        except InputError as error:
-            return f"gives a variant that cannot be played: {str(error).removesuffix('.')}"
-    return ""

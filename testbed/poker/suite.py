@@ -11,6 +11,9 @@ from pathlib import Path
 from testbed import PluginOptions, Settings
 from testbed.games import CheckResult, Fault, Finding, LoadedPlugin, Suite, Task, Workload
 from testbed.hookspecs import EvaluatorInfo, PetHooks
+from testbed.model.hooks import bind_hooks
+from testbed.model.loader import Loader, loader_of
+from testbed.model.plugin import require_valid_info
 from testbed.poker.evaluators import baselines
 from testbed.poker.evaluators.evaluator import as_evaluator, header_evaluator, python_evaluator
 from testbed.poker.evaluators.functions.entrants import (
@@ -39,10 +42,6 @@ class Poker(Suite):
     name = "poker"
     hooks = PetHooks
     required = ("makecard", "addcard", "evaluate")
-    hook_prefix = "pet_"
-    entrant_prefix = ""
-    info_type = EvaluatorInfo
-    name_rule = EVALUATOR_NAMES
 
     def __init__(self, variant: Variant = HOLDEM) -> None:
         self._variant, self.variant = variant, variant.name
@@ -82,22 +81,16 @@ class Poker(Suite):
             return open_manifest(path, entries, options)
         return open_header(path, options) if suffix in (*HEADER_SUFFIXES, ".toml") else None
 
-    def open_function(self, reference: str, options: PluginOptions) -> Function:
-        return open_function(reference, options)
-
-    def is_plugin_file(self, path: Path) -> bool:
-        return is_header(path) or is_manifest(path)
-
-    def accepts_plugin(self, plugin: object) -> bool:
-        return isinstance(plugin, Header | Function) or super().accepts_plugin(plugin)
-
     def load_plugin(self, plugin: object, options: PluginOptions) -> LoadedPlugin:
         if isinstance(plugin, Function):
             return function_evaluator(plugin, self._variant)
         if isinstance(plugin, Header):
             evaluator = header_evaluator(plugin, options, self._variant)
         else:
-            validated = super().load_plugin(plugin, options)
+            hooks = bind_hooks(plugin, PetHooks, prefix="pet_", required=("info", *self.required))
+            info = hooks["info"]()
+            require_valid_info(info, "pet_info", EvaluatorInfo, EVALUATOR_NAMES, variant_named)
+            validated = LoadedPlugin(info.name, hooks, info=info)
             if "ranktran" in validated.hooks and "rank" not in validated.hooks:
                 strays = [
                     n for n in dir(plugin) if n.startswith("pet") and not hasattr(PetHooks, n)
@@ -110,20 +103,41 @@ class Poker(Suite):
     def plugin_started(self, solver: LoadedPlugin) -> AbstractContextManager[object]:
         return as_evaluator(solver).adapter().started()
 
-    def start_up_probe(self, solver: LoadedPlugin, seed: int) -> Callable[[], object]:
+
+class PokerLoader(Loader):
+    name_rule = EVALUATOR_NAMES
+
+    def __init__(self, suite: Poker) -> None:
+        super().__init__(suite)
+        self.hook_prefix, self.entrant_prefix = "pet_", ""
+        self._variant = variant_named(suite.variant)
+
+    def open_function(self, reference: str, options: PluginOptions) -> Function:
+        return open_function(reference, options)
+
+    def is_plugin_file(self, path: Path) -> bool:
+        return is_header(path) or is_manifest(path)
+
+    def accepts(self, plugin: object) -> bool:
+        return isinstance(plugin, Header | Function) or super().accepts(plugin)
+
+    def start_up_probe(self, plugin: LoadedPlugin, seed: int) -> Callable[[], object]:
         from testbed.poker.workloads.inputs import hands_to_touch_tables
 
-        adapter, hands = as_evaluator(solver).adapter(), hands_to_touch_tables(self._variant, seed)
+        adapter, hands = as_evaluator(plugin).adapter(), hands_to_touch_tables(self._variant, seed)
         return lambda: adapter.touch_tables(hands)
 
-    def split_by_hook(self, solver: LoadedPlugin, seed: int) -> Mapping[str, Task]:
+    def split_by_hook(self, plugin: LoadedPlugin, seed: int) -> Mapping[str, Task]:
         from testbed.poker.workloads.split import split_tasks
 
-        return split_tasks(as_evaluator(solver).adapter(), seed)
+        return split_tasks(as_evaluator(plugin).adapter(), seed)
 
-    def baseline_plugins(self, languages: Collection[str]) -> Sequence[str]:
+    def baselines(self, languages: Collection[str]) -> Sequence[str]:
         names = {"NUL" if language in ("C", "C++") else "NOP" for language in languages} or {"NOP"}
         return [f"{baselines.__name__}:{name}" for name in ("NUL", "NOP") if name in names]
 
-    def plugin_templates(self) -> Mapping[str, Mapping[str, Path]]:
+    def templates(self) -> Mapping[str, Mapping[str, Path]]:
         return templates_for(self._variant)
+
+
+loader_of.register(Poker, PokerLoader)

@@ -5,6 +5,7 @@ from statistics import median
 
 from testbed.loading.sources import Source
 from testbed.loading.started import started
+from testbed.model.loader import loader_of
 from testbed.model.suite import Task
 from testbed.results.profiles import ByHook, HookTime
 from testbed.timing.passes import random_pass
@@ -17,7 +18,7 @@ _MOST_ITEMS = 4**8  # few enough that the hooks are timed, and not the memory th
 
 def time_by_hook(source: Source, seed: int) -> ByHook | None:
     suite, plugin, _ = started(source)
-    if not (tasks := suite.split_by_hook(plugin, seed)):
+    if not (tasks := loader_of(suite).split_by_hook(plugin, seed)):
         return None
     workload = suite.workloads[0]
     numbers = count(2)  # the time by function has had the cases of passes 0 and 1

@@ -10,13 +10,14 @@ from dataclasses import dataclass
 from testbed.loading.entrants import Entrant, identify
 from testbed.loading.sources import Installed, Loaded, Source
 from testbed.model.findings import CheckResult
+from testbed.model.loader import loader_of
 from testbed.model.plugin import LoadedPlugin
 from testbed.model.settings import Settings
 from testbed.model.suite import Suite, Task
 
 
 def baselines_for(suite: Suite, entrants: Sequence[Entrant], settings: Settings) -> list[Entrant]:
-    references = suite.baseline_plugins({entrant.language for entrant in entrants})
+    references = loader_of(suite).baselines({entrant.language for entrant in entrants})
     if references:
         sources = [Installed("baseline", each, each, variant=suite.variant) for each in references]
         found = identify(sources, settings)
@@ -35,6 +36,7 @@ class _Idle(Source, Suite):
     """
 
     workload: str
+    name = "idle"
 
     def plugin(self) -> object:
         return self

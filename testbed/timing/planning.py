@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from testbed.loading.sources import Source
 from testbed.loading.started import started, stop_plugins
+from testbed.model.loader import loader_of
 from testbed.model.suite import Quality, Task, Workload
 from testbed.timing.passes import Pass, random_pass, stages, warm_up
 from testbed.util.stopwatch import Stopwatch
@@ -72,7 +73,7 @@ def prepare(
         if (task := suite.task(plugin, workload.name, seed))
     ]
     qualities = {w.name: found for w in workloads if (found := suite.quality(plugin, w.name, seed))}
-    has_start_up = suite.start_up_probe(plugin, seed) is not None
+    has_start_up = loader_of(suite).start_up_probe(plugin, seed) is not None
     stop_plugins()
     return Preparation(plans, qualities, has_start_up)
 

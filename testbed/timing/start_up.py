@@ -10,6 +10,7 @@ from testbed.loading.entrants import Entrant
 from testbed.loading.sources import Source
 from testbed.loading.suites import suite_at
 from testbed.model import heartbeat, plugin_files
+from testbed.model.loader import loader_of
 from testbed.model.settings import Settings
 from testbed.results.records import Footprint
 from testbed.util.files import TABLES_VARIABLE
@@ -42,7 +43,7 @@ def _start_up(source: Source, seed: int) -> tuple[float, int]:
         return time.perf_counter(), sum(map(resident_bytes, [process, *own_descendants()]))
 
     before_import, (suite, plugin, _), after_import = reading(), source.load(), reading()
-    use = suite.start_up_probe(plugin, seed)
+    use = loader_of(suite).start_up_probe(plugin, seed)
     assert use is not None
     before_start = reading()
     with suite.plugin_started(plugin):
