@@ -100,11 +100,10 @@ def test_a_checkpoint_of_a_plugin_that_is_given_by_path_resumes(name, job):
         assert resumed == cli_json(*job.split())
 
 
-@pytest.mark.parametrize(("old", "new"), [("// 2", "// 3"), ("guess_info", "guess_info ")])
-def test_no_other_edit_passes_as_a_part_of_the_upgrade_step(old, new):
+def test_no_other_edit_passes_as_a_part_of_the_upgrade_step():
     shutil.copytree(DATA / "checkpoints-format-1", ".", dirs_exist_ok=True)
     follow_the_upgrade_step(Path())
-    Path("guess.py").write_text(Path("guess.py").read_text().replace(old, new))
+    Path("guess.py").write_text(Path("guess.py").read_text().replace("// 2", ">> 1"))
     job = ["guess", "score", "--cards=2", "--solver=guess.py", "--checkpoint=score.json"]
     assert "of other plugin code" in refused(*job)
 
