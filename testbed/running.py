@@ -17,7 +17,6 @@ from testbed.loading.suites import each_suite
 from testbed.model.findings import CheckResult
 from testbed.model.settings import PathLike, Settings, as_names, call_flags
 from testbed.model.suite import Suite, Workload
-from testbed.model.variants import label
 from testbed.results.file import make_results
 from testbed.results.records import TIMING_METHOD, Results, results_file
 from testbed.timing.rounds import SCHEDULES, Measurements, time_suite
@@ -80,7 +79,7 @@ def _check_and_time(
     in_full = {(each.suite, each.variant) for each in entrants if not each._is_extra}
     built_in = [each for each in entrants if is_built_in(each)]
     brief = [e for e in built_in if trusts_built_ins or (e.suite, e.variant) not in in_full]
-    checks = {label(each): each for each in check_entrants(entrants, settings, briefly=brief)}
+    checks = {each.label: each for each in check_entrants(entrants, settings, briefly=brief)}
 
     measured: list[Measurements] = []
     workloads: list[Workload] = []
@@ -88,7 +87,7 @@ def _check_and_time(
     for suite in suites:
         key = suite.name, suite.variant
         chosen = [w for w in suite.workloads if w.name in (settings.workloads or [w.name])]
-        passed = [e for e in entrants if (e.suite, e.variant) == key and checks[label(e)].passed]
+        passed = [e for e in entrants if (e.suite, e.variant) == key and checks[e.label].passed]
         if not passed or (key not in in_full and not settings.workloads):
             chosen = chosen[:1]
         if chosen:
@@ -105,12 +104,20 @@ def _check_and_time(
             except (MachineError, OSError) as error:
                 if not any(each.turns for each in measured):
                     raise
-                failure = f"{error}. So {label(suite)} and any later suite were not timed"
+                failure = f"{error}. So {suite.label} and any later suite were not timed"
                 break
-            workloads += [replace(w, suite=suite.name, variant=suite.variant) for w in chosen]
+            workloads += [
+                replace(
+                    w,
+                    suite=suite.name,
+                    variant=suite.variant,
+                    default_variant=suite.default_variant,
+                )
+                for w in chosen
+            ]
 
     for each in measured:
-        name = label(each.entrant)
+        name = each.entrant.label
         if each.fault and each.is_baseline:
             log.warning("the baseline %s has no time: %s", name, each.fault.message)
         elif each.fault:

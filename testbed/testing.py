@@ -11,7 +11,6 @@ from unittest.mock import patch
 from testbed.checking import check
 from testbed.model.findings import CheckResult, finding_lines
 from testbed.model.settings import PathLike, Settings
-from testbed.model.variants import label
 from testbed.util.errors import InputError
 
 __all__ = ["assert_conforms"]
@@ -46,7 +45,7 @@ def assert_conforms(
     (result,) = results
     if not result.passed:
         findings = finding_lines(result.findings)
-        raise AssertionError("\n".join([f"{label(result)} failed the check:", *findings]))
+        raise AssertionError("\n".join([f"{result.label} failed the check:", *findings]))
     return result
 
 

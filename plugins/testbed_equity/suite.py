@@ -13,6 +13,7 @@ from testbed_equity.variants import rules_of
 
 class Equity(Suite):
     name = "equity"
+    default_variant = Matchup.variant
     hooks = EquityHooks
     template = Path(__file__).with_name("calculator.py.jinja")
 

@@ -13,7 +13,6 @@ from testbed.loading.sources import Source
 from testbed.model import heartbeat, saved_findings
 from testbed.model.findings import CheckResult, Fault, Finding
 from testbed.model.settings import PathLike, Settings
-from testbed.model.variants import label
 from testbed.util import log
 from testbed.util.errors import InputError, MachineError, Unavailable
 from testbed.util.progress import Advance, progress_bars
@@ -47,8 +46,8 @@ def check_entrants(
         return replace(settings, depth=depth, sanitize=sanitize)
 
     def quick_check(entrant: Entrant) -> CheckResult:
-        log.info("Checking %s", label(entrant))
-        with new_bar(f"checking {label(entrant)}") as advance:
+        log.info("Checking %s", entrant.label)
+        with new_bar(f"checking {entrant.label}") as advance:
             if entrant._fault:
                 return CheckResult(findings=[entrant._fault])
             return _quick_check(entrant, settings_for(entrant), advance)
@@ -131,6 +130,7 @@ def _labelled(result: CheckResult, entrant: Entrant, settings: Settings) -> Chec
         name=entrant.name,
         suite=entrant.suite,
         variant=entrant.variant,
+        default_variant=entrant.default_variant,
         coverage=result.coverage + sanitized,
         findings=tuple(result.findings),
         details={"language": entrant.language, "summary": entrant.summary, **result.details},

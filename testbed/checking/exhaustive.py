@@ -18,7 +18,6 @@ from testbed.model.findings import (
     finding_from_json,
 )
 from testbed.model.settings import Settings
-from testbed.model.variants import is_named, label
 from testbed.util import log
 from testbed.util.text import long_duration
 from testbed.workers.parallel import modest_jobs
@@ -34,16 +33,16 @@ def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Setti
     if not quick.passed:
         return replace(result, coverage=f"{quick.coverage}; the exhaustive check was not run")
 
-    log.info("Checking %s exhaustively", label(entrant))
+    log.info("Checking %s exhaustively", entrant.label)
     if settings.depth != "exhaustive":
         settings = replace(settings, jobs=modest_jobs(settings))
     # A program's verdict, like a C header's, holds for one compiler or runtime.
     runtime = {key: value for key, value in quick.details.items() if key == "runtime"}
-    variant = {"variant": entrant.variant} if is_named(entrant.variant) else {}
+    variant = {"variant": entrant.variant} if entrant.named_variant else {}
     if plan.seconds > _LONG_SECONDS:
         _announce(entrant, plan, settings)
     job = Job(
-        title=f"checking {label(entrant)}",
+        title=f"checking {entrant.label}",
         identity={"name": "check", **runtime, **variant, **plan.options},
         shards=plan.shards,
         function=_check_shard,
@@ -68,7 +67,7 @@ def _announce(entrant: Entrant, plan: ExhaustivePlan, settings: Settings) -> Non
     )
     log.warning(
         "Checking %s on %s cases will take about %s on one core, to be shared by the workers.%s",
-        label(entrant),
+        entrant.label,
         f"{plan.cases:,}",
         long_duration(plan.seconds),
         advice,

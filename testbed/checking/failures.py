@@ -7,7 +7,6 @@ from pathlib import Path
 
 from testbed.model.cards import format_cards
 from testbed.model.findings import MOST_FAILING, CheckResult
-from testbed.model.variants import label
 from testbed.util.outputs import Output
 
 _HEADER = "plugin,kind,group,cards"
@@ -20,7 +19,7 @@ def failures_file(path: Path) -> Output:
 def write_failures(path: Path, checks: Sequence[CheckResult]) -> int:
     """Each finding's example comes before its other hands. Returns the number of hands written."""
     rows = [
-        (label(check), finding.kind, finding.group, format_cards(hand))
+        (check.label, finding.kind, finding.group, format_cards(hand))
         for check in checks
         for finding in check.findings
         for hand in list(dict.fromkeys((*finding.hands, *finding.failing)))[:MOST_FAILING]

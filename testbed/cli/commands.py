@@ -16,7 +16,7 @@ from testbed.games import options
 from testbed.games.options import Function, flag, print_json, together
 from testbed.model.findings import MOST_FAILING
 from testbed.model.settings import Effort, Settings
-from testbed.model.variants import ALL_VARIANTS, is_named
+from testbed.model.variants import ALL_VARIANTS
 from testbed.util import log
 from testbed.util.text import counted, table
 
@@ -91,7 +91,7 @@ def list_(plugins: tuple[str, ...], variant: tuple[str, ...], as_json: bool) -> 
     click.echo(table(["name", "suite", "language", "about"], rows))
     played = dict.fromkeys(name for each in entrants for name in each.variants)
     shown = [name for name in played if not variant or {name, ALL_VARIANTS} & {*variant}]
-    if any(map(is_named, shown)):
+    if set(shown) - {each.default_variant for each in entrants}:
         rows = [[v, " ".join(e.name for e in entrants if v in e.variants)] for v in shown]
         click.echo(f"\n{table(['variant', 'played by'], rows)}")
 

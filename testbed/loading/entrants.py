@@ -21,7 +21,7 @@ from testbed.model.findings import Fault, Finding
 from testbed.model.plugin import Kind, LoadedPlugin, PluginInfo
 from testbed.model.settings import PathLike, PluginOptions, Settings, as_names
 from testbed.model.suite import Suite
-from testbed.model.variants import ALL_VARIANTS
+from testbed.model.variants import ALL_VARIANTS, InVariant
 from testbed.native.compiler import find_compiler
 from testbed.util import PROJECT, log
 from testbed.util.errors import InputError, Unavailable, did_you_mean
@@ -35,7 +35,7 @@ _NESTED = "TESTBED_NESTED"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Entrant(PluginInfo):
+class Entrant(PluginInfo, InVariant):
     """What a plugin says about itself, under its full name, with its suite. `list` shows these.
 
     `variant` is the one that it is taken in, which is empty if its suite has no variants.
@@ -43,6 +43,7 @@ class Entrant(PluginInfo):
 
     suite: str
     variant: str = ""
+    default_variant: str = field(default="", repr=False)
     _source: Source = field(repr=False)
     # Set if the plugin is unavailable through its own fault, and not for lack of something here.
     _fault: Finding | None = field(default=None, repr=False)
@@ -151,7 +152,12 @@ def _identify_in_worker(source: Source) -> Entrant:
     info["variants"] = as_names(plugin.info.variants)
     source = replace(source, suite_reference=suite_reference, company=())
     return Entrant(
-        **info, suite=suite.name, variant=suite.variant, _source=source, _kind=plugin.kind
+        **info,
+        suite=suite.name,
+        variant=suite.variant,
+        default_variant=suite.default_variant,
+        _source=source,
+        _kind=plugin.kind,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal
 
 from testbed.model.cards import Card, card_name, format_cards, parse_cards
+from testbed.model.variants import InVariant
 from testbed.util.text import counted, one_line, printable
 
 #: The most failing hands that one finding keeps.
@@ -16,8 +17,8 @@ _FINDINGS_IN_FULL, _FINDINGS_IN_SHORT = 4, 30
 class Finding:
     """One mistake: how often it was seen, and its simplest example in words and cards.
 
-    `group` tells apart mistakes of one kind, by where they show: in poker, a category such as
-    "flush". `failing` has more hands that show the mistake. A results file does not keep those.
+    `group` tells apart mistakes of one kind, by where they show, such as the category "flush".
+    `failing` has more hands that show the mistake. A results file does not keep those.
     `example` is `hands` as text, where a plain list of their cards would be unclear.
     """
 
@@ -92,7 +93,7 @@ class ExhaustivePlan:
 
 
 @dataclass(frozen=True)
-class CheckResult:
+class CheckResult(InVariant):
     """The outcome of checking one entrant.
 
     A suite gives the number of `cases` that it examined, their `coverage` in words that can follow
@@ -106,8 +107,8 @@ class CheckResult:
     - `exhaustive`: if the quick check finds nothing, the host runs the exhaustive check that this
       describes.
 
-    The host fills in `name`, `suite`, `variant`, `agrees_with` and `disagrees_with`; and
-    `is_proof`, from the exhaustive check's plan.
+    The host fills in `name`, `suite`, `variant`, `default_variant`, `agrees_with` and
+    `disagrees_with`; and `is_proof`, from the exhaustive check's plan.
     """
 
     cases: int = 0
@@ -117,6 +118,7 @@ class CheckResult:
     name: str = ""
     suite: str = ""
     variant: str = ""
+    default_variant: str = field(default="", repr=False)
     is_proof: bool = False
     agrees_with: tuple[str, ...] = ()
     disagrees_with: tuple[str, ...] = ()

@@ -1,6 +1,6 @@
 """The interface between the host and a suite. docs/add-a-game.md is its tutorial.
 
-A suite is one problem that entrants compete on: poker, Eight Off, and so on. The host finds the
+A suite is one problem that entrants compete on, such as solving Eight Off. The host finds the
 entrants, runs them in worker processes, times them and reports on them. All that it knows of the
 problem is what the suite's `Suite` object tells it.
 """
@@ -17,11 +17,12 @@ from testbed.model.findings import CheckResult, Finding
 from testbed.model.hooks import bind_hooks
 from testbed.model.plugin import SOLVER_NAMES, LoadedPlugin, PluginInfo, require_valid_info
 from testbed.model.settings import PluginOptions, Settings
+from testbed.model.variants import InVariant
 from testbed.util.errors import InputError
 
 
 @dataclass(frozen=True)
-class Workload:
+class Workload(InVariant):
     """A piece of work to time, made of `size` items. `item` names one of them, such as "deal".
 
     `question` heads the report's advice on which entrant to use, such as "To solve Eight Off". An
@@ -37,9 +38,10 @@ class Workload:
     item: str = "game"
     smallest: int = 8
     scale: tuple[str, int] | None = None
-    # The host fills in these two.
+    # The host fills in these three.
     suite: str = field(default="", repr=False)
     variant: str = field(default="", repr=False)
+    default_variant: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
@@ -108,7 +110,7 @@ class Quality:
     gave_up: float = 0.0
 
 
-class Suite(ABC):
+class Suite(InVariant, ABC):
     """A subclass sets `name`, `hooks` and `workloads`, and writes `check` and `task`.
 
     A method that takes `solver` runs in a worker process, and `solver` is the entrant there.
@@ -125,6 +127,8 @@ class Suite(ABC):
     template: Path | None = None
     #: The variant of the game that this object is for, if the game has any. See `in_variant`.
     variant: str = ""
+    #: The variant that labels and the names of benchmarks leave out.
+    default_variant: str = ""
 
     @abstractmethod
     def check(self, solver: LoadedPlugin, settings: Settings) -> CheckResult:

@@ -1,27 +1,26 @@
 """Naming what belongs to one variant of a suite: an entrant, a verdict or a time."""
 
-from typing import Protocol
-
 #: As the value of `--variant`, it stands for every variant that an entrant declares.
 ALL_VARIANTS = "all"
-#: The first release had only this variant, so names leave it out.
-DEFAULT_VARIANT = "holdem"
 
 
-class InAVariant(Protocol):
+class InVariant:
+    """The base of whatever has a name, and belongs to one variant of a suite.
+
+    A subclass supplies the three attributes. Each record carries its suite's `default_variant`, so
+    that a results file can be read where the suite is not installed.
+    """
+
+    name: str
+    variant: str
+    default_variant: str
+
     @property
-    def name(self) -> str: ...
+    def named_variant(self) -> str:
+        """The variant as labels and titles mention it: empty for the suite's default variant."""
+        return "" if self.variant == self.default_variant else self.variant
 
     @property
-    def variant(self) -> str:
-        """Empty if the suite has no variants."""
-
-
-def is_named(variant: str) -> bool:
-    """Whether names and titles mention this variant."""
-    return variant not in ("", DEFAULT_VARIANT)
-
-
-def label(each: InAVariant) -> str:
-    """`REF/omaha`, or just `REF` in hold'em and in a suite that has no variants."""
-    return f"{each.name}/{each.variant}" if is_named(each.variant) else each.name
+    def label(self) -> str:
+        """`NAME/VARIANT`, or just `NAME` in the default variant and where there are no variants."""
+        return f"{self.name}/{self.named_variant}" if self.named_variant else self.name

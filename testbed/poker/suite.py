@@ -40,6 +40,7 @@ from testbed.util.errors import misspelt_as
 
 class Poker(Suite):
     name = "poker"
+    default_variant = HOLDEM.name
     hooks = PetHooks
     required = ("makecard", "addcard", "evaluate")
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from testbed.model import variants
 from testbed.model.suite import Workload
 from testbed.reporting import charts, matrix
 from testbed.reporting.advice import advice
@@ -52,7 +51,7 @@ def sections(runs: Sequence[Results]) -> list[Section]:
     labelled = list(zip(run_labels(runs), runs, strict=True))
     # Two runs may describe one workload in different words.
     distinct = {(w.suite, w.variant, w.name): w for run in runs for w in run._workloads}.values()
-    workloads = sorted(distinct, key=lambda workload: variants.is_named(workload.variant))
+    workloads = sorted(distinct, key=lambda workload: bool(workload.named_variant))
     names = [check.suite for run in runs for check in run.checks] + [w.suite for w in workloads]
     suites = {name: [w for w in workloads if w.suite == name] for name in names if name}
     main = main_workloads([w for each in suites.values() for w in each])
@@ -100,7 +99,7 @@ def _correctness(labelled: Labelled, suite: str) -> Iterator[Fold]:
         checks = [check for check in run.checks if check.suite == suite]
         sentences += [in_run(each, label) for each in (*agreements(checks), *notes(checks))]
         for check in sorted(checks, key=lambda check: check.passed):
-            name, about = tagged(variants.label(check), label), description(run, check.name)
+            name, about = tagged(check.label, label), description(run, check.name)
             outcome = Cell(verdict(check), style="" if check.passed else "failed")
             rows.append([name, outcome, about, check.coverage])
     if rows:
@@ -122,7 +121,7 @@ def _costs(labelled: Labelled, workloads: Sequence[Workload]) -> Section:
         megabytes = cost.memory_bytes / 1e6
         memory = f"{three_digits(megabytes)} MB" if megabytes > 0.1 else "under 0.1 MB"
         start_ups = map(duration, (cost.cold_seconds, cost.cached_seconds))
-        rows.append([tagged(variants.label(cost), label), memory, *start_ups])
+        rows.append([tagged(cost.label, label), memory, *start_ups])
     head = ["Entrant", "Memory", "Cold start-up", "Cached start-up"]
     blocks: list[Block] = [Table(head, rows, numeric=[1, 2, 3])]
     for workload in workloads:  # speeds compare only on one workload, so take the first that can

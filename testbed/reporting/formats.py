@@ -10,7 +10,6 @@ from pathlib import Path
 
 import jinja2
 
-from testbed.model import variants
 from testbed.model.findings import finding_line
 from testbed.reporting.document import Block, Cell, Chart, Fold, Section, Table, Verbatim
 from testbed.reporting.standings import run_labels
@@ -104,7 +103,7 @@ def _escaped_in_html(text: str) -> str:
 
 def _csv_rows(run: Results) -> Iterator[dict[str, object]]:
     about: dict[str, dict[str, object]] = {
-        variants.label(check): {
+        check.label: {
             "suite": check.suite,
             "variant": check.variant,
             "name": check.name,
@@ -118,11 +117,13 @@ def _csv_rows(run: Results) -> Iterator[dict[str, object]]:
         for check in run.checks
     }
     for cost in run._footprints:
-        about.setdefault(variants.label(cost), {}).update(vars(cost))
+        about.setdefault(cost.label, {}).update(
+            {key: value for key, value in vars(cost).items() if key in _CSV_COLUMNS}
+        )
     for timing in run.timings:
         figures = timing.quality.figures if timing.quality else ()
         yield {
-            **about.get(variants.label(timing), {}),
+            **about.get(timing.label, {}),
             **{key: value for key, value in vars(timing).items() if key in _CSV_COLUMNS},
             "judged": timing.quality.cases if timing.quality else "",
             "quality": ", ".join(f"{f.title}: {f.text}" for f in figures),
@@ -130,7 +131,7 @@ def _csv_rows(run: Results) -> Iterator[dict[str, object]]:
             "seconds_per_item": timing.seconds,
             **dict(zip(("seconds_low", "seconds_high"), timing.interval, strict=True)),
         }
-    timed = set(map(variants.label, run.timings))
+    timed = {timing.label for timing in run.timings}
     yield from (row for name, row in about.items() if name not in timed)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from testbed.model import variants
 from testbed.model.findings import finding_lines
 from testbed.reporting.document import Block, Cell, Fold, Labelled, Section, Table, Verbatim, tagged
 from testbed.reporting.standings import (
@@ -35,7 +34,7 @@ def other_failures(labelled: Labelled) -> Section:
 
 def _findings(labelled: Labelled, *, own: bool) -> list[Fold]:
     failed = [
-        (tagged(variants.label(check), label), check.findings)
+        (tagged(check.label, label), check.findings)
         for label, run in labelled
         for check in run.checks
         if not check.passed and (check.name in run._own_entrants) == own
@@ -53,12 +52,12 @@ def _findings(labelled: Labelled, *, own: bool) -> list[Fold]:
 
 def _rows(label: str, run: Results) -> Iterator[list[str | Cell]]:
     """One for each entrant and variant that passed, about the first workload that it ran."""
-    own = {variants.label(c): c for c in run.checks if c.passed and c.name in run._own_entrants}
+    own = {c.label: c for c in run.checks if c.passed and c.name in run._own_entrants}
     cells: dict[str, list[str]] = {}
     for workload in run._workloads if own else ():
         field = standings(run, workload)
         for timing, place in places(field).items():
-            if (name := variants.label(timing)) in own and name not in cells:
+            if (name := timing.label) in own and name not in cells:
                 out_of = f" of {len(ranked(field))}" if timing in ranked(field) else ""
                 gap = f"{_quality_gap(timing, field)} {_speed_gap(timing, field)}".strip()
                 rate = f"{speed(timing)} {workload.item}s/s"

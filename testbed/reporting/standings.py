@@ -8,7 +8,6 @@ from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 
 from testbed.model.suite import Figure, Workload
-from testbed.model.variants import is_named
 from testbed.results.records import (
     MOST_GIVEN_UP,
     Results,
@@ -40,14 +39,14 @@ def main_workloads(workloads: Sequence[Workload]) -> list[Workload]:
     """Those of each suite's default (or else first) variant, and of any that has several."""
     counts = Counter((each.suite, each.variant) for each in workloads)
     first: dict[str, str] = {}
-    for each in sorted(workloads, key=lambda each: is_named(each.variant)):
+    for each in sorted(workloads, key=lambda each: bool(each.named_variant)):
         first.setdefault(each.suite, each.variant)
     return [w for w in workloads if w.variant == first[w.suite] or counts[w.suite, w.variant] > 1]
 
 
 def workload_title(workload: Workload) -> str:
     """`deal`, or `omaha, deal`."""
-    return f"{workload.variant}, {workload.name}" if is_named(workload.variant) else workload.name
+    return f"{workload.variant}, {workload.name}" if workload.named_variant else workload.name
 
 
 def ranked(field: Sequence[Timing]) -> list[Timing]:

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from testbed.model import variants
 from testbed.model.suite import Workload
 from testbed.reporting.standings import (
     by_quality,
@@ -41,7 +40,7 @@ def results_text(runs: Sequence[Results]) -> str:
 def comparison_text(comparison: Comparison) -> str:
     rows = [
         [
-            f"{variants.label(change)}/{change.workload}",
+            f"{change.label}/{change.workload}",
             duration(change.old_seconds),
             duration(change.new_seconds),
             f"{change.ratio - 1:+.0%}",
@@ -82,8 +81,8 @@ def _tables(run: Results, workloads: Sequence[Workload]) -> Iterator[str]:
         for name in sorted(baseline, key=baseline.__getitem__)
     ]
     if rows:
-        variant, unit = workloads[0].variant, f"{workloads[0].item}s a second"
-        head = [f"{variant}: {unit}" if variants.is_named(variant) else unit, *fields]
+        variant, unit = workloads[0].named_variant, f"{workloads[0].item}s a second"
+        head = [f"{variant}: {unit}" if variant else unit, *fields]
         yield table(head, rows, numeric=range(1, len(head)))
     if notes := unranked_notes(fields.values()):
         yield "\n".join(map(one_line, notes))

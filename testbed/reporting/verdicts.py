@@ -4,16 +4,15 @@ import textwrap
 from collections.abc import Iterator, Sequence
 
 from testbed.model.findings import CheckResult, finding_lines
-from testbed.model.variants import is_named, label
 from testbed.util.text import listing, one_line
 
 
 def checks_text(checks: Sequence[CheckResult]) -> str:
     """For a terminal: a line for each entrant, with its findings below it."""
-    width = max((len(label(check)) for check in checks), default=0)
+    width = max((len(check.label) for check in checks), default=0)
     lines = []
     for check in checks:
-        lines.append(f"{one_line(label(check)):{width}}  {one_line(verdict_with_coverage(check))}")
+        lines.append(f"{one_line(check.label):{width}}  {one_line(verdict_with_coverage(check))}")
         lines += [textwrap.indent(line, "    ") for line in finding_lines(check.findings)]
     return "\n".join([*lines, *map(one_line, [*notes(checks), *agreements(checks)])])
 
@@ -42,9 +41,11 @@ def notes(checks: Sequence[CheckResult]) -> Iterator[str]:
 
 def agreements(checks: Sequence[CheckResult]) -> Iterator[str]:
     """A sentence for each suite and variant whose entrants could be compared with each other."""
-    for suite, variant in dict.fromkeys((check.suite, check.variant) for check in checks):
-        if sentence := _agreement([c for c in checks if (c.suite, c.variant) == (suite, variant)]):
-            yield f"In {variant}, {sentence}" if is_named(variant) else sentence
+    for suite, variant in dict.fromkeys((check.suite, check.named_variant) for check in checks):
+        if sentence := _agreement(
+            [c for c in checks if (c.suite, c.named_variant) == (suite, variant)]
+        ):
+            yield f"In {variant}, {sentence}" if variant else sentence
 
 
 def _agreement(rivals: Sequence[CheckResult]) -> str:

@@ -5,7 +5,6 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import TypeAlias
 
 from testbed.model.suite import Workload
-from testbed.model.variants import is_named
 from testbed.reporting import charts
 from testbed.reporting.charts import Mark
 from testbed.reporting.document import (
@@ -163,7 +162,7 @@ def _series(fields: Mapping[Workload, Fields], with_chart: bool) -> Fold:
         [name, *(_time(line.get(_scale(w))) for w in workloads)] for name, line in lines.items()
     ]
     blocks.append(Table(head, rows, numeric=range(1, len(head))))
-    variant = f"{first.variant}, " if is_named(first.variant) else ""
+    variant = f"{first.variant}, " if first.named_variant else ""
     return Fold(f"Speed: {variant}by {scale_name}", blocks)
 
 
@@ -196,6 +195,6 @@ def _time(timing: Timing | None) -> Cell:
 
 
 def _file(workload: Workload, name: str) -> str:
-    variant = f"-{workload.variant}" if is_named(workload.variant) else ""
+    variant = f"-{workload.variant}" if workload.named_variant else ""
     stem = re.sub(r"[^\w-]", "_", f"{workload.suite}{variant}-{name}", flags=re.ASCII)[:80]
     return f"charts/{stem}.svg"

@@ -6,7 +6,7 @@ from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from testbed.model.settings import PathLike
-from testbed.model.variants import label
+from testbed.model.variants import InVariant
 from testbed.results.file import as_results
 from testbed.results.noise import quiet_rounds
 from testbed.results.records import (
@@ -34,7 +34,7 @@ _FAR_SLOWER = 2
 
 
 @dataclass(frozen=True)
-class Change:
+class Change(InVariant):
     """`ratio` is the new time over the old, with the drift taken out: above 1 is slower.
 
     Both times are for the same work, which may be only the first items of the workload.
@@ -47,6 +47,7 @@ class Change:
     ratio: float
     verdict: Literal["faster", "slower", "same"]
     variant: str = ""
+    default_variant: str = field(default="", repr=False)
 
 
 @dataclass(frozen=True)
@@ -90,7 +91,7 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
     newly_failing = _newly_failing(before, after)
     has_shared = any(_benchmark(t) in later for t in before.timings if not t.baseline)
     # An entrant that has been mended has no old times, but the runs are still of the same thing.
-    is_mended = {label(c) for c in before.checks if not c.passed} & {*map(label, after.timings)}
+    is_mended = {c.label for c in before.checks if not c.passed} & {t.label for t in after.timings}
     if not (has_shared or newly_failing or is_mended):
         raise InputError("the two runs have no entrant and workload in common")
     # Only baselines show the drift: if all entrants got slower together, that must still show.
@@ -109,7 +110,7 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
 
 
 def _benchmark(timing: Timing) -> str:
-    return f"{label(timing)}/{timing.workload}"
+    return f"{timing.label}/{timing.workload}"
 
 
 def _rounds_to_compare(
@@ -137,9 +138,9 @@ def _newly_failing(before: Results, after: Results) -> tuple[str, ...]:
 
     So when one that passed has gone, a failure under a new name is taken to be that one's.
     """
-    passed = {label(check): check.passed for check in before.checks}
-    has_gone = any(passed[name] for name in passed.keys() - map(label, after.checks))
-    return tuple(label(c) for c in after.checks if not c.passed and passed.get(label(c), has_gone))
+    passed = {check.label: check.passed for check in before.checks}
+    has_gone = any(passed[name] for name in passed.keys() - {c.label for c in after.checks})
+    return tuple(c.label for c in after.checks if not c.passed and passed.get(c.label, has_gone))
 
 
 def _differences(before: Results, after: Results) -> Iterator[str]:
@@ -167,4 +168,6 @@ def _change(
     elif 1 / ratio > limit and max(seen) < min(expected):
         verdict = "faster"
     times = _quiet(old), _quiet(new)
-    return Change(timing.name, timing.workload, *times, ratio, verdict, timing.variant)
+    return Change(
+        timing.name, timing.workload, *times, ratio, verdict, timing.variant, timing.default_variant
+    )

@@ -23,7 +23,6 @@ import pyperf
 from testbed.model.findings import CheckResult, Finding, finding_from_json
 from testbed.model.settings import PathLike
 from testbed.model.suite import Quality, Workload
-from testbed.model.variants import DEFAULT_VARIANT, is_named
 from testbed.results.records import Footprint, Results, Timing, Turn
 from testbed.util.errors import InputError
 from testbed.util.files import read_text
@@ -31,6 +30,8 @@ from testbed.util.outputs import DIGEST_FIELD
 from testbed.util.system.cpus import cpu_name, pinnable_cores
 
 FORMAT = 2
+# Formats 1 and 2 leave this variant out of a benchmark's name.
+DEFAULT_VARIANT = "holdem"
 
 _LARGEST_MB = 64
 # pyperf also records the host's name and local paths, which a file made for sharing should not.
@@ -104,7 +105,7 @@ def make_results(
     shared = {key: " ".join(value.split()) for key, value in environment.items() if value.strip()}
     if not pinnable_cores():
         shared["cpu_pinning"] = "none"
-    version = FORMAT if any(is_named(check.variant) for check in checks) else 1
+    version = FORMAT if any(check.named_variant for check in checks) else 1
     ours = {**shared, "testbed_format": version, "testbed_record": json.dumps(record)}
 
     def one_run(name: str, turns: Sequence[Turn]) -> Any:
@@ -180,6 +181,7 @@ def _results(benchmarks: Any, file: dict[str, Any]) -> Results:
             suite_of[name],
             workload,
             variant=variant,
+            default_variant=_default_variant(variant),
             rounds=tuple(_finite(min(run.values)) for run in benchmark.get_runs()),
             items=items,
             complete=complete,
@@ -201,6 +203,7 @@ def _results(benchmarks: Any, file: dict[str, Any]) -> Results:
         replace(each, variant=_variant(suite_of.get(each.name, ""), each.variant))
         for each in record["footprints"]
     )
+    footprints = tuple(replace(f, default_variant=_default_variant(f.variant)) for f in footprints)
     own = frozenset(record.get("own_entrants", ()))
     return Results(checks, timings, environment, footprints, tuple(workloads), file, own)
 
@@ -210,9 +213,14 @@ def _variant(suite: str, stored: str | None) -> str:
     return stored or (DEFAULT_VARIANT if suite == "poker" else "")
 
 
+def _default_variant(variant: str) -> str:
+    return DEFAULT_VARIANT if variant else ""
+
+
 def _check(stored: _StoredCheck) -> CheckResult:
     fields: dict[str, Any] = {k: v for k, v in stored.items() if k in _StoredCheck.__annotations__}
     fields["variant"] = _variant(stored["suite"], stored.get("variant"))
+    fields["default_variant"] = _default_variant(fields["variant"])
     # Before verdicts were stored, a proof showed only in the words of its coverage.
     had_every_hand = stored["suite"] == "poker" and stored["coverage"].startswith("exhaustive: all")
     is_proof = fields.pop("verdict", "proved" if had_every_hand else "") == "proved"
@@ -242,6 +250,7 @@ def _workload(stored: _StoredWorkload) -> Workload:
     fields: dict[str, Any] = dict(stored)
     scale = fields.pop("scale_name", ""), fields.pop("scale", 0)
     fields["variant"] = _variant(stored["suite"], stored.get("variant"))
+    fields["default_variant"] = _default_variant(fields["variant"])
     return Workload(**fields, scale=scale if scale[0] else None)
 
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from testbed.model.findings import CheckResult
 from testbed.model.settings import PathLike
 from testbed.model.suite import Quality, Workload
+from testbed.model.variants import InVariant
 from testbed.results.noise import Estimate, beats
 from testbed.util.outputs import Output
 
@@ -33,7 +34,7 @@ class Turn(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Timing:
+class Timing(InVariant):
     """One entrant on one workload. `rounds` has each round's best time, in seconds per item.
 
     `items` is how many were timed, which is all of the workload's if it is `complete`. With
@@ -60,6 +61,7 @@ class Timing:
     waits: float = 0.0
     prefixes: dict[int, tuple[float, ...]] = field(default_factory=dict, hash=False, repr=False)
     variant: str = ""
+    default_variant: str = field(default="", repr=False)
 
     @cached_property
     def _estimate(self) -> Estimate:
@@ -106,7 +108,7 @@ def share_given_up(timing: Timing) -> float:
 
 
 @dataclass(frozen=True)
-class Footprint:
+class Footprint(InVariant):
     """An entrant's start-up time, without and with its stored tables, and its memory in use."""
 
     name: str
@@ -114,6 +116,7 @@ class Footprint:
     cached_seconds: float
     memory_bytes: int
     variant: str = ""
+    default_variant: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
         if min(self.cold_seconds, self.cached_seconds) < 0:

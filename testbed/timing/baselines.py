@@ -23,7 +23,15 @@ def baselines_for(suite: Suite, entrants: Sequence[Entrant], settings: Settings)
         found = identify(sources, settings)
     else:
         idle = _Idle(f"{suite.name}.idle", "the baseline", suite.workloads[0].name)
-        found = [Entrant(idle.label, suite=suite.name, variant=suite.variant, _source=idle)]
+        found = [
+            Entrant(
+                idle.label,
+                suite=suite.name,
+                variant=suite.variant,
+                default_variant=suite.default_variant,
+                _source=idle,
+            )
+        ]
     taken = {entrant.name for entrant in entrants}
     return [each for each in found if each.available and each.name not in taken]
 

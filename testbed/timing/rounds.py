@@ -17,7 +17,6 @@ from testbed.loading.started import stop_plugins
 from testbed.model.findings import Fault, Finding
 from testbed.model.settings import Effort, Settings
 from testbed.model.suite import Quality, Suite, Workload
-from testbed.model.variants import label
 from testbed.results.records import Footprint, Turn
 from testbed.timing import measuring, planning
 from testbed.timing.baselines import baselines_for
@@ -59,7 +58,7 @@ class Measurements:
             self.fault, self.footprint, self.turns, self.qualities = fault.finding, None, {}, {}
 
     def benchmark(self, workload: str) -> str:
-        return f"{label(self.entrant)}/{workload}"
+        return f"{self.entrant.label}/{workload}"
 
 
 def time_suite(
@@ -85,18 +84,18 @@ def time_suite(
             )
             each.qualities = {each.benchmark(name): qualities[name] for name in qualities}
 
-    with progress(f"timing {label(suite)}") as advance:
-        log.info("Timing %s: preparing the workloads", label(suite))
+    with progress(f"timing {suite.label}") as advance:
+        log.info("Timing %s: preparing the workloads", suite.label)
         in_parallel(prepare, measured, settings)  # no time that is taken here is reported
         advance(1 / steps)
         for each in measured:
             if with_start_up and each.has_start_up and not each.is_baseline:
-                log.info("Timing %s: the start-up of %s", label(suite), each.entrant.name)
+                log.info("Timing %s: the start-up of %s", suite.label, each.entrant.name)
                 with each.voided_by_a_fault():
                     each.footprint = measure_footprint(each.entrant, settings)
 
         for number in range(schedule.rounds):
-            log.info("Timing %s: round %d of %d", label(suite), number + 1, schedule.rounds)
+            log.info("Timing %s: round %d of %d", suite.label, number + 1, schedule.rounds)
             advance((2 + number) / steps)
             running = [each for each in measured if each.plans and not each.fault]
             _time_round(number, rng.sample(running, len(running)), workloads, settings, rng)

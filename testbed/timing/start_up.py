@@ -28,7 +28,7 @@ def measure_footprint(entrant: Entrant, settings: Settings) -> Footprint:
             ) as worker:
                 starts.append(worker.call(_start_up, entrant._source, settings.seed))
     (cold, _), (cached, memory) = starts
-    return Footprint(entrant.name, cold, cached, memory, entrant.variant)
+    return Footprint(entrant.name, cold, cached, memory, entrant.variant, entrant.default_variant)
 
 
 def _start_up(source: Source, seed: int) -> tuple[float, int]:

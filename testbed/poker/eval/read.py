@@ -12,7 +12,6 @@ from pathlib import Path
 from typing import Any
 
 from testbed.model.cards import count_cards
-from testbed.model.variants import DEFAULT_VARIANT
 from testbed.poker.eval.columns import (
     Columns,
     is_cards,
@@ -22,7 +21,7 @@ from testbed.poker.eval.columns import (
 )
 from testbed.poker.library.given_hands import ALONE, Hand, HandReader, Table, is_list_of_hands
 from testbed.poker.rules.variant import Variant, has_the_rules_of
-from testbed.poker.rules.variants import BUILT_IN
+from testbed.poker.rules.variants import BUILT_IN, HOLDEM
 from testbed.util import log
 from testbed.util.errors import InputError
 from testbed.util.files import file_name, read_text
@@ -163,7 +162,7 @@ class HandFile:
         known, played = (*BUILT_IN, *self._variants), set()
         wanted = {v.name for v in known if any(has_the_rules_of(v, w) for w in self._variants)}
         for row in rows:
-            played.add(variant := row[plugin].partition("/")[2] or DEFAULT_VARIANT)
+            played.add(variant := row[plugin].partition("/")[2] or HOLDEM.name)
             if variant in wanted:
                 yield self._reader.hand(self._reader.list_as_text(row[cards].split()), ALONE)
         if played - wanted:

@@ -8,7 +8,6 @@ from numpy.typing import ArrayLike, NDArray
 
 from testbed.model.cards import DECK, checked_cards
 from testbed.model.findings import Fault
-from testbed.model.variants import is_named
 from testbed.native import C_SRC
 from testbed.native.library import Unit, build_library, ffi_for
 from testbed.poker.rules.hands import Hands, card_sets
@@ -88,7 +87,7 @@ def _as_rows(hands: ArrayLike, variant: Variant) -> NDArray[Any]:
         raise InputError("hands must all have the same number of cards") from None
     if rows.ndim != 2 or rows.shape[1] not in hand_sizes(variant):
         shapes = any_of(f"(N, {size})" for size in hand_sizes(variant))
-        where = f"in {variant.name}, " if is_named(variant.name) else ""
+        where = f"in {variant.name}, " if variant != HOLDEM else ""
         raise InputError(f"{where}hands must have the shape {shapes}, not {rows.shape}")
     if rows.dtype.kind not in "iu":
         raise InputError(f"hands must be integers 0..51, not {rows.dtype}")

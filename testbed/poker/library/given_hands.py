@@ -19,7 +19,6 @@ from testbed.model.cards import (
     spells_cards,
     words_of,
 )
-from testbed.model.variants import is_named
 from testbed.poker.rules.variant import (
     FLOP,
     MOST_PLAYING,
@@ -30,7 +29,7 @@ from testbed.poker.rules.variant import (
     in_deck,
     is_like_omaha,
 )
-from testbed.poker.rules.variants import BUILT_IN
+from testbed.poker.rules.variants import BUILT_IN, HOLDEM
 from testbed.util.errors import InputError
 from testbed.util.files import located
 from testbed.util.text import any_of, counted, listing, one_line
@@ -199,7 +198,7 @@ class HandReader:
 
     def _wrong_count(self, cards: bytes) -> str:
         variant, count = self.variant, len(cards)
-        a_hand = f"a hand of {variant.name}" if is_named(variant.name) else "a hand"
+        a_hand = f"a hand of {variant.name}" if variant != HOLDEM else "a hand"
         shown = f" in {format_cards(cards)!r}" if cards else ""
         said = f"{a_hand} has {any_of(self._sizes)} cards, but there are {count}{shown}"
         if self._board_sizes and count == variant.hole_cards:

@@ -3,14 +3,13 @@
 from dataclasses import replace
 from functools import cache
 
-from testbed.model.variants import DEFAULT_VARIANT
 from testbed.poker.rules import ranking
 from testbed.poker.rules.ranking import ACE, SIX
 from testbed.poker.rules.variant import Variant
 from testbed.util import PROJECT, log
 from testbed.util.errors import InputError, did_you_mean
 
-HOLDEM = Variant(DEFAULT_VARIANT, 7, ranking.high_hand, summary="the best five cards play")
+HOLDEM = Variant("holdem", 7, ranking.high_hand, summary="the best five cards play")
 OMAHA = Variant(
     "omaha",
     9,
