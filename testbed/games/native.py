@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from testbed.model import plugin_files
+from testbed.model.plugin_files import files_at, recorder
 from testbed.model.settings import PathLike
 from testbed.native import sanitizers
 from testbed.native.library import Unit, build_library, ffi_for
@@ -23,5 +23,5 @@ def load_c(source: PathLike, *, flags: Sequence[str] = ()) -> tuple[Any, Any]:
     unit = Unit(source, "C", ["-fvisibility=default", *flags, *extra])
     ffi = ffi_for(header.read_text(encoding="utf-8"))
     library = build_library(source.stem, [unit], extra)
-    plugin_files.add([*library.files, *plugin_files.files_at([header])])
+    recorder.add([*library.files, *files_at([header])])
     return ffi, ffi.dlopen(str(library.path))

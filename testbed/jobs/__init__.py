@@ -21,7 +21,7 @@ from testbed.jobs.worker_pool import WorkerPool
 from testbed.loading.sources import in_one_worker
 from testbed.model.findings import Fault
 from testbed.model.plugin_files import file_at
-from testbed.native.builds import BASELINE_VARIABLE, Builds, builds_here, difference
+from testbed.native.compiler import BASELINE_VARIABLE, Builds, builds_here, difference
 from testbed.util import log
 from testbed.util.errors import InputError, Unavailable
 from testbed.util.progress import progress

@@ -13,7 +13,7 @@ from typing import Any, Self
 from testbed.jobs.job import Job, ShardResult
 from testbed.jobs.plugins import INSTALLED, OURS, Files, Names, Plugins
 from testbed.model.plugin_files import File
-from testbed.native.builds import Builds, builds_here, difference
+from testbed.native.compiler import Builds, builds_here, difference
 from testbed.util import DISTRIBUTION, log
 from testbed.util.errors import InputError
 from testbed.util.files import read_text

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 from testbed.jobs.plugins import Files
 from testbed.loading.sources import Source
 from testbed.model.settings import Settings
-from testbed.native.builds import Builds
+from testbed.native.compiler import Builds
 
 
 class ShardResult(NamedTuple):

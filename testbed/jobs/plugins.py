@@ -11,14 +11,13 @@ from typing import TypeAlias
 from testbed.loading.entrants import installed_sources, why_unavailable
 from testbed.loading.sources import Installed, Source
 from testbed.loading.started import loaded, started
-from testbed.model import plugin_files
 from testbed.model.plugin import Kind, PluginInfo
-from testbed.model.plugin_files import File, file_at, installed_as
+from testbed.model.plugin_files import File, file_at, installed_as, recorder
 from testbed.model.settings import PluginOptions, call_flags
 from testbed.native import C_SRC
 from testbed.util import DISTRIBUTION
 from testbed.util.errors import Unavailable
-from testbed.workers import watching
+from testbed.workers.watching import watcher
 
 #: By the names that `Names` gives them.
 Files: TypeAlias = dict[str, File]
@@ -99,9 +98,9 @@ def start_plugins(sources: Sequence[Source]) -> Plugins:
                 raise Unavailable(f"there is no data file {path}, which {plugin.name} lists")
         if not why_unavailable(plugin):  # the first shard will say so
             started(source)
-    watching.note_libraries()
+    watcher.catch_up()
     names = Names(sources)
-    own = (file for record in plugin_files.records() for file in record.own.values())
+    own = (file for record in recorder.records.values() for file in record.own.values())
     return Plugins(
         sources,
         [
@@ -120,9 +119,8 @@ _reported: set[File] = set()
 
 def new_files(sources: Sequence[Source]) -> Files:
     """In a worker: those of the plugins' files that it has not yet told the host of."""
-    watching.note_libraries()
-    plugin_files.read_reports()
-    files = [f for record in plugin_files.records() for f in record.files.values()]
+    watcher.catch_up()
+    files = [f for record in recorder.records.values() for f in record.files.values()]
     if not (news := [file for file in files if file not in _reported and file.role != "absent"]):
         return {}
     _reported.update(news)

@@ -10,7 +10,7 @@ from testbed.jobs.plugins import Plugins, new_files, start_plugins
 from testbed.loading.started import stop_plugins
 from testbed.model import heartbeat
 from testbed.model.findings import Fault
-from testbed.native.builds import builds_here, languages_used
+from testbed.native.compiler import builds_here, languages_used
 from testbed.util.errors import Unavailable
 from testbed.workers.supervisor import Worker, WorkerLost
 

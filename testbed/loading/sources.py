@@ -15,17 +15,19 @@ from types import ModuleType
 from typing import NamedTuple
 
 from testbed.loading.suites import Reference, each_suite, games_in, suite_at, suite_references
-from testbed.model import heartbeat, plugin_files
+from testbed.model import heartbeat
 from testbed.model.findings import Fault, Finding
 from testbed.model.hooks import has_hooks
 from testbed.model.loader import loader_of
 from testbed.model.plugin import LoadedPlugin
+from testbed.model.plugin_files import Owner, files_in, recorder
 from testbed.model.settings import PluginOptions
 from testbed.model.suite import Suite
 from testbed.util import DISTRIBUTION, PROJECT
 from testbed.util.importing import functions_in, import_file
 from testbed.util.text import some_of
-from testbed.workers import blame, watching
+from testbed.workers import blame
+from testbed.workers.watching import watcher
 
 
 @dataclass(frozen=True)
@@ -57,13 +59,13 @@ class Source(ABC):
 
     def switch_to(self) -> None:
         """Give TESTBED_TABLES to this plugin, and count what is loaded next among its files."""
-        plugin_files.switch_to(*self._owner_and_tables)
+        recorder.switch_to(*self._owner_and_tables)
 
     @cached_property
-    def _owner_and_tables(self) -> tuple[plugin_files.Owner, str]:
+    def _owner_and_tables(self) -> tuple[Owner, str]:
         identity = "\n".join(self.company) or f"{self.origin} {self.folder}"
         tables = hashlib.sha256(os.fsencode(f"{self.origin} {self.variant}")).hexdigest()[:8]
-        return plugin_files.Owner(identity, repr(self.options)), tables
+        return Owner(identity, repr(self.options)), tables
 
     @abstractmethod
     def plugin(self) -> object:
@@ -82,8 +84,9 @@ class Source(ABC):
         if self.variant:
             suite = suite.in_variant(self.variant)
         validated = suite.load_plugin(plugin, self.options)
-        plugin_files.declare(self.folder / name for name in validated.info.data_files)
-        watching.note_libraries()
+        for name in validated.info.data_files:
+            recorder.note(files_in(self.folder / name))
+        watcher.catch_up()
         blame.register(suite, validated)
         heartbeat.doing("running")
         return Loaded(suite, validated, reference)

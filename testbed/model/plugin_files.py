@@ -18,11 +18,11 @@ import stat
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
-from typing import Literal, NamedTuple, TypeAlias, get_args
+from typing import Literal, NamedTuple, Self, TypeAlias, get_args
 
 from testbed.model import heartbeat
 from testbed.model.settings import PathLike
@@ -95,9 +95,8 @@ def files_at(paths: Iterable[PathLike], role: Role = "code") -> list[File]:
     if role == "absent":
         missing = (path for path in map(os.path.realpath, paths) if not os.access(path, os.F_OK))
         return [File(path, role, "") for path in missing if not is_systems(path)]
-    known = _current.earlier | _current.files if _current else {}
     places = (place for path in paths for place in _links_and_target(Path(path).absolute()))
-    return list(filter(None, (file_at(place, role, known.get(place)) for place in places)))
+    return list(filter(None, (file_at(place, role, recorder.seen.get(place)) for place in places)))
 
 
 def files_in(path: Path) -> Iterator[Path]:
@@ -151,51 +150,55 @@ class Record:
 
     `files.jsonl` has a line for the plugin's options, and then a line for each `File`. Workers only
     append to it. Each worker also keeps a file `PID.worker` there, which is empty unless the worker
-    may have loaded files that it has yet to write down.
+    may have loaded files that it has yet to write down. Each subfolder holds stored tables.
     """
 
     def __init__(self, folder: Path) -> None:
         self.folder, self.options, self.opened_at = folder, "", time.time()
         self.files: dict[str, File] = {}
-        #: Those of the record that this one replaced, which save reading unchanged files again.
-        self.earlier: dict[str, File] = {}
-        #: Those that this process has loaded.
+        #: The files that this process has loaded. `files` also has those of other processes.
         self.own: dict[str, File] = {}
-        self._is_consistent = True
-        self.read()
-
-    def read(self) -> None:
         try:
-            options, *lines = (self.folder / "files.jsonl").read_text(encoding="ascii").splitlines()
+            options, *lines = (folder / "files.jsonl").read_text(encoding="ascii").splitlines()
             self.options, files = json.loads(options), [File(*json.loads(line)) for line in lines]
+            self._is_consistent = True
         except (OSError, ValueError, TypeError):
-            self._is_consistent = False
-            return
+            self._is_consistent, files = False, []
         outputs = {file.path for file in files if file.role == "written"}
         for file in files:
             self._is_consistent &= file.path in outputs or not self.conflicts_with(file)
-            if self._is_news(file):
+            if self._lacks(file):
                 self.files[file.path] = file
+
+    @classmethod
+    def create(cls, parent: Path | None, prefix: str, options: str) -> Self:
+        """An empty record in `parent`, or else in the system's temporary folder."""
+        record = cls(Path(tempfile.mkdtemp(prefix=prefix, dir=parent)))
+        record._append(options)
+        return record
+
+    @property
+    def report(self) -> Path:
+        """The file that REPORT_VARIABLE names in this worker."""
+        return self.folder / f"{os.getpid()}.report"
 
     def add(self, file: File) -> None:
         self.own[file.path] = file
-        if self._is_news(file):
+        if self._lacks(file):
             self.files[file.path] = file
-            self.append(file)
+            self._append(file)
 
-    def append(self, line: object) -> None:
-        try:
-            with (self.folder / "files.jsonl").open("a", encoding="ascii") as lines:
-                lines.write(json.dumps(line) + "\n")
-        except OSError:  # tables must not outlast a record that is incomplete
-            shutil.rmtree(self.folder, ignore_errors=True)
+    def invalidate(self) -> None:
+        """Append a line that is not a `File`, so that no worker opens the record again."""
+        self._append(None)
 
     def conflicts_with(self, file: File) -> bool:
+        """Whether the record has another version of the file."""
         known = self.files.get(file.path, file)
         return known.digest != file.digest and "written" not in (known.role, file.role)
 
     def predates(self, file: File) -> bool:
-        """Whether the file is new to it, and has appeared since it stored a table.
+        """Whether the file is new to the record, and has appeared since a table was stored.
 
         The table may then have been made from a file that this one hides, or from fewer files.
         """
@@ -207,10 +210,11 @@ class Record:
         return False
 
     def is_valid(self) -> bool:
+        """Whether the record lists all that its tables were made from, and none has changed."""
         for worker in self._workers(alive=False):
             with suppress(OSError):
-                if (left := worker.stat()).st_size and self.last_table_time() >= left.st_mtime:
-                    self.append(None)  # it died after it had stored a table, from unknown files
+                if (left := worker.stat()).st_size and self.has_stored_since(left.st_mtime):
+                    self.invalidate()  # the worker died before it could list the table's files
                     return False
                 worker.unlink()
         inputs = (file for file in self.files.values() if file.role != "written")
@@ -219,11 +223,10 @@ class Record:
             for file in inputs
         )
 
-    def last_table_time(self) -> float:
-        """0 if there is no table."""
+    def has_stored_since(self, moment: float) -> bool:
         with suppress(OSError):
-            return max(self._table_times(), default=0)
-        return time.time()  # one has just been renamed
+            return any(stored >= moment for stored in self._table_times())
+        return True  # a table has just been renamed
 
     def mark(self, *, busy: bool) -> None:
         with suppress(OSError):
@@ -233,12 +236,19 @@ class Record:
         if not any(self._workers(alive=True)):
             shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _table_times(self) -> Iterator[float]:
-        return (path.lstat().st_ctime for path in self.folder.glob("*/*"))
+    def _append(self, line: object) -> None:
+        try:
+            with (self.folder / "files.jsonl").open("a", encoding="ascii") as lines:
+                lines.write(json.dumps(line) + "\n")
+        except OSError:  # tables must not outlast a record that is incomplete
+            shutil.rmtree(self.folder, ignore_errors=True)
 
-    def _is_news(self, file: File) -> bool:
+    def _lacks(self, file: File) -> bool:
         known = self.files.get(file.path)
         return not known or (known.role == "opened" and file.role in ("code", "written"))
+
+    def _table_times(self) -> Iterator[float]:
+        return (path.lstat().st_ctime for path in self.folder.glob("*/*"))
 
     def _workers(self, *, alive: bool) -> Iterator[Path]:
         return (each for each in self.folder.glob("*.worker") if _is_alive(int(each.stem)) == alive)
@@ -259,132 +269,142 @@ class Owner(NamedTuple):
     options: str
 
 
-# In a worker: the record of each plugin that it has loaded, and the one that is running now.
-_records: dict[Owner, Record] = {}
-_current: Record | None = None
-_running: tuple[Owner, str] | None = None
-_environment: Mapping[str, str] | None = None
+class Recorder:
+    """Adds files to the record of the plugin that is running. It does nothing before `start`."""
 
+    def __init__(self) -> None:
+        #: The record of each plugin that this worker has loaded.
+        self.records: dict[Owner, Record] = {}
+        #: The files of every record that was read, so that an unchanged file is not read again.
+        self.seen: dict[str, File] = {}
+        self._variables: list[str | None] | None = None
+        self._running: tuple[Owner, str] | None = None
+        self._busy: list[Record] = []
+        self._has_tidied = False
 
-def keep_records() -> None:
-    """A worker calls this as it starts. In any other process, the functions below do nothing."""
-    global _environment
-    _environment = dict(os.environ)
+    def start(self) -> None:
+        """A worker calls this before it loads a plugin, which may change the environment."""
+        self._variables = [os.environ.get(name) for name in _VARIABLES]
 
+    def stop(self) -> None:
+        """For a worker whose plugin has been given another folder for its tables."""
+        self._variables = None
 
-def stop_recording() -> None:
-    """For a worker whose plugin has been given another folder for its tables."""
-    global _environment
-    _environment = None
+    @property
+    def record(self) -> Record | None:
+        """The record of the plugin that is running."""
+        return self.records[self._running[0]] if self._running else None
 
-
-def switch_to(owner: Owner, tables: str) -> None:
-    """From now on, files are this plugin's, and TESTBED_TABLES is its folder called `tables`."""
-    global _current, _running
-    if _environment is None or _running == (owner, tables):
-        return
-    if owner not in _records:
-        _records[owner] = _valid_record(owner)
-    _current, _running = _records[owner], (owner, tables)
-    with suppress(OSError):
-        (_current.folder / tables).mkdir(exist_ok=True)
-    os.environ[TABLES_VARIABLE] = str(_current.folder / tables)
-    os.environ[REPORT_VARIABLE] = str(_current.folder / f"{os.getpid()}.report")
-
-
-def current() -> Record | None:
-    return _current
-
-
-def records() -> list[Record]:
-    return list(_records.values())
-
-
-def note(paths: Iterable[PathLike], role: Role = "code") -> None:
-    """The running plugin has loaded these files. Any that does not exist is left out."""
-    if _current:
-        add(files_at(paths, role))
-
-
-def declare(paths: Iterable[Path]) -> None:
-    """The running plugin says that these files and folders are part of it."""
-    note(file for path in paths for file in files_in(path))
-
-
-def add(files: Iterable[File]) -> None:
-    """As `note`, for files that were read earlier in the run, when something was built."""
-    global _running
-    if not (_current and _running):
-        return
-    files = list(files)
-    # A conflict arises when a build has just replaced a program, for example.
-    if any(_current.conflicts_with(file) or _current.predates(file) for file in files):
-        (owner, tables), _running = _running, None
-        _current.append(None)  # so that no other worker takes it
-        files = [*(_current.own | {file.path: file for file in files}).values()]
-        _current.mark(busy=False)
-        _records[owner] = _valid_record(owner, files)
-        switch_to(owner, tables)
-    for file in files:
-        _current.add(file)
-
-
-def read_reports() -> None:
-    """Note the files that C or a child process has reported through REPORT_VARIABLE."""
-    for record in records():
-        report, lines = record.folder / f"{os.getpid()}.report", []
+    def switch_to(self, owner: Owner, tables: str) -> None:
+        """From now on, files are this plugin's, and TESTBED_TABLES is its subfolder `tables`."""
+        if self._variables is None or self._running == (owner, tables):
+            return
+        if owner not in self.records:
+            self.records[owner] = self._open_record(owner)
+        record, self._running = self.records[owner], (owner, tables)
+        self._mark_busy(record)
         with suppress(OSError):
-            taken = report.rename(report.with_suffix(".taken"))
-            lines = os.fsdecode(taken.read_bytes()).splitlines()
-            taken.unlink()
-        for role in get_args(Role):
-            paths = [line.partition(" ")[2] for line in lines if line.startswith(f"{role} ")]
-            note(dict.fromkeys(paths), role)
+            (record.folder / tables).mkdir(exist_ok=True)
+        os.environ[TABLES_VARIABLE] = str(record.folder / tables)
+        os.environ[REPORT_VARIABLE] = str(record.report)
 
+    def note(self, paths: Iterable[PathLike], role: Role = "code") -> None:
+        """The running plugin has loaded these files. Any that does not exist is left out."""
+        if self._running:
+            self.add(files_at(paths, role))
 
-@cache  # once in a process is enough
-def delete_useless_records() -> None:
-    """Those of plugins that have changed, have gone, or have not been run for a month."""
-    with suppress(OSError), _one_at_a_time():
-        for path in (cache_folder() / "tables").iterdir():
-            if re.fullmatch(_RECORD_NAME, path.name) and (path / "files.jsonl").exists():
-                is_unused = time.time() - path.lstat().st_mtime > _UNUSED_SECONDS
-                if is_unused or not Record(path).is_valid():
-                    Record(path).delete_unless_in_use()
+    def add(self, files: Sequence[File]) -> None:
+        """As `note`, for files that were read earlier in the run, when something was built."""
+        if not self._running:
+            return
+        owner, tables = self._running
+        record = self.records[owner]
+        # A conflict arises when a build has just replaced a program, for example.
+        if any(record.conflicts_with(file) or record.predates(file) for file in files):
+            self._running = None
+            record.invalidate()
+            files = [*(record.own | {file.path: file for file in files}).values()]
+            record = self.records[owner] = self._open_record(owner, files)
+            self.switch_to(owner, tables)
+        for file in files:
+            record.add(file)
+            self.seen[file.path] = file
 
+    def read_reports(self) -> None:
+        """Note the files that C or a child process has reported through REPORT_VARIABLE."""
+        for record in list(self._busy):
+            try:
+                taken = record.report.rename(record.report.with_suffix(".taken"))
+                lines = os.fsdecode(taken.read_bytes()).splitlines()
+                taken.unlink()
+            except OSError:  # nothing has been reported
+                continue
+            for role in get_args(Role):
+                paths = [line.partition(" ")[2] for line in lines if line.startswith(f"{role} ")]
+                self.note(dict.fromkeys(paths), role)
 
-def _valid_record(owner: Owner, loaded: Iterable[File] = ()) -> Record:
-    """The record that agrees with the disk, and with what has been `loaded`; or else a new one."""
-    assert _environment is not None
-    options = repr([owner.options, *map(_environment.get, _VARIABLES)])
-    prefix = hashlib.sha256(os.fsencode(f"{sys.prefix} {owner.identity}")).hexdigest()[:16]
-    earlier: dict[str, File] = {}
+    @contextmanager
+    def busy(self) -> Iterator[None]:
+        """A plugin runs in the block. If the worker dies there, tables stored in it are dropped."""
+        if self.record:
+            self._mark_busy(self.record)
+        try:
+            yield
+        finally:
+            records, self._busy = self._busy, []
+            for record in records:
+                record.mark(busy=False)
+            # The cache grows by much only when a table is stored.
+            if not self._has_tidied and any(r.has_stored_since(r.opened_at) for r in records):
+                self._has_tidied = True
+                _delete_useless_records()
 
-    def new_record(parent: Path | None) -> Record:
-        record = Record(Path(tempfile.mkdtemp(prefix=f"{prefix}-", dir=parent)))
-        record.append(options)
-        record.earlier = earlier
-        record.mark(busy=True)
-        return record
+    def _mark_busy(self, record: Record) -> None:
+        if record not in self._busy:
+            self._busy.append(record)
+            record.mark(busy=True)
 
-    with suppress(OSError):
-        (parent := cache_folder() / "tables").mkdir(parents=True, exist_ok=True)
-        with _one_at_a_time():
+    def _open_record(self, owner: Owner, loaded: Sequence[File] = ()) -> Record:
+        """The record that agrees with the disk and with the `loaded` files, or else a new one."""
+        options = repr([owner.options, *(self._variables or ())])
+        prefix = hashlib.sha256(os.fsencode(f"{sys.prefix} {owner.identity}")).hexdigest()[:16]
+        with suppress(OSError), _all_records() as parent:
             found = None
-            for record in map(Record, sorted(parent.glob(f"{prefix}-*"))):
+            for name in sorted(n for n in os.listdir(parent) if n.startswith(f"{prefix}-")):  # noqa: PTH208
+                record = Record(parent / name)
+                self.seen |= record.files
                 suits = record.options == options and not any(map(record.conflicts_with, loaded))
                 if not found and suits and record.is_valid():
                     found = record
-                    found.mark(busy=True)
                 else:
-                    earlier |= record.files
                     record.delete_unless_in_use()
-            return found or new_record(parent)
-    # The cache cannot be written, so the tables are made again in each process.
-    record = new_record(None)
-    atexit.register(shutil.rmtree, record.folder, ignore_errors=True)
-    return record
+            found = found or Record.create(parent, f"{prefix}-", options)
+            self._mark_busy(found)  # before the lock ends, so that no other worker deletes it
+            return found
+        # The cache cannot be written, so the tables are made again in each process.
+        record = Record.create(None, f"{prefix}-", options)
+        atexit.register(shutil.rmtree, record.folder, ignore_errors=True)
+        return record
 
 
-def _one_at_a_time() -> AbstractContextManager[None]:
-    return locked(cache_folder() / "tables", wait=True, while_waiting=heartbeat.alive)
+#: The one recorder of this process.
+recorder = Recorder()
+
+
+def _delete_useless_records() -> None:
+    """Delete the records of plugins that have changed, have gone, or have not run for a month."""
+    with suppress(OSError), _all_records() as parent:
+        for path in parent.iterdir():
+            if re.fullmatch(_RECORD_NAME, path.name) and (path / "files.jsonl").exists():
+                record = Record(path)
+                if time.time() - path.lstat().st_mtime > _UNUSED_SECONDS or not record.is_valid():
+                    record.delete_unless_in_use()
+
+
+@contextmanager
+def _all_records() -> Iterator[Path]:
+    """The folder of the records. One process at a time may choose, create or delete a record."""
+    folder = cache_folder() / "tables"
+    folder.mkdir(parents=True, exist_ok=True)
+    with locked(folder, wait=True, while_waiting=heartbeat.alive):
+        yield folder

@@ -1,11 +1,12 @@
-"""Finding the C or C++ compiler, choosing its flags, and running it."""
+"""Finding the C or C++ compiler, choosing its flags, running it, and describing its builds."""
 
+import hashlib
 import os
 import platform
 import re
 import shlex
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -17,10 +18,18 @@ from testbed.util.errors import DISK_ERRORS, MachineError, Unavailable
 from testbed.util.files import CACHE_VARIABLE, start_folder, without_local_paths
 from testbed.util.run_cache import once_per_run
 from testbed.util.system import require_unix
+from testbed.util.system.cpus import cpu_name
 
 Language: TypeAlias = Literal["C", "C++"]
+#: For each language, its compiler, flags and CPU, in words that are the same on a like machine.
+Builds: TypeAlias = dict[Language, str]
 
 BUILD_SECONDS = 600
+#: If this is set, Rust and Go are not built for this CPU. See `migrations.upgraded` in jobs.
+BASELINE_VARIABLE = "TESTBED_BASELINE_CPU"
+
+#: The languages of the libraries that this process has asked for.
+languages_used: set[Language] = set()
 
 _VARIABLE_AND_DEFAULT = {"C": ("CC", "cc"), "C++": ("CXX", "c++")}
 _MESSAGE_LINES = 20
@@ -41,6 +50,14 @@ class Compiler:
     command: tuple[str, ...]
     version: str
     flags: tuple[str, ...]
+    #: A digest of the predefined macros, which tell which of the CPU's features the flags turn on.
+    features: str
+
+    @property
+    def description(self) -> str:
+        """Checkpoints hold this text, so its form must not change."""
+        command = shlex.join([Path(self.command[0]).name, *self.command[1:], *self.flags])
+        return f"{command} ({self.version}) on {cpu_name()}, features {self.features}"
 
     def run(self, arguments: Sequence[str | Path]) -> bytes:
         """Its standard output. A failure is a CompileError with the compiler's own message."""
@@ -81,6 +98,16 @@ def find_compiler(language: Language) -> Compiler:
     return _probe(language, os.environ.get(variable) or default, os.environ.get("CFLAGS", ""))
 
 
+def builds_here(languages: Iterable[Language]) -> Builds:
+    return {language: find_compiler(language).description for language in languages}
+
+
+def difference(first: Builds, second: Builds) -> tuple[str, str] | None:
+    """Two builds of one language that differ. A language that only one has used is no conflict."""
+    pairs = ((first[language], second[language]) for language in first if language in second)
+    return next((pair for pair in pairs if pair[0] != pair[1]), None)
+
+
 @cache
 @once_per_run
 def _probe(language: Language, command_line: str, cflags: str) -> Compiler:
@@ -89,7 +116,7 @@ def _probe(language: Language, command_line: str, cflags: str) -> Compiler:
         command, chosen = tuple(shlex.split(command_line)), tuple(shlex.split(cflags))
     except ValueError as error:
         raise Unavailable(f"{variable} or CFLAGS cannot be read: {error}") from None
-    version = _output([*command, "--version"])
+    version = os.fsdecode(_output([*command, "--version"]) or b"").partition("\n")[0]
     if not version:
         raise Unavailable(
             f"no {language} compiler: {command_line!r} does not run. "
@@ -105,19 +132,17 @@ def _probe(language: Language, command_line: str, cflags: str) -> Compiler:
     targets = [()] if names_a_cpu else [*native, ()]
     for target in targets:
         flags = ("-O3", *target, *chosen)
-        if _output([*command, *flags, "-x", language.lower(), "-E", os.devnull]) is not None:
-            return Compiler(language, command, version.splitlines()[0], flags)
+        macros = _output([*command, *flags, "-x", language.lower(), "-E", "-dM", os.devnull])
+        if macros is not None:
+            features = hashlib.sha256(b"".join(sorted(macros.splitlines()))).hexdigest()[:8]
+            return Compiler(language, command, version, flags, features)
     raise Unavailable(f"{command_line!r} does not compile {language} with the flags -O3 {cflags}")
 
 
-def _output(command: Sequence[str]) -> str | None:
+def _output(command: Sequence[str]) -> bytes | None:
     try:
         return subprocess.check_output(
-            command,
-            stdin=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            text=True,
-            cwd=start_folder(),
+            command, stdin=subprocess.DEVNULL, stderr=subprocess.DEVNULL, cwd=start_folder()
         )
     except (OSError, subprocess.CalledProcessError):
         return None

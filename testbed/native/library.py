@@ -12,8 +12,7 @@ from typing import Any, NamedTuple
 
 from testbed.model import heartbeat
 from testbed.model.plugin_files import File, files_at
-from testbed.native.builds import languages_used
-from testbed.native.compiler import CompileError, Compiler, Language, find_compiler
+from testbed.native.compiler import CompileError, Compiler, Language, find_compiler, languages_used
 from testbed.util.errors import MachineError
 from testbed.util.files import CACHE_VARIABLE, cache_folder, locked, replacing, start_folder
 from testbed.util.run_cache import once_per_run

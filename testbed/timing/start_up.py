@@ -9,8 +9,9 @@ import psutil
 from testbed.loading.entrants import Entrant
 from testbed.loading.sources import Source
 from testbed.loading.suites import suite_at
-from testbed.model import heartbeat, plugin_files
+from testbed.model import heartbeat
 from testbed.model.loader import loader_of
+from testbed.model.plugin_files import recorder
 from testbed.model.settings import Settings
 from testbed.results.records import Footprint
 from testbed.util.files import TABLES_VARIABLE
@@ -33,7 +34,7 @@ def measure_footprint(entrant: Entrant, settings: Settings) -> Footprint:
 
 def _start_up(source: Source, seed: int) -> tuple[float, int]:
     """The seconds to import and start the entrant, and the bytes that its processes then use."""
-    plugin_files.stop_recording()
+    recorder.stop()
     # The testbed itself needs these, so the entrant is not charged for importing them.
     suite_at(source.suite_reference)
     import_module("numpy")

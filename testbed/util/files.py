@@ -160,10 +160,12 @@ def _why_unwritable(path: Path) -> str | None:
 
 
 def cache_folder() -> Path:
-    import platformdirs
+    if chosen := os.environ.get(CACHE_VARIABLE):  # as it always is in a worker
+        folder = Path(chosen)
+    else:
+        import platformdirs
 
-    chosen = os.environ.get(CACHE_VARIABLE)
-    folder = Path(chosen) if chosen else platformdirs.user_cache_path("card-testbed")
+        folder = platformdirs.user_cache_path("card-testbed")
     return folder if folder.is_absolute() else start_folder() / folder
 
 

@@ -15,7 +15,8 @@ from testbed.util import run_cache
 from testbed.util.errors import DISK_ERRORS, MachineError, Unavailable, in_words
 from testbed.util.files import pin_start_folder, without_local_paths
 from testbed.util.system import unix
-from testbed.workers import blame, watching
+from testbed.workers import blame
+from testbed.workers.watching import watcher
 
 
 def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> None:
@@ -27,7 +28,7 @@ def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> 
     sanitizers.take_from_environment()
     unix.die_with_the_host(lifeline)
     unix.adopt_orphans()
-    watching.begin()
+    watcher.start()
 
     connection = Connection(calls)
     with suppress(EOFError, OSError, KeyboardInterrupt):
@@ -36,7 +37,7 @@ def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> 
             call = connection.recv_bytes()
             try:
                 function, arguments = pickle.loads(call)  # this imports modules, and so may fail
-                with watching.one_call():
+                with watcher.one_call():
                     outcome = function(*arguments)
             except BaseException as error:  # a Rust panic is not an Exception
                 outcome = _for_the_host(error, name)

@@ -7,7 +7,7 @@ that C code loads, so the system's loader is asked after each of the host's call
 import os
 import shutil
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import CodeType, FrameType
@@ -15,131 +15,140 @@ from typing import Any
 
 import _cffi_backend
 
-from testbed.model import plugin_files
-from testbed.model.plugin_files import Role
+from testbed.model.plugin_files import Role, is_systems, is_testbeds, recorder
 from testbed.util import PROJECT
 from testbed.util.files import TIMED_VARIABLE
 from testbed.util.system.unix import loaded_libraries
 from testbed.workers.python_path import sitecustomize
 
-_WATCHERS = (__file__, sitecustomize.__file__)
 
-# The files and temporary folders that the plugin has made in this process. None is its input.
-_outputs: set[str] = set()
-_libraries: set[str] = set()
+class Watcher:
+    """Tells the recorder of the files that the running plugin reads and writes."""
+
+    def __init__(self) -> None:
+        #: The files and temporary folders that the plugin has made here. None is its input.
+        self._outputs: set[str] = set()
+        #: The shared libraries that have been noted, or that were loaded before any plugin.
+        self._libraries: set[str] = set()
+
+    def start(self) -> None:
+        """An audit hook slows down calls such as `id`, so a worker that is timed goes without it.
+
+        By then, other workers have checked the plugin and run it on the same workloads.
+        """
+        recorder.start()
+        self._libraries = loaded_libraries()
+        sitecustomize.distrust_old_bytecode()
+        self._watch_cffi()
+        if not os.environ.pop(TIMED_VARIABLE, None):
+            self._watch_audit_events()
+            sitecustomize.watch_searches(self._on_search)
+            folders = (str(Path(sitecustomize.__file__).parent), os.environ.get("PYTHONPATH"))
+            os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
+
+    @contextmanager
+    def one_call(self) -> Iterator[None]:
+        """By the end of the block, the records have all the files that were loaded in it."""
+        with recorder.busy():
+            try:
+                yield
+            finally:
+                self.catch_up()
+
+    def catch_up(self) -> None:
+        """Note the files that no event has shown: shared libraries, and those in reports."""
+        if recorder.record:
+            for library in loaded_libraries() - self._libraries:
+                self._libraries.add(library)
+                self._note(library, "code")
+            recorder.read_reports()
+
+    def _watch_cffi(self) -> None:
+        """cffi has no audit event, and may have closed a library by the end of the host's call."""
+        load = _cffi_backend.load_library
+
+        def load_and_note(filename: Any, flags: int = 0) -> Any:
+            library = load(filename, flags)
+            with suppress(TypeError):  # None stands for the C library
+                self._on_dlopen(filename)
+            self.catch_up()
+            return library
+
+        _cffi_backend.load_library = load_and_note  # type: ignore[assignment]
+
+    def _watch_audit_events(self) -> None:
+        handlers: dict[str, Callable[..., None]] = {
+            "exec": self._on_exec,
+            "import": self._on_import,
+            "ctypes.dlopen": self._on_dlopen,
+            "open": self._on_open,
+            "sqlite3.connect": self._on_connect,
+            "subprocess.Popen": self._on_start,
+            "os.rename": lambda _old, new, *_: self._on_write(new),
+            "tempfile.mkdtemp": self._on_write,
+        }
+
+        def on_event(event: str, arguments: tuple[Any, ...]) -> None:
+            if event in handlers and recorder.record:
+                with suppress(OSError, ValueError, TypeError):  # the call will fail, and say why
+                    handlers[event](*arguments)
+
+        sys.addaudithook(on_event)
+
+    def _on_exec(self, code: object) -> None:
+        if isinstance(code, CodeType) and not code.co_filename.startswith("<"):
+            self._note(code.co_filename, "code")
+
+    def _on_import(self, _module: str, extension_file: str | None, *_: object) -> None:
+        if extension_file:
+            self._note(extension_file, "code")
+
+    def _on_search(self, absent: Iterable[str]) -> None:
+        if recorder.record and _is_plugins_doing():
+            recorder.note(absent, "absent")
+
+    def _on_dlopen(self, name: Any) -> None:
+        if os.sep in os.fsdecode(name):  # or else the loader searches for it
+            self._note(name, "code")
+
+    def _on_open(self, path: Any, _mode: object, flags: int) -> None:
+        if isinstance(path, int):  # the descriptor of a file that is open already
+            return
+        if flags & sitecustomize.WRITES:
+            self._on_write(path)
+        elif _is_plugins_doing():
+            self._note(path, "opened")
+
+    def _on_connect(self, database: Any) -> None:
+        self._note(os.fsdecode(database).removeprefix("file:").partition("?")[0], "opened")
+
+    def _on_start(self, program: Any, words: Any, folder: Any, _environment: object) -> None:
+        """What a process other than Python reads cannot be seen, but its command often names it."""
+        if _is_plugins_doing():
+            for word in (shutil.which(program) or program, *words):
+                self._note(Path(folder or "", os.fsdecode(word)), "opened")
+
+    def _on_write(self, given: Any) -> None:
+        if recorder.record and _is_plugins_doing():
+            path = Path(os.fsdecode(given)).absolute()
+            self._outputs.add(str(path))
+            if os.path.realpath(path) in recorder.record.files:
+                recorder.note([path], "written")
+
+    def _note(self, given: Any, role: Role) -> None:
+        name = os.fsdecode(given)
+        if "/__pycache__/" in name or not recorder.record:
+            return
+        path = Path(name).absolute()
+        known = recorder.record.own.get(str(path))
+        is_noted = known and role in ("opened", known.role)
+        is_output = self._outputs and self._outputs.intersection(map(str, (path, *path.parents)))
+        if not (is_noted or is_output):
+            recorder.note([path], role)
 
 
-def begin() -> None:
-    """An audit hook slows down calls such as `id`, so a worker that is timed goes without it.
-
-    By then, other workers have checked the plugin and run it on the same workloads.
-    """
-    plugin_files.keep_records()
-    _libraries.update(loaded_libraries())
-    sitecustomize.distrust_old_bytecode()
-    if not os.environ.pop(TIMED_VARIABLE, None):
-        sys.addaudithook(_on_event)
-        sitecustomize.watch_searches(_on_search)
-        folders = (str(Path(sitecustomize.__file__).parent), os.environ.get("PYTHONPATH"))
-        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, folders))
-    load = _cffi_backend.load_library
-
-    def load_and_note(filename: Any, flags: int = 0) -> Any:
-        """cffi has no audit event, and may have closed the library by the end of the call."""
-        library = load(filename, flags)
-        _on_event("ctypes.dlopen", (filename,))
-        note_libraries()
-        return library
-
-    _cffi_backend.load_library = load_and_note  # type: ignore[assignment]
-
-
-@contextmanager
-def one_call() -> Iterator[None]:
-    """By the end of the block, the records have all the files that were loaded in it."""
-    began = {}
-    for record in plugin_files.records():
-        record.mark(busy=True)
-        began[record] = record.last_table_time()
-    try:
-        yield
-    finally:
-        note_libraries()
-        plugin_files.read_reports()
-        records = plugin_files.records()
-        has_stored = any(
-            each.last_table_time() > began.get(each, each.opened_at) for each in records
-        )
-        for record in records:
-            record.mark(busy=False)
-        if has_stored:  # only then does the cache grow by much
-            plugin_files.delete_useless_records()
-
-
-def note_libraries() -> None:
-    if plugin_files.current():
-        for library in loaded_libraries() - _libraries:
-            _libraries.add(library)
-            _read(library, "code")
-
-
-def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
-    if event in _HANDLERS and plugin_files.current():
-        with suppress(OSError, ValueError, TypeError):  # the call itself will fail, and say why
-            _HANDLERS[event](*arguments)
-
-
-def _on_exec(code: object) -> None:
-    if isinstance(code, CodeType) and not code.co_filename.startswith("<"):
-        _read(code.co_filename, "code")
-
-
-def _on_open(path: Any, _mode: object, flags: int) -> None:
-    if not isinstance(path, int) and _is_plugins_doing():
-        _wrote(path) if flags & sitecustomize.WRITES else _read(path, "opened")
-
-
-def _on_start(program: Any, words: Any, folder: Any, _environment: object) -> None:
-    """What a process other than Python reads cannot be seen, but its command often names it."""
-    if _is_plugins_doing():
-        for word in (shutil.which(program) or program, *words):
-            _read(Path(folder or "", os.fsdecode(word)), "opened")
-
-
-def _on_import(_module: str, extension_file: str | None, *_: object) -> None:
-    if extension_file:
-        _read(extension_file, "code")
-
-
-def _on_search(absent: Path) -> None:
-    if plugin_files.current() and _is_plugins_doing():
-        plugin_files.note([absent], "absent")
-
-
-def _on_dlopen(name: Any) -> None:
-    if os.sep in os.fsdecode(name):  # or else the loader searches for it
-        _read(name, "code")
-
-
-def _on_connect(database: Any) -> None:
-    _read(os.fsdecode(database).removeprefix("file:").partition("?")[0], "opened")
-
-
-def _on_output(path: Any) -> None:
-    if _is_plugins_doing():
-        _wrote(path)
-
-
-_HANDLERS: dict[str, Callable[..., None]] = {
-    "exec": _on_exec,
-    "import": _on_import,
-    "ctypes.dlopen": _on_dlopen,
-    "open": _on_open,
-    "sqlite3.connect": _on_connect,
-    "subprocess.Popen": _on_start,
-    "os.rename": lambda _old, new, *_: _on_output(new),
-    "tempfile.mkdtemp": _on_output,
-}
+#: The one watcher of this process.
+watcher = Watcher()
 
 
 def _is_plugins_doing() -> bool:
@@ -147,25 +156,9 @@ def _is_plugins_doing() -> bool:
     frame: FrameType | None = sys._getframe(1)
     while frame:
         file, module = frame.f_code.co_filename, str(frame.f_globals.get("__package__"))
-        if module.partition(".")[0] == PROJECT and file not in _WATCHERS:
+        if module.partition(".")[0] == PROJECT and file not in (__file__, sitecustomize.__file__):
             return False
-        if not (file[:1] == "<" or plugin_files.is_systems(file) or plugin_files.is_testbeds(file)):
+        if not (file.startswith("<") or is_systems(file) or is_testbeds(file)):
             return True
         frame = frame.f_back
     return False
-
-
-def _read(given: Any, role: Role) -> None:
-    record, path = plugin_files.current(), Path(os.fsdecode(given)).absolute()
-    known = record and record.own.get(str(path))
-    if (known and role in ("opened", known.role)) or "__pycache__" in path.parts:
-        return
-    if not (_outputs and _outputs.intersection(map(str, (path, *path.parents)))):
-        plugin_files.note([path], role)
-
-
-def _wrote(given: Any) -> None:
-    record, path = plugin_files.current(), Path(os.fsdecode(given)).absolute()
-    _outputs.add(str(path))
-    if record and os.path.realpath(path) in record.files:
-        plugin_files.note([path], "written")

@@ -1,6 +1,5 @@
 """Stopping a long job and going on with it."""
 
-import inspect
 import json
 import os
 import re
@@ -14,7 +13,7 @@ import pytest
 
 from long_jobs import shards_done, solver, survey
 from support import COMMAND, DATA, cli, cli_json, refused, write
-from testbed.native import builds
+from testbed.native import compiler
 
 SAVED = "--checkpoint=saved.json"
 FAILS_ON_REQUEST = """
@@ -257,8 +256,7 @@ def test_a_check_does_not_resume_under_another_build(monkeypatch):
     message = refused(*job, CFLAGS="-O1")
     assert re.search(r"(?s)two builds.*now: .*-O1.*delete saved.json", message)
     assert "Resuming" in cli(*job).stderr
-    monkeypatch.setattr(builds, "cpu_name", lambda: "another CPU")
-    monkeypatch.setattr(builds, "_described", inspect.unwrap(builds._described))
+    monkeypatch.setattr(compiler, "cpu_name", lambda: "another CPU")
     assert re.search(r"now: .*another CPU", refused(*job))
     assert Path("saved.json").read_bytes() == before
 

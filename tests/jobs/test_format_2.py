@@ -11,7 +11,7 @@ import pytest
 from long_jobs import shards_done
 from support import DATA, cli, cli_json, refused, slow
 from testbed.jobs.checkpoints import _digest
-from testbed.native.builds import builds_here
+from testbed.native.compiler import builds_here
 
 CHECK = "check {} --exhaustive --jobs=1"
 JOBS = {

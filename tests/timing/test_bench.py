@@ -188,14 +188,15 @@ def test_less_effort_in_timing_leaves_the_check_whole():
 def test_watching_a_plugins_files_costs_it_nothing_on_the_clock():
     plugin = python_evaluator("""
         import sys
-        from testbed.workers import watching
+
+        class Probe:  # only an audit hook asks for its path
+            def __fspath__(self):
+                open("watched", "a").write("timed " if "pyperf" in sys.modules else "checked ")
+                return "nothing"
 
         @hookimpl
         def pet_init():
-            watching._HANDLERS["probe"] = lambda: open("watched", "a").write(
-                "timed " if "pyperf" in sys.modules else "checked "
-            )
-            sys.audit("probe")
+            sys.audit("sqlite3.connect", Probe())
             return tab.pet_init()
     """)
     assert testbed.bench(plugin, settings=only("random")).passed

@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from testbed.model import plugin_files
 from testbed.model.findings import Fault, Finding
+from testbed.model.plugin_files import File, recorder
 from testbed.native import C_SRC, sanitizers
-from testbed.native.builds import languages_used
-from testbed.native.compiler import CompileError, Compiler, Language
+from testbed.native.compiler import CompileError, Compiler, Language, languages_used
 from testbed.native.library import LINKABLE_SUFFIXES, Unit, build_library, language_of
 from testbed.poker.evaluators.header import Header, likely_language
 from testbed.poker.rules.dealing import deck_by_face, seats, tail_size
@@ -36,13 +35,13 @@ class Build:
     compiler: Compiler
     optional_hooks: frozenset[str]
     languages: frozenset[Language]
-    files: list[plugin_files.File]
+    files: list[File]
 
 
 def build(header: Header, variant: Variant, sanitize: bool) -> Build:
     built = _build(header, variant, sanitize)
     languages_used.update(built.languages)  # another worker may have done the building
-    plugin_files.add(built.files)
+    recorder.add(built.files)
     return built
 
 

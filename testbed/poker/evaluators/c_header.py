@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.model import heartbeat, plugin_files
+from testbed.model import heartbeat
 from testbed.model.findings import Fault, Finding
+from testbed.model.plugin_files import recorder
 from testbed.native import sanitizers
 from testbed.poker.evaluators.adapter import Adapter, Offsets, Values
 from testbed.poker.evaluators.c_build import BATCH_HOOKS, build
@@ -52,7 +53,7 @@ class HeaderAdapter(Adapter):
 
     def init(self) -> object:
         status = self._library.pet_hook_init()
-        plugin_files.read_reports()  # now, while they are as it read them
+        recorder.read_reports()  # now, while they are as it read them
         return status
 
     def cleanup(self) -> None:

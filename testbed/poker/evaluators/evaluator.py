@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from testbed.hookspecs import EvaluatorInfo
-from testbed.model import plugin_files
 from testbed.model.findings import Fault, Finding
 from testbed.model.plugin import LoadedPlugin, PluginInfo
+from testbed.model.plugin_files import recorder
 from testbed.model.settings import PluginOptions
 from testbed.native.compiler import find_compiler
 from testbed.native.library import language_of
@@ -53,7 +53,7 @@ def python_evaluator(plugin: LoadedPlugin, options: PluginOptions, variant: Vari
 
 def header_evaluator(given: Header, options: PluginOptions, variant: Variant) -> Evaluator:
     header = with_options(given, options)
-    plugin_files.note([*header.data_files, *filter(None, [header.manifest])])
+    recorder.note([*header.data_files, *filter(None, [header.manifest])])
     language, unavailable = likely_language(header), ""
     try:
         for needed in (language, *(language_of(Path(path)) for path in header.options.sources)):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from importlib.machinery import EXTENSION_SUFFIXES, SourceFileLoader
 from importlib.util import cache_from_source
@@ -35,21 +35,27 @@ def distrust_old_bytecode() -> None:
     SourceFileLoader.path_stats = path_stats  # type: ignore[assignment, method-assign]
 
 
-def watch_searches(note_absent: Callable[[Path], None]) -> None:
-    """Tell of each file that an import would have taken, if there had been such a file."""
+def watch_searches(note_absent: Callable[[Iterable[str]], None]) -> None:
+    """At each import, pass on the files that it would have taken, if there had been such files.
+
+    The disk is searched only if `note_absent` reads the iterable.
+    """
 
     class Finder:
         @staticmethod
         def find_spec(name: str, folders: Sequence[str] | None, target: object = None) -> None:
-            if name.partition(".")[0] in getattr(sys, "stdlib_module_names", ()):
-                return
-            for folder in filter(_is_users, map(str, folders or sys.path)):
-                for ending in ("/__init__.py", EXTENSION_SUFFIXES[0], ".py"):
-                    if os.access(path := Path(folder, name.rpartition(".")[2] + ending), os.F_OK):
-                        return
-                    note_absent(path)
+            if name.partition(".")[0] not in getattr(sys, "stdlib_module_names", ()):
+                note_absent(_absent_files(name.rpartition(".")[2], folders or sys.path))
 
     sys.meta_path.insert(0, Finder)
+
+
+def _absent_files(module: str, folders: Sequence[str]) -> Iterator[str]:
+    for folder in filter(_is_users, map(str, folders)):
+        for ending in ("/__init__.py", EXTENSION_SUFFIXES[0], ".py"):
+            if os.access(path := f"{folder or os.curdir}/{module}{ending}", os.F_OK):
+                return
+            yield path
 
 
 def _is_users(path: str) -> bool:
@@ -85,7 +91,11 @@ def _report_to(report: str) -> None:
             elif event in ("import", "ctypes.dlopen"):
                 note("code", arguments[event == "import"])
 
-    watch_searches(lambda path: note("absent", path))
+    def on_search(absent: Iterable[str]) -> None:
+        for path in absent:
+            note("absent", path)
+
+    watch_searches(on_search)
     sys.addaudithook(on_event)
 
 

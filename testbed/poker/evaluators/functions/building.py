@@ -15,9 +15,9 @@ from typing import NamedTuple
 
 import psutil
 
-from testbed.model import heartbeat, plugin_files
+from testbed.model import heartbeat
 from testbed.model.findings import Fault, Finding
-from testbed.model.plugin_files import REPORT_VARIABLE, File, files_at, files_in
+from testbed.model.plugin_files import REPORT_VARIABLE, File, files_at, files_in, recorder
 from testbed.native.compiler import BUILD_SECONDS, first_lines, require_no_machine_fault
 from testbed.poker.evaluators.functions import toolchains
 from testbed.poker.evaluators.functions.entrants import Program
@@ -45,7 +45,7 @@ def built_command(program: Program) -> list[str]:
     """The command that runs the program, which is built first, once in each run."""
     with heartbeat.current().without_timeout("being built"), _alone(program):
         built = _built(program, _environment(program))
-    plugin_files.add(built.files)
+    recorder.add(built.files)
     return toolchains.adjusted(built.command, program.folder)
 
 

@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from testbed.model import heartbeat, plugin_files
+from testbed.model import heartbeat
 from testbed.model.findings import Fault, Finding
+from testbed.model.plugin_files import recorder
 from testbed.poker.evaluators.functions.toolchains import environment_for
 from testbed.util.system.processes import own_descendants
 from testbed.util.system.unix import loaded_libraries
@@ -55,10 +56,10 @@ class Process:
 
     def note_files(self) -> None:
         """Add what the started program has loaded to the plugin's files."""
-        plugin_files.read_reports()
-        if plugin_files.current():
+        recorder.read_reports()
+        if recorder.record:
             processes = own_descendants()
-            plugin_files.note({f for p in processes for f in loaded_libraries(p.pid)}, "opened")
+            recorder.note({f for p in processes for f in loaded_libraries(p.pid)}, "opened")
 
     def send(self, *requests: bytes) -> None:
         self._replies_owed += len(requests)

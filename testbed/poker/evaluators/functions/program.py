@@ -12,9 +12,10 @@ from typing import Any
 
 import numpy as np
 
-from testbed.model import heartbeat, plugin_files
+from testbed.model import heartbeat
 from testbed.model.cards import Card
 from testbed.model.findings import Fault
+from testbed.model.plugin_files import recorder
 from testbed.poker.evaluators.functions.adapter import FunctionAdapter, FunctionLoops
 from testbed.poker.evaluators.functions.building import built_command, starting
 from testbed.poker.evaluators.functions.convention import NUMBERINGS, Convention
@@ -151,7 +152,7 @@ class ProgramAdapter(FunctionAdapter):
 
     def _values_reply(self, count: int) -> list[Any]:
         text = self._process.reply(b"values")
-        plugin_files.read_reports()
+        recorder.read_reports()
         try:
             values = json.loads(text)
         except (ValueError, RecursionError):

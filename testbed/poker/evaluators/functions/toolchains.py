@@ -16,8 +16,8 @@ from typing import Any
 
 import platformdirs
 
-from testbed.model import plugin_files
-from testbed.native.builds import BASELINE_VARIABLE
+from testbed.model.plugin_files import recorder
+from testbed.native.compiler import BASELINE_VARIABLE
 from testbed.native.library import dependencies_in
 
 _NATIVE_RUST = "-Ctarget-cpu=native"
@@ -61,7 +61,7 @@ def environment_for(command: Sequence[str], folder: Path) -> dict[str, str]:
             # version of the language. An empty -lang means the compiler's own.
             if _SCAFFOLDS_MODULE.match((folder / "go.mod").read_bytes()):
                 added["GOFLAGS"] = f"-gcflags=entrant/...=-lang= {_go_setting('GOFLAGS')}"
-    if Path(command[0]).name == "node" and plugin_files.current():
+    if Path(command[0]).name == "node" and recorder.record:
         watcher = json.dumps(str(Path(__file__).with_name("watching.cjs")), ensure_ascii=False)
         added["NODE_OPTIONS"] = f"--require {watcher} {os.environ.get('NODE_OPTIONS', '')}"
     return added
