@@ -15,14 +15,13 @@ from testbed.model.hooks import bind_hooks
 from testbed.model.loader import Loader, loader_of
 from testbed.model.plugin import require_valid_info
 from testbed.poker.evaluators import baselines
-from testbed.poker.evaluators.evaluator import as_evaluator, header_evaluator, python_evaluator
-from testbed.poker.evaluators.functions.entrants import (
+from testbed.poker.evaluators.entrants import (
     JAVASCRIPT_SUFFIXES,
     Function,
     open_function,
     open_manifest,
 )
-from testbed.poker.evaluators.functions.loading import function_evaluator
+from testbed.poker.evaluators.function_loading import function_evaluator
 from testbed.poker.evaluators.header import (
     EVALUATOR_NAMES,
     HEADER_SUFFIXES,
@@ -31,6 +30,7 @@ from testbed.poker.evaluators.header import (
     is_manifest,
     open_header,
 )
+from testbed.poker.evaluators.loaded import as_evaluator, header_evaluator, python_evaluator
 from testbed.poker.evaluators.manifest import is_for_a_header, read_manifest
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import HOLDEM, variant_named

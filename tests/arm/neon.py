@@ -40,8 +40,9 @@ def test_the_neon_path_is_compiled_and_without_warnings(source, flags, line):
 def findings(header, variant):
     """Of the quick check, which tries every class, and each batch hook at many lengths."""
     adapter = HeaderAdapter(header, variant_named(variant))
-    assert "evaluate_batch" in adapter.batch_hooks
-    return QuickCheck(adapter, QUICK).result().findings
+    found = QuickCheck(adapter, QUICK).result().findings
+    assert "evaluate_batch" in [hook.name for hook in adapter.batch_hooks]
+    return found
 
 
 @pytest.mark.parametrize("variant", vec.plugin.variants)

@@ -5,8 +5,8 @@ from types import SimpleNamespace
 import numpy as np
 
 from testbed.poker.evaluators.adapter import Adapter
-from testbed.poker.evaluators.functions.adapter import FunctionAdapter
-from testbed.poker.evaluators.functions.convention import Convention
+from testbed.poker.evaluators.convention import Convention
+from testbed.poker.evaluators.function import FunctionAdapter
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variants import variant_named
 
@@ -18,16 +18,12 @@ def right(variant, hands):
 class Planted(Adapter):
     """Its values come from `values(variant, hands)`."""
 
-    name, lower_wins, has_hooks = "XYZ", False, False
-
     def __init__(self, variant, values):
-        self.variant, self.details = variant_named(variant), {}
+        super().__init__("XYZ", False, variant_named(variant))
         self._values = values
 
     def values(self, hands):
         return self._values(self.variant, hands).astype(np.int64)
-
-    init = cleanup = touch_tables = lambda *_: 0
 
 
 class PlantedComparator(FunctionAdapter):
@@ -41,4 +37,4 @@ class PlantedComparator(FunctionAdapter):
     def call(self, calls):
         return self._compare(self.variant, *np.hsplit(calls, 2)).tolist()
 
-    init = cleanup = timed = lambda *_: 0
+    timed = None

@@ -17,14 +17,14 @@ from testbed.model.settings import Settings
 from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.grouping import by_category_if_few
-from testbed.poker.evaluators.adapter import (
+from testbed.poker.evaluators.adapter import Values
+from testbed.poker.evaluators.batch_hooks import (
     ALIGNED,
     ALIGNMENT,
+    BatchHook,
     Offsets,
-    Values,
-    batch_in_words,
+    tables_of_hands,
 )
-from testbed.poker.evaluators.tables import tables_of_hands, takes_tables
 from testbed.poker.rules.dealing import tail_size
 from testbed.poker.rules.hands import Hands, Indexes, card_sets
 from testbed.util.stopwatch import Stopwatch
@@ -48,24 +48,24 @@ class Batch(NamedTuple):
     offsets: Offsets = ALIGNED
 
 
-def differences(answers: Answers, hook: str, values: Values) -> Iterator[Finding]:
+def differences(answers: Answers, hook: BatchHook, values: Values) -> Iterator[Finding]:
     """The hands whose `values` from the hook are not those from evaluate."""
     wrong = np.flatnonzero(values != answers.values)
 
     def explain(n: int) -> Finding:
-        return diagnosis.batch_differs(answers, hook, wrong[n], values[wrong[n]])
+        return diagnosis.batch_differs(answers, hook.name, wrong[n], values[wrong[n]])
 
     for finding in by_category_if_few(answers, wrong, explain):
-        yield replace(finding, group=f"{hook}, {finding.group}" if finding.group else hook)
+        yield replace(
+            finding, group=f"{hook.name}, {finding.group}" if finding.group else hook.name
+        )
 
 
 class BatchCheck:
-    def __init__(self, answers: Answers, hook: str, settings: Settings) -> None:
+    def __init__(self, answers: Answers, hook: BatchHook, settings: Settings) -> None:
         self._answers, self._adapter, self._hook = answers, answers.adapter, hook
         self._timeout, self._rng = settings.timeout, np.random.default_rng(settings.seed)
-        self._tries_every_count = (
-            settings.depth == "exhaustive" or not self._adapter.may_compile_each_size
-        )
+        self._tries_every_count = settings.depth == "exhaustive" or not hook.may_compile_each_size
         self.counts_left_out = 0
         self._is_right = np.ones(len(answers.hands), dtype=np.bool_)
 
@@ -73,7 +73,7 @@ class BatchCheck:
         """First every hand is tried. Counts and addresses are tried on those that it gets right."""
         answers, hook, start = self._answers, self._hook, time.monotonic()
         one_at_a_time = heartbeat.current().single_cases
-        values = self._adapter.batch_values(hook, answers.hands)
+        values = hook.values(answers.hands)
         seconds_a_hand = (time.monotonic() - start) / len(values)
         self._is_right = values == answers.values
         of_hands = list(differences(answers, hook, values))
@@ -87,8 +87,8 @@ class BatchCheck:
 
     def _is_right_alone(self, finding: Finding) -> bool:
         hand = np.array(finding.hands, dtype=np.uint8)
-        rows = tables_of_hands(self._adapter.variant, hand) if takes_tables(self._hook) else hand
-        return bool(self._adapter.one_batch(self._hook, rows) == self._adapter.values(hand))
+        rows = tables_of_hands(self._adapter.variant, hand) if self._hook.takes_tables else hand
+        return bool(self._hook.one_batch(rows) == self._adapter.values(hand))
 
     def _contract_findings(self, seconds_a_row: float) -> Iterator[Finding]:
         short = self._try("short batches", map(self._batch, self._short_counts(seconds_a_row)))
@@ -102,7 +102,7 @@ class BatchCheck:
             batches = (self._batch(n)._replace(offsets=each) for each in addresses for n in counts)
             return self._try(group, batches)
 
-        steps = self._adapter.smallest_offsets(self._hook)
+        steps = self._hook.smallest_offsets
         inputs, outputs = (range(step, ALIGNMENT, step) for step in steps)
         unaligned = at("unaligned input", (Offsets(input=n) for n in inputs))
         unaligned += at("unaligned output", (Offsets(output=n) for n in outputs))
@@ -133,12 +133,12 @@ class BatchCheck:
     def _try(self, group: str, batches: Iterable[Batch]) -> list[Finding]:
         """One finding at most. Its example is from the first call that goes wrong."""
         findings = filter(None, map(self._one_call, batches))
-        return by_kind(replace(each, group=f"{self._hook}, {group}") for each in findings)
+        return by_kind(replace(each, group=f"{self._hook.name}, {group}") for each in findings)
 
     def _one_call(self, batch: Batch) -> Finding | None:
         answers, (given, rows, offsets) = self._answers, batch
         try:
-            values = self._adapter.one_batch(self._hook, given, offsets)
+            values = self._hook.one_batch(given, offsets)
         except Fault as fault:
             return replace(fault.finding, kind="batch")
         except Exception as error:
@@ -146,9 +146,11 @@ class BatchCheck:
             return heartbeat.current().finding("batch", what)
         if not len(wrong := np.flatnonzero(values != answers.values[rows])):
             return None
-        finding = diagnosis.batch_differs(answers, self._hook, rows[wrong[0]], values[wrong[0]])
+        finding = diagnosis.batch_differs(
+            answers, self._hook.name, rows[wrong[0]], values[wrong[0]]
+        )
         place = self._place_in_words(batch, wrong[0])
-        where = f"That is {place} the batch {batch_in_words(self._hook, len(given), offsets)}"
+        where = f"That is {place} the batch {self._hook.in_words(len(given), offsets)}"
         return replace(
             finding,
             message=f"{finding.message} {where}, counting from 0.",
@@ -159,7 +161,7 @@ class BatchCheck:
     @cached_property
     def _usable_rows(self) -> Indexes:
         rows = np.flatnonzero(self._is_right)
-        if self._hook != "evaluate_joined" or not len(rows):
+        if self._hook.name != "evaluate_joined" or not len(rows):
             return rows
         # Its batch is the hands that share a head, so take those with the commonest head.
         heads = self._answers.hands[rows, : -tail_size(self._adapter.variant)]

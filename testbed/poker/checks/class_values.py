@@ -14,6 +14,7 @@ from testbed.poker.checks.answers import Answers, highest_first
 from testbed.poker.checks.batches import differences
 from testbed.poker.checks.grouping import by_category
 from testbed.poker.evaluators.adapter import Values
+from testbed.poker.evaluators.batch_hooks import BatchHook
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import Hands, Indexes, rearranged
 from testbed.poker.rules.oracle import oracle_for
@@ -45,10 +46,10 @@ class ClassValues:
         if len(rows := np.flatnonzero(~is_right_now)):
             yield from self._repeatable(wrong.only(rows), right[rows])
 
-    def batch_findings(self, hook: str, hands: Hands, right: Values) -> Iterator[Finding]:
+    def batch_findings(self, hook: BatchHook, hands: Hands, right: Values) -> Iterator[Finding]:
         """Where the hook only repeats a mistake of evaluate, it is not to blame."""
         adapter = self.adapter
-        batched = adapter.batch_values(hook, hands)
+        batched = hook.values(hands)
         if len(rows := np.flatnonzero(batched != right)):
             classes = oracle_for(self._variant).classes(hands[rows])
             one_by_one = Answers(adapter, hands[rows], classes, adapter.values(hands[rows]))

@@ -15,7 +15,7 @@ from testbed.model.findings import Finding
 from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers, highest_first
 from testbed.poker.checks.grouping import by_category_if_few
-from testbed.poker.evaluators.adapter import Values
+from testbed.poker.evaluators.adapter import Copier, Values
 from testbed.poker.rules.dealing import tail_size
 from testbed.poker.rules.hands import Hands, Indexes, rearranged
 from testbed.poker.rules.ranking import Rank
@@ -47,8 +47,8 @@ class ConsistencyCheck:
             self.keeps_state = True
             self._evaluate_again(self.answers)
         if len(self.answers.hands):
-            if self._adapter.has_hooks:
-                yield from self._reuse_findings()
+            if self._adapter.copier:
+                yield from self._reuse_findings(self._adapter.copier)
             yield from self._order_findings()
 
     def _repeatable(self, ask: Callable[[Hands], Values], hands: Hands) -> tuple[Indexes, Values]:
@@ -74,15 +74,15 @@ class ConsistencyCheck:
         rule = "later. Keep no state between hands."
         return self._changes("state", self._adapter.values, self._sample(), rule)
 
-    def _reuse_findings(self) -> list[Finding]:
+    def _reuse_findings(self, copier: Copier) -> list[Finding]:
         adapter = self._adapter
-        rows = np.arange(len(self.answers.hands)) if adapter.guards_memory else self._sample()
+        rows = np.arange(len(self.answers.hands)) if copier.guards_memory else self._sample()
         head = counted(adapter.variant.cards - tail_size(adapter.variant), "card")
         rule = (
             f"when built from a copy of its first {head} and evaluated twice. A copy of a hand "
             "must stand alone, and evaluate must not use a hand up."
         )
-        return self._changes("reuse", adapter.values_from_copies, rows, rule)
+        return self._changes("reuse", copier.values, rows, rule)
 
     def _changes(
         self, kind: str, evaluate: Callable[[Hands], Values], rows: Indexes, rule: str
@@ -95,7 +95,7 @@ class ConsistencyCheck:
         def explain(n: int) -> Finding:
             hand, value = tuple(answers.hands[changed[n]].tolist()), answers.values[changed[n]]
             name, cards = self._adapter.name, written(self._adapter.variant, hand)
-            if self._adapter.compares:
+            if self._adapter.comparator:
                 return Finding(kind, f"{name} says that {cards} does not tie with itself.", (hand,))
             said = f"{name} gave {cards} the value {value}"
             return Finding(kind, f"{said}, but {again[n]} {rule}", (hand,))

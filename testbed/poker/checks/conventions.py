@@ -15,8 +15,8 @@ from testbed.model.cards import FACES
 from testbed.model.findings import CheckResult, Fault, Finding
 from testbed.model.settings import PluginOptions, call_flags
 from testbed.poker.checks.quick_hands import one_hand_per_class
-from testbed.poker.evaluators.functions.adapter import FunctionAdapter
-from testbed.poker.evaluators.functions.convention import Convention
+from testbed.poker.evaluators.convention import Convention
+from testbed.poker.evaluators.function import FunctionAdapter
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.oracle import oracle_for
 
@@ -69,7 +69,7 @@ def _enough_to_show_a_fit(hands: Hands) -> Hands:
 
 def _require_lasting_values(adapter: FunctionAdapter, hands: Hands) -> None:
     """Otherwise every finding would quote the value of the last hand."""
-    if not adapter.compares:
+    if not adapter.comparator:
         value = adapter.values(hands[:1])[0]
         before = str(value)
         adapter.values(hands[-1:])

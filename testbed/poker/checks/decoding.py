@@ -18,7 +18,7 @@ from testbed.util.text import counted
 
 
 def decode_findings(answers: Answers, decoded: NDArray[np.int64]) -> Iterator[Finding]:
-    """`decoded` is from `Adapter.decodings`."""
+    """`decoded` is from `Decoder.decodings`."""
     name, variant = answers.adapter.name, answers.adapter.variant
     misranked = np.flatnonzero(decoded[:, 0] != answers.ranks)
 
@@ -28,7 +28,7 @@ def decode_findings(answers: Answers, decoded: NDArray[np.int64]) -> Iterator[Fi
         return Finding("decode_rank", message, (hand,))
 
     yield from by_category_if_few(answers, misranked, decode_rank)
-    if not answers.adapter.decodes_cards:
+    if not (answers.adapter.decoder and answers.adapter.decoder.gives_cards):
         return
     wrong = np.flatnonzero(~are_best_cards(answers, decoded[:, 1:]))
 

@@ -158,14 +158,14 @@ def card_order(adapter: Adapter, hands: Hands, values: Sequence[int]) -> Finding
     """Two orders of the same cards got these two values."""
     both = tuple(map(tuple, hands.tolist()))
     first, second = (written(adapter.variant, hand) for hand in both)
-    if adapter.compares:
+    if adapter.comparator:
         said = f"says that {first} does not tie with the same cards as {second}"
     else:
         said = (
             f"gives {first} the value {values[0]}, and the same cards as {second} the value "
             f"{values[1]}"
         )
-    order = "addcard calls" if adapter.has_hooks else "the cards"
+    order = "addcard calls" if adapter.copier else "the cards"
     if is_like_omaha(adapter.variant):
         order += " within the board, or within the hole cards,"
     message = f"The order of {order} must not matter, but {adapter.name} {said}."
@@ -207,7 +207,7 @@ def rank_findings(
 
     def ranktran(n: int) -> Finding:
         fix = f"ranktran({own[wrong[n]]}) should be {true[wrong[n]]}"
-        if not answers.adapter.has_ranktran:
+        if not (answers.adapter.ranker and answers.adapter.ranker.ranktran):
             fix = f"it has no ranktran hook to turn {own[wrong[n]]} into {true[wrong[n]]}"
         message = f"{rank(n).message} Its rank groups the hands correctly, but {fix}."
         return replace(rank(n), kind="ranktran", message=message)
@@ -241,7 +241,7 @@ def _reversed(answers: Answers, *, exactly: bool) -> Finding:
     adapter, rows = answers.adapter, (answers.typical[-1], answers.typical[0])
     best, worst = (described(adapter.variant, answers.hand(r)) + _gets(answers, r) for r in rows)
     advice = "drop lower_wins" if adapter.lower_wins else "declare lower_wins (--lower-wins)"
-    if adapter.compares:
+    if adapter.comparator:
         example = f"It prefers {worst} to {best}"
     else:
         size = "Larger" if adapter.lower_wins else "Smaller"
@@ -260,7 +260,7 @@ def _should_win(kind: str, answers: Answers, winner: int, loser: int) -> Finding
         reason += f" in {variant.name}"
     claim = f"{described(variant, better)} should beat {described(variant, worse)}"
     said = "calls them a tie" if tied else "prefers the second"
-    if not adapter.compares:
+    if not adapter.comparator:
         first, second = answers.values[[winner, loser]]
         said += (
             f", giving both the value {first}" if tied else f", giving them {first} and {second}"
@@ -269,4 +269,4 @@ def _should_win(kind: str, answers: Answers, winner: int, loser: int) -> Finding
 
 
 def _gets(answers: Answers, row: int) -> str:
-    return "" if answers.adapter.compares else f" gets {answers.values[row]}"
+    return "" if answers.adapter.comparator else f" gets {answers.values[row]}"

@@ -46,7 +46,7 @@ def seconds_a_hand(adapter: Adapter, seed: int, up_to_suits: bool = False) -> fl
         values = adapter.values(hands)
         adapter.ties(values, values)  # for an evaluator that compares, this is all the work
         for hook in adapter.batch_hooks:
-            adapter.batch_values(hook, hands)
+            hook.values(hands)
     count = len(hands)
     if is_like_omaha(variant) and stopwatch.total / count < _FAST_SECONDS_A_HAND:
         # So few hands say little about a fast evaluator, and here the check is hours long.
@@ -89,12 +89,12 @@ def _blocks(adapter: Adapter, shard: int, seed: int, up_to_suits: bool) -> Itera
 
 def _findings(adapter: Adapter, block: _Block, seed: int) -> Iterator[Finding]:
     (hands, in_order, right), class_values = block, _learn(adapter, seed)
-    from_copies = is_like_omaha(adapter.variant) and adapter.has_hooks
-    values = adapter.values_in_runs(hands) if from_copies else adapter.values(hands)
-    yield from class_values.findings(hands, values, right, from_copies=from_copies)
+    copier = adapter.copier if is_like_omaha(adapter.variant) else None
+    values = copier.values_in_runs(hands) if copier else adapter.values(hands)
+    yield from class_values.findings(hands, values, right, from_copies=bool(copier))
     for hook in adapter.batch_hooks:
         # This hook takes runs of hands with one head, which a new order would break up.
-        given = in_order if hook == "evaluate_joined" else hands
+        given = in_order if hook.name == "evaluate_joined" else hands
         yield from class_values.batch_findings(hook, given, right)
 
 

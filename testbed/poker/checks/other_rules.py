@@ -56,7 +56,7 @@ def other_variant_findings(answers: Answers) -> Iterator[Finding]:
 def _misplaced_hole_cards(answers: Answers) -> Iterator[Finding]:
     name, variant, hands = answers.adapter.name, answers.adapter.variant, answers.hands
     if _sense(answers.places, oracle_for(variant).classes(np.roll(hands, board_size(variant), 1))):
-        advice = "" if answers.adapter.has_hooks else " A function may use --takes hole-board."
+        advice = "" if answers.adapter.copier else " A function may use --takes hole-board."
         said = f"{name} takes a hand's first {variant.hole_cards} cards as its hole cards"
         yield Finding("variant", f"{said}, but the board comes first.{advice}")
     for fewer in range(2, variant.hole_cards):
@@ -149,7 +149,7 @@ class HoleCardCheck:
             f"{words.a_category(rules.strength(five).category)}, {format_cards(five)}. That "
             f"{words.hole_cards_used(variant, used)}."
         )
-        if used == 3 and not answers.adapter.has_hooks:
+        if used == 3 and not answers.adapter.copier:
             message += " Does it mistake the hole cards for the board?"
         failing = tuple(map(tuple, answers.hands[rows[:MOST_FAILING]].tolist()))
         finding = Finding("hole_cards", message, (hand,), len(rows), failing=failing)

@@ -26,8 +26,7 @@ from testbed.poker.checks.quick_hands import pairs_to_compare, quick_hands
 from testbed.poker.checks.random_hands import Budget, random_findings
 from testbed.poker.checks.tables import TableCheck
 from testbed.poker.evaluators.adapter import Adapter
-from testbed.poker.evaluators.functions.adapter import FunctionAdapter
-from testbed.poker.evaluators.tables import takes_tables
+from testbed.poker.evaluators.function import FunctionAdapter
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank
@@ -66,7 +65,7 @@ class QuickCheck:
                     plan = self._exhaustive_plan(count, passed=not findings)
             if self._settings.depth != "quick" and not findings:
                 spent = stopwatch.total - self._on_batch_hooks.total
-                is_thorough = plan is not None and not adapter.compares
+                is_thorough = plan is not None and not adapter.comparator
                 budget = Budget(spent, count, precedes_every_hand=is_thorough)
                 findings = random_findings(answers, seed, budget)
                 count = budget.hands
@@ -97,23 +96,24 @@ class QuickCheck:
             count = shards * comb(len(variant.deck) - board_size(variant), variant.hole_cards)
             options, is_proof = {"up_to_suits": True}, False
             covered = f"{count:,} hands, on all {shards:,} boards up to suit renaming"
-        if adapter.compares:  # it answers for a pair of hands, and there are too many pairs
+        if adapter.comparator:  # it answers for a pair of hands, and there are too many pairs
             covered, is_proof = f"{covered}, each against one of its own class", False
         seconds = count * exhaustive.seconds_a_hand(adapter, seed, **options) if passed else 0.0
         if not is_asked_for and seconds > _EXHAUSTIVE_WITHIN_SECONDS:
             return None
-        sampled = "decode and card order" if adapter.decodes_rank else "card order"
+        sampled = "decode and card order" if adapter.decoder else "card order"
         coverage = f"{covered}; {sampled} on {quick_count:,} of them{self._batch_coverage}"
         return ExhaustivePlan(
             shards, count, coverage, is_proof=is_proof, seconds=seconds, options=options
         )
 
     def _decode_note(self) -> dict[str, str]:
-        if not self._adapter.has_hooks:
+        if not self._adapter.copier:
             return {}
-        if not self._adapter.decodes_rank:
+        if not self._adapter.decoder:
             return {"note": "no decode hook (optional)"}
-        return {} if self._adapter.decodes_cards else {"note": "its decode gives only the rank"}
+        gives_cards = self._adapter.decoder.gives_cards
+        return {} if gives_cards else {"note": "its decode gives only the rank"}
 
     def _findings(self, answers: Answers) -> Iterator[Finding]:
         heartbeat.current().fraction_done = 0.1
@@ -127,12 +127,12 @@ class QuickCheck:
             if answers.values.dtype == object and not any(diagnosis.value_findings(answers)):
                 yield from self._comparison_findings(answers)
             for hook in self._adapter.batch_hooks:
-                kind = TableCheck if takes_tables(hook) else BatchCheck
+                kind = TableCheck if hook.takes_tables else BatchCheck
                 with self._on_batch_hooks:
                     yield from (check := kind(answers, hook, self._settings)).findings()
                 if check.counts_left_out:
                     tried = f"{len(SHORT) - check.counts_left_out} short batches"
-                    self._batch_coverage += f"; {hook} on {tried}, as each new size is slow"
+                    self._batch_coverage += f"; {hook.name} on {tried}, as each new size is slow"
 
     def _comparison_findings(self, answers: Answers) -> list[Finding]:
         """For values with a comparison of their own, which may be wrong only for some pairs."""
@@ -155,9 +155,10 @@ class QuickCheck:
                 yield from of_hole_cards
                 answers = answers.only(hole_card_check.plain_rows)  # the rest would say it again
         rightly_ranked = answers
-        if adapter.has_rank:
+        if adapter.ranker:
             _, firsts, first_of = np.unique(answers.places, return_index=True, return_inverse=True)
-            own, said = adapter.ranks(answers.hands[firsts], answers.values[firsts])[first_of].T
+            ranks = adapter.ranker.ranks(answers.hands[firsts], answers.values[firsts])
+            own, said = ranks[first_of].T
             findings += diagnosis.rank_findings(answers, own, said)
             rightly_ranked = _without_strays(answers, said == answers.ranks)
         for finding in diagnosis.value_findings(rightly_ranked):
@@ -169,8 +170,8 @@ class QuickCheck:
         category = oracle_for(self._variant).category_of_class
         failed = [rules_of(self._variant).class_of(hand) for f in findings for hand in f.hands]
         sound = np.flatnonzero(~np.isin(answers.categories, category[failed]))
-        if adapter.decodes_rank and len(sound) and not keeps_state:
-            decoded = adapter.decodings(answers.hands[sound])
+        if adapter.decoder and len(sound) and not keeps_state:
+            decoded = adapter.decoder.decodings(answers.hands[sound])
             yield from decode_findings(answers.only(sound), decoded)
 
     def _restart_findings(self, before: Answers) -> list[Finding]:
@@ -179,7 +180,7 @@ class QuickCheck:
         again = replace(again, values=adapter.values(again.hands))
         findings = list(self._answer_findings(again))
         for hook in adapter.batch_hooks:
-            findings += differences(again, hook, adapter.batch_values(hook, again.hands))
+            findings += differences(again, hook, hook.values(again.hands))
         return [
             replace(finding, kind="reinit", message=f"After cleanup and init: {finding.message}")
             for finding in findings[:1]

@@ -17,7 +17,7 @@ from testbed.poker.checks.competing_hands import competing_hands, has_competing_
 from testbed.poker.checks.decoding import decode_findings
 from testbed.poker.checks.lopsided_hands import lopsided_hands
 from testbed.poker.checks.similar_hands import with_similar_hands
-from testbed.poker.evaluators.adapter import BATCH_ROWS
+from testbed.poker.evaluators.batch_hooks import BATCH_ROWS
 from testbed.poker.rules.dealing import deal_opponents
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.oracle import oracle_for
@@ -94,9 +94,9 @@ def _block_findings(class_values: ClassValues, hands: Hands) -> Iterator[Finding
         yield from diagnosis.findings_two_by_two(answers)
     for hook in adapter.batch_hooks:
         yield from class_values.batch_findings(hook, hands, right)
-    if adapter.decodes_rank:
+    if adapter.decoder:
         some = answers.only(np.arange(0, len(hands), _HANDS_A_DECODING))
-        yield from decode_findings(some, adapter.decodings(some.hands))
+        yield from decode_findings(some, adapter.decoder.decodings(some.hands))
 
 
 def block_of_hands(variant: Variant, seed: int, number: int) -> Hands:

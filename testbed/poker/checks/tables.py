@@ -12,6 +12,7 @@ from testbed.model.findings import Finding
 from testbed.model.settings import Settings
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.batches import SHORT, Batch, BatchCheck
+from testbed.poker.evaluators.batch_hooks import BatchHook
 from testbed.poker.rules.dealing import seats
 from testbed.poker.rules.hands import Hands, Indexes
 from testbed.poker.rules.oracle import oracle_for
@@ -26,7 +27,7 @@ _BYTES = 256
 class TableCheck(BatchCheck):
     """Few of the quick check's hands share a board, so it deals a full table around each class."""
 
-    def __init__(self, answers: Answers, hook: str, settings: Settings) -> None:
+    def __init__(self, answers: Answers, hook: BatchHook, settings: Settings) -> None:
         self._variant = variant = answers.adapter.variant
         self._seats, rng = seats(variant), np.random.default_rng([settings.seed, *b"opponents"])
         others = _opponents(variant, answers.hands[answers.typical], rng)

@@ -4,6 +4,7 @@ import os
 import shlex
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,11 +14,11 @@ from testbed.model import heartbeat
 from testbed.model.findings import Fault, Finding
 from testbed.model.plugin_files import recorder
 from testbed.native import sanitizers
-from testbed.poker.evaluators.adapter import Adapter, Offsets, Values
+from testbed.poker.evaluators.adapter import Adapter, Copier, Decoder, Ranker, Values
+from testbed.poker.evaluators.batch_hooks import BatchHook, Offsets
 from testbed.poker.evaluators.c_build import BATCH_HOOKS, build
 from testbed.poker.evaluators.c_loops import FFI, CLoops, pointer
 from testbed.poker.evaluators.header import Header
-from testbed.poker.evaluators.tables import value_count
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
 
@@ -25,18 +26,12 @@ from testbed.poker.rules.variant import Variant
 class HeaderAdapter(Adapter):
     """The header is compiled at once. It is loaded by the first `started`, as part of start-up."""
 
-    guards_memory = True
-
     def __init__(self, header: Header, variant: Variant) -> None:
-        self.name, self.lower_wins, self.variant = header.name, header.options.lower_wins, variant
+        super().__init__(header.name, header.options.lower_wins, variant)
         self._header = header
         self._build = build(header, variant, sanitizers.are_loaded())
         self._library: Any = None
         self._facts = FFI.new("struct pet_facts *")
-        self.batch_hooks = tuple(hook for hook in BATCH_HOOKS if hook in self._build.optional_hooks)
-        self.has_rank = "rank" in self._build.optional_hooks
-        self.has_ranktran = "ranktran" in self._build.optional_hooks
-        self.decodes_rank = "decode" in self._build.optional_hooks
         compiler = self._build.compiler
         self.details = {
             "language": compiler.language,
@@ -63,7 +58,7 @@ class HeaderAdapter(Adapter):
         loop = self._library.pet_check_single
         return self._run(loop, "evaluating", hands, self._blank(len(hands)), self._the_hand)
 
-    def values_in_runs(self, hands: Hands) -> Values:
+    def _values_in_runs(self, hands: Hands) -> Values:
         loop = self._library.pet_check_runs
         try:
             return self._run(loop, "evaluating", hands, self._blank(len(hands)), self._the_hand)
@@ -71,29 +66,23 @@ class HeaderAdapter(Adapter):
             self.values(hands)  # this looks for a stray write after every hand, and so names it
             raise
 
-    def values_from_copies(self, hands: Hands) -> Values:
+    def _values_from_copies(self, hands: Hands) -> Values:
         loop, out = self._library.pet_check_copies, self._blank(len(hands))
         return self._run(loop, "evaluating a copy of", hands, out, self._the_hand)
 
-    def call_batch_hook(self, hook: str, rows: Hands, offsets: Offsets) -> Values:
-        call = getattr(self._library, f"pet_check_{hook}")
-        out = self._blank(value_count(hook, rows))
+    def _batch_hook(self, name: str) -> BatchHook:
+        takes_bytes = name in ("evaluate_batch", "evaluate_tables")
+        of_input = 1 if takes_bytes else self._library.pet_hand_alignment()
+        call = partial(self._one_batch, getattr(self._library, f"pet_check_{name}"))
+        return BatchHook(name, self.variant, call, Offsets(of_input, self._facts.value_bytes))
+
+    def _one_batch(self, call: Any, rows: Hands, count: int, offsets: Offsets) -> Values:
+        out = self._blank(count)
         if not call(pointer(rows), len(rows), pointer(out), len(out), *offsets):
             raise heartbeat.fault("overflow", f"{self.name} wrote outside its array of results")
         return out
 
-    def smallest_offsets(self, hook: str) -> Offsets:
-        takes_bytes = hook in ("evaluate_batch", "evaluate_tables")
-        of_input = 1 if takes_bytes else self._library.pet_hand_alignment()
-        return Offsets(of_input, self._facts.value_bytes)
-
-    def rank(self, value: int) -> int:
-        return int(self._library.pet_hook_rank(value % 2**64))
-
-    def ranktran(self, rank: int) -> int:
-        return int(self._library.pet_hook_ranktran(rank))
-
-    def decodings(self, hands: Hands) -> NDArray[np.int64]:
+    def _decodings(self, hands: Hands) -> NDArray[np.int64]:
         out = np.empty((len(hands), 6), dtype=np.int64)
         memory = f"{self._the_hand} or decode's five cards"
         return self._run(self._library.pet_check_decode, "decoding", hands, out, memory)
@@ -112,8 +101,15 @@ class HeaderAdapter(Adapter):
         if self._facts.value_is_real or self._facts.value_bytes > 8:
             message = f"{self.name}'s EquivClass must be an integer type of at most 64 bits."
             raise Fault(Finding("non_integer", message))
-        self._library, self.decodes_cards = library, bool(self._facts.decodes_cards)
-        self.loops = CLoops(library, self._facts, self.batch_hooks, self.variant)
+        self._library, present = library, self._build.optional_hooks
+        self.loops = CLoops(library, self._facts, present, self.variant)
+        self.batch_hooks = [self._batch_hook(name) for name in BATCH_HOOKS if name in present]
+        self.copier = Copier(self._values_from_copies, self._values_in_runs, guards_memory=True)
+        if "rank" in present:
+            ranktran = library.pet_hook_ranktran if "ranktran" in present else None
+            self.ranker = Ranker(lambda value: library.pet_hook_rank(value % 2**64), ranktran)
+        if "decode" in present:
+            self.decoder = Decoder(self._decodings, bool(self._facts.decodes_cards))
 
     @property
     def _the_hand(self) -> str:

@@ -1,6 +1,6 @@
 """The timed loops for a C or C++ header. They are in c_src/driver/timed_loops.h."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from typing import Any
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from testbed.native import C_SRC
 from testbed.native.library import ffi_for
-from testbed.poker.evaluators.adapter import aligned_bytes
+from testbed.poker.evaluators.batch_hooks import aligned_bytes
 from testbed.poker.evaluators.loops import Loop, Loops
 from testbed.poker.rules.dealing import tail_size
 from testbed.poker.rules.hands import Hands
@@ -22,7 +22,7 @@ class CLoops(Loops):
     complete_within = 2.0
 
     def __init__(
-        self, library: Any, facts: Any, batch_hooks: tuple[str, ...], variant: Variant
+        self, library: Any, facts: Any, batch_hooks: Collection[str], variant: Variant
     ) -> None:
         self._library, self._batch_hooks = library, batch_hooks
         self._hand_bytes: int = facts.hand_bytes

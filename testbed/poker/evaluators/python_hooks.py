@@ -13,18 +13,17 @@ from testbed.hookspecs import EvaluatorInfo
 from testbed.model import heartbeat
 from testbed.model.cards import DECK
 from testbed.poker.evaluators.adapter import (
-    ALIGNMENT,
-    HANDS_TO_TOUCH_TABLES,
     NO_CARD,
     Adapter,
-    Offsets,
+    Copier,
+    Decoder,
+    Ranker,
     Values,
-    aligned_bytes,
     as_array,
     rows_of,
 )
+from testbed.poker.evaluators.batch_hooks import ALIGNMENT, BatchHook, Offsets, aligned_bytes
 from testbed.poker.evaluators.python_loops import BatchLoops, HandBuilder, PythonLoops
-from testbed.poker.evaluators.tables import value_count
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.dealing import tail_size
 from testbed.poker.rules.hands import Hands
@@ -34,21 +33,23 @@ _CARD_BYTES = np.dtype(np.int64).itemsize
 
 
 class PythonAdapter(Adapter):
-    may_compile_each_size = True
-
     def __init__(
         self, info: EvaluatorInfo, hooks: Mapping[str, Callable[..., Any]], variant: Variant
     ) -> None:
-        self.name, self.lower_wins, self.variant = info.name, info.lower_wins, variant
+        super().__init__(info.name, info.lower_wins, variant)
         self._hooks, self._hand_size = hooks, info.hand_size
         usable = ["evaluate_batch", *(["evaluate_tables"] if board_size(variant) else [])]
-        batch_calls = {hook: partial(self._batch, hook) for hook in usable if hook in hooks}
-        self.batch_hooks = tuple(f"pet_{hook}" for hook in batch_calls)
-        self.decodes_rank = self.decodes_cards = "decode" in hooks
-        self.has_rank, self.has_ranktran = "rank" in hooks, "ranktran" in hooks
-        self.details = {}
-        loops = BatchLoops if "evaluate_batch" in batch_calls else PythonLoops
-        self.loops = loops(variant, self._builder_for_sums, batch_calls)
+        batch_hooks = {name: self._batch_hook(name) for name in usable if name in hooks}
+        self.batch_hooks = list(batch_hooks.values())
+        self.copier = Copier(self._values_from_copies, self.values)
+        if "rank" in hooks:
+            ranktran = partial(self._ask, "ranktran") if "ranktran" in hooks else None
+            self.ranker = Ranker(partial(self._ask, "rank"), ranktran)
+        if "decode" in hooks:
+            self.decoder = Decoder(self._decodings)
+        timed_calls = {name: partial(self._timed_batch, hook) for name, hook in batch_hooks.items()}
+        loops = BatchLoops if "evaluate_batch" in hooks else PythonLoops
+        self.loops = loops(variant, self._builder_for_sums, timed_calls)
 
     def init(self) -> object:
         return self._hooks["init"](self.variant.name) if "init" in self._hooks else 0
@@ -68,7 +69,7 @@ class PythonAdapter(Adapter):
             values.append(value if type(value) is int else self._integer(value, "evaluate"))
         return as_array(values)
 
-    def values_from_copies(self, hands: Hands) -> Values:
+    def _values_from_copies(self, hands: Hands) -> Values:
         deck, _, addcard, evaluate = builder = self._builder()
         cards = heartbeat.current().current_case("evaluating a copy of", hands[0].tolist())
         values, tail = [], tail_size(self.variant)
@@ -81,24 +82,21 @@ class PythonAdapter(Adapter):
             values.append(self._integer(evaluate(hand), "evaluate"))
         return as_array(values)
 
-    def call_batch_hook(self, hook: str, rows: Hands, offsets: Offsets) -> Values:
-        memory = aligned_bytes(rows.size * _CARD_BYTES, offsets.input)
-        placed = memory.view(np.int64).reshape(rows.shape)
-        placed[:] = rows
-        returned = self._hooks[hook.removeprefix("pet_")](placed)
-        # A copy, since the hook may return the same array from every call.
-        return as_array(self._returned(returned, value_count(hook, rows)).tolist())
+    def _batch_hook(self, name: str) -> BatchHook:
+        def call(rows: Hands, count: int, offsets: Offsets) -> Values:
+            memory = aligned_bytes(rows.size * _CARD_BYTES, offsets.input)
+            placed = memory.view(np.int64).reshape(rows.shape)
+            placed[:] = rows
+            # A copy, since the hook may return the same array from every call.
+            return as_array(self._returned(self._hooks[name](placed), count).tolist())
 
-    def smallest_offsets(self, hook: str) -> Offsets:
-        return Offsets(_CARD_BYTES, ALIGNMENT)  # the hook makes its own output
+        smallest = Offsets(_CARD_BYTES, ALIGNMENT)  # the hook makes its own output
+        return BatchHook(f"pet_{name}", self.variant, call, smallest, may_compile_each_size=True)
 
-    def rank(self, value: int) -> int:
-        return self._integer(self._hooks["rank"](value), "rank")
+    def _ask(self, hook: str, argument: int) -> int:
+        return self._integer(self._hooks[hook](argument), hook)
 
-    def ranktran(self, rank: int) -> int:
-        return self._integer(self._hooks.get("ranktran", int)(rank), "ranktran")
-
-    def decodings(self, hands: Hands) -> NDArray[np.int64]:
+    def _decodings(self, hands: Hands) -> NDArray[np.int64]:
         decode, builder = self._hooks["decode"], self._builder()
         cards = heartbeat.current().current_case("decoding", hands[0].tolist())
         decoded = []
@@ -106,9 +104,6 @@ class PythonAdapter(Adapter):
             hand = builder.hand_of(builder.own_cards(cards))
             decoded += self._six_numbers(decode(hand, builder.evaluate(hand)))
         return np.array(decoded, dtype=np.int64).reshape(-1, 6)
-
-    def touch_tables(self, hands: Hands) -> None:
-        self.values(hands[:HANDS_TO_TOUCH_TABLES])
 
     def _deck(self) -> list[Any]:
         """The evaluator's own card for each card number; None for one that the deck lacks."""
@@ -128,8 +123,9 @@ class PythonAdapter(Adapter):
             return builder
         return builder._replace(evaluate=lambda hand: int(evaluate(hand)))
 
-    def _batch(self, hook: str, rows: Hands) -> Values:
-        return self._returned(self._hooks[hook](rows.astype(np.int64)), value_count(hook, rows))
+    def _timed_batch(self, hook: BatchHook, rows: Hands) -> Values:
+        returned = self._hooks[hook.name.removeprefix("pet_")](rows.astype(np.int64))
+        return self._returned(returned, hook.value_count(rows))
 
     def _returned(self, returned: Any, count: int) -> Values:
         """What a batch hook returned for `count` hands, as an array of integers."""

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from typing import Any, NamedTuple
 
-from testbed.poker.evaluators.adapter import BATCH_ROWS, Values
+from testbed.poker.evaluators.adapter import Values
+from testbed.poker.evaluators.batch_hooks import BATCH_ROWS
 from testbed.poker.evaluators.loops import Loop, Loops
 from testbed.poker.rules import dealing
 from testbed.poker.rules.hands import Hands

@@ -13,7 +13,7 @@ from testbed.model.plugin import LoadedPlugin
 from testbed.model.settings import PathLike
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.quick_hands import one_hand_per_class
-from testbed.poker.evaluators.evaluator import as_evaluator
+from testbed.poker.evaluators.loaded import as_evaluator
 from testbed.poker.library.evaluate import evaluate
 from testbed.poker.library.in_worker import evaluate_in_worker
 from testbed.poker.library.judgement import Evaluation

@@ -13,7 +13,7 @@ from testbed.model.plugin import LoadedPlugin
 from testbed.poker.checks.answers import Answers, one_answer_per_class
 from testbed.poker.checks.decoding import are_best_cards
 from testbed.poker.evaluators.adapter import NO_CARD, Adapter
-from testbed.poker.evaluators.evaluator import as_evaluator
+from testbed.poker.evaluators.loaded import as_evaluator
 from testbed.poker.library.judgement import Evaluation, Judgement
 from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.oracle import oracle_for
@@ -80,8 +80,8 @@ class _Judge:
         true_class, classes = int(answers.classes[number]), self._classes_at[self.places[number]]
         strength = strengths[classes[-1] if classes else true_class]
         rank = (
-            int(adapter.ranks(alone.hands, alone.values)[0, 1])
-            if adapter.has_rank
+            int(adapter.ranker.ranks(alone.hands, alone.values)[0, 1])
+            if adapter.ranker
             else strength.rank
         )
         mistake = self._mistake(number, true_class, rank)
@@ -90,8 +90,8 @@ class _Judge:
         ):
             return Evaluation(value, None, mistake)
         best: Cards = ()
-        if adapter.decodes_cards:
-            chosen = adapter.decodings(alone.hands)[:, 1:]
+        if adapter.decoder and adapter.decoder.gives_cards:
+            chosen = adapter.decoder.decodings(alone.hands)[:, 1:]
             playing = [card for card in chosen[0].tolist() if card != NO_CARD]
             if not are_best_cards(alone, chosen)[0]:
                 message = (
@@ -124,7 +124,7 @@ class _Judge:
     def _mistake(self, number: int, true_class: int, rank: int) -> Finding | None:
         name, cards, place = self._adapter.name, self._hand(number), self.places[number]
         shown = written(self._variant, cards)
-        if self._adapter.has_rank and rank != self._rules.strengths[true_class].rank:
+        if self._adapter.ranker and rank != self._rules.strengths[true_class].rank:
             return Finding("rank", f"{name} says that {shown} is {a_rank(rank)}.", (cards,))
         if others := [each for each in self._classes_at[place] if each != true_class]:
             other = self._hand(self._row_of_class[others[0]])
@@ -142,6 +142,6 @@ class _Judge:
 
     def _value(self, row: int) -> int | str | None:
         value = self._answers.values[row]
-        if self._adapter.compares:
+        if self._adapter.comparator:
             return None
         return int(value) if isinstance(value, Integral) else str(value)

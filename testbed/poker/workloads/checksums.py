@@ -11,7 +11,7 @@ import numpy as np
 from testbed.model.cards import Card
 from testbed.poker.checks.quick_hands import one_hand_per_class
 from testbed.poker.evaluators.adapter import Adapter
-from testbed.poker.evaluators.functions.adapter import FunctionAdapter
+from testbed.poker.evaluators.function import FunctionAdapter
 from testbed.poker.evaluators.loops import CallLoop
 from testbed.poker.rules.hands import Indexes
 from testbed.poker.rules.oracle import oracle_for
@@ -30,7 +30,7 @@ def wrong_call(loop: CallLoop, adapter: Adapter, seed: int) -> tuple[tuple[Card,
     given = adapter.understood(loop.calls, loop.returned)
     hands = loop.calls.reshape(len(given), -1, adapter.variant.cards)
     first, *second = (oracle_for(adapter.variant).classes(each) for each in hands.swapaxes(0, 1))
-    if adapter.compares:
+    if adapter.comparator:
         right = np.sign(first.astype(int) - second[0]) * (-1 if adapter.lower_wins else 1)
     else:
         present = np.flatnonzero(np.bincount(first))

@@ -172,7 +172,7 @@ def test_a_batch_hook_that_compiles_for_each_size_meets_few_sizes(depth, most_si
     }
     plugin = SimpleNamespace(**{name: testbed.hookimpl(hook) for name, hook in hooks.items()})
     adapter = Poker().load_plugin(plugin, DEFAULT.options).adapter()
-    adapter.values = adapter.values_from_copies = lambda hands: right(HOLDEM, hands)
+    adapter.values, adapter.copier = lambda hands: right(HOLDEM, hands), None
     result = QuickCheck(adapter, testbed.Settings(depth=depth)).result()
     assert result.passed
     assert {0, 1, 2, 127, 129} < sizes

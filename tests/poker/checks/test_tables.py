@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from support import c_evaluator, c_mask, check_one, only_finding, python_evaluator, slow
-from testbed.poker.evaluators.tables import tables_of_hands
+from testbed.poker.evaluators.batch_hooks import tables_of_hands
 from testbed.poker.rules import dealing
 from testbed.poker.rules.variant import board_size
 from testbed.poker.rules.variants import BUILT_IN

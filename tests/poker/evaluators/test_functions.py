@@ -26,9 +26,9 @@ from support import (
 from testbed.model.findings import Fault
 from testbed.poker import judge
 from testbed.poker.checks import conventions
-from testbed.poker.evaluators.functions.convention import Convention, common_conventions
-from testbed.poker.evaluators.functions.entrants import open_function
-from testbed.poker.evaluators.functions.python import PythonFunctionAdapter
+from testbed.poker.evaluators.convention import Convention, common_conventions
+from testbed.poker.evaluators.entrants import open_function
+from testbed.poker.evaluators.function import PythonFunctionAdapter
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.variants import HOLDEM
 from testbed.testing import assert_conforms

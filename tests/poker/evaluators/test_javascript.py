@@ -10,8 +10,8 @@ import testbed
 from long_jobs import digests, sent_copy
 from support import check_one, cli, cli_json, only_finding, refused, slow, write
 from testbed.model.findings import Fault
-from testbed.poker.evaluators.functions.entrants import open_function
-from testbed.poker.evaluators.functions.program import NodeAdapter
+from testbed.poker.evaluators.entrants import open_function
+from testbed.poker.evaluators.program import NodeAdapter
 from testbed.poker.rules.variants import HOLDEM
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")

@@ -15,7 +15,7 @@ from long_jobs import digests, sent_copy
 from programs import program
 from support import c_mask, check_one, cli, cli_json, only_finding, refused, slow, write
 from testbed.model.findings import Fault
-from testbed.poker.evaluators.functions import program as adapters
+from testbed.poker.evaluators import program as adapters
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.variants import HOLDEM
 

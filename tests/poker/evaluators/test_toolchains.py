@@ -10,7 +10,7 @@ import pytest
 
 from long_jobs import digests
 from support import check_one, cli, only_finding, write
-from testbed.poker.evaluators.functions.toolchains import adjusted, environment_for
+from testbed.poker.evaluators.toolchains import adjusted, environment_for
 
 NATIVE = "-Ctarget-cpu=native"
 on_x86 = pytest.mark.skipif(platform.machine() != "x86_64", reason="is about x86")

@@ -12,7 +12,7 @@ from typing import Any
 
 from testbed.model.plugin import NameRule
 from testbed.model.settings import PluginOptions
-from testbed.poker.evaluators.functions.convention import NUMBERINGS, Convention
+from testbed.poker.evaluators.convention import NUMBERINGS, Convention
 from testbed.poker.evaluators.manifest import all_existing, existing
 from testbed.util.errors import InputError
 from testbed.util.files import start_folder

@@ -16,12 +16,12 @@ from testbed.model import heartbeat
 from testbed.model.cards import Card
 from testbed.model.findings import Fault
 from testbed.model.plugin_files import recorder
-from testbed.poker.evaluators.functions.adapter import FunctionAdapter, FunctionLoops
-from testbed.poker.evaluators.functions.building import built_command, starting
-from testbed.poker.evaluators.functions.convention import NUMBERINGS, Convention
-from testbed.poker.evaluators.functions.entrants import Function, JavaScriptFunction, Program
-from testbed.poker.evaluators.functions.process import Process
+from testbed.poker.evaluators.building import built_command, starting
+from testbed.poker.evaluators.convention import NUMBERINGS, Convention
+from testbed.poker.evaluators.entrants import Function, JavaScriptFunction, Program
+from testbed.poker.evaluators.function import FunctionAdapter, FunctionLoops
 from testbed.poker.evaluators.loops import CallLoop
+from testbed.poker.evaluators.process import Process
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
@@ -210,7 +210,7 @@ class NodeAdapter(ProgramAdapter):
             "deck": self.convention.deck,
             "takes": self.convention.takes,
             "holeCards": self.variant.hole_cards,
-            "handsPerCall": 2 if self.compares else 1,
+            "handsPerCall": 2 if self.convention.compares else 1,
         }
         return ["node", str(Path(__file__).with_name("node.mjs")), json.dumps(about)]
 

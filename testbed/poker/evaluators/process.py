@@ -11,7 +11,7 @@ from pathlib import Path
 from testbed.model import heartbeat
 from testbed.model.findings import Fault, Finding
 from testbed.model.plugin_files import recorder
-from testbed.poker.evaluators.functions.toolchains import environment_for
+from testbed.poker.evaluators.toolchains import environment_for
 from testbed.util.system.processes import own_descendants
 from testbed.util.system.unix import loaded_libraries
 from testbed.util.text import printable

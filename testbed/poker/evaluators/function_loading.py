@@ -14,13 +14,13 @@ from typing import TYPE_CHECKING, Any, cast
 
 from testbed.model.findings import Fault, Finding
 from testbed.model.plugin import PluginInfo
-from testbed.poker.evaluators.evaluator import Evaluator
-from testbed.poker.evaluators.functions.entrants import (
+from testbed.poker.evaluators.entrants import (
     Function,
     JavaScriptFunction,
     Program,
     PythonFunction,
 )
+from testbed.poker.evaluators.loaded import Evaluator
 from testbed.poker.rules.variant import Variant
 from testbed.util.errors import did_you_mean
 from testbed.util.importing import functions_in, import_file
@@ -45,7 +45,7 @@ def _python(described: PythonFunction, variant: Variant) -> Evaluator:
     function = _imported(described)
 
     def adapter() -> Adapter:
-        from testbed.poker.evaluators.functions.python import PythonFunctionAdapter
+        from testbed.poker.evaluators.function import PythonFunctionAdapter
 
         return PythonFunctionAdapter(described, function, variant)
 
@@ -56,7 +56,7 @@ def _python(described: PythonFunction, variant: Variant) -> Evaluator:
 
 def _javascript(described: JavaScriptFunction, variant: Variant) -> Evaluator:
     def adapter() -> Adapter:
-        from testbed.poker.evaluators.functions.program import NodeAdapter
+        from testbed.poker.evaluators.program import NodeAdapter
 
         return NodeAdapter(described, variant)
 
@@ -66,7 +66,7 @@ def _javascript(described: JavaScriptFunction, variant: Variant) -> Evaluator:
 
 def _program(described: Program, variant: Variant) -> Evaluator:
     def adapter() -> Adapter:
-        from testbed.poker.evaluators.functions.program import CommandAdapter
+        from testbed.poker.evaluators.program import CommandAdapter
 
         return CommandAdapter(described, variant)
 

@@ -19,8 +19,8 @@ from testbed.model import heartbeat
 from testbed.model.findings import Fault, Finding
 from testbed.model.plugin_files import REPORT_VARIABLE, File, files_at, files_in, recorder
 from testbed.native.compiler import BUILD_SECONDS, first_lines, require_no_machine_fault
-from testbed.poker.evaluators.functions import toolchains
-from testbed.poker.evaluators.functions.entrants import Program
+from testbed.poker.evaluators import toolchains
+from testbed.poker.evaluators.entrants import Program
 from testbed.util import run_cache
 from testbed.util.files import cache_folder, locked
 from testbed.util.system.processes import own_descendants

@@ -1,9 +1,11 @@
 """What the adapters for a function have in common. It is given each hand whole, in one call."""
 
+import operator
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from copy import copy
 from itertools import chain
+from traceback import extract_tb
 from typing import Any, Self
 
 import numpy as np
@@ -12,24 +14,29 @@ from numpy.typing import NDArray
 from testbed.model import heartbeat
 from testbed.model.cards import Card
 from testbed.poker.evaluators.adapter import HANDS_TO_TOUCH_TABLES, Adapter, Values, rows_of
-from testbed.poker.evaluators.functions.convention import Convention, common_conventions
-from testbed.poker.evaluators.functions.entrants import Function
-from testbed.poker.evaluators.functions.values import ComparedHand, as_signs, as_values, sign_of
+from testbed.poker.evaluators.convention import Convention, common_conventions
+from testbed.poker.evaluators.entrants import Function, PythonFunction
 from testbed.poker.evaluators.loops import CallLoop, Loops
+from testbed.poker.evaluators.python_loops import PythonLoops
+from testbed.poker.evaluators.values import ComparedHand, as_signs, as_values, sign_of
 from testbed.poker.rules import dealing
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
+from testbed.util.errors import exception_at
+
+# `function(*arguments)` would cost more than the call that a user writes. So the arguments are
+# written out, for the number that the function takes.
+_LOOP = "lambda function, calls: [function({arguments}) for {arguments}, in calls]"
+# The check makes the arguments of so many calls together. More would set off the garbage collector.
+_CALLS_AT_ONCE = 256
 
 
 class FunctionAdapter(Adapter):
     """A *call* is a row of cards: one hand, or two for a function that compares."""
 
-    has_hooks = False
-
     def __init__(self, function: Function, variant: Variant) -> None:
-        self.name, self.lower_wins, self.variant = function.name, function.lower_wins, variant
-        self.convention, self.compares = function.convention, function.convention.compares
-        self.details = {}
+        super().__init__(function.name, function.lower_wins, variant)
+        self._use(function.convention)
 
     @abstractmethod
     def call(self, calls: Hands) -> Sequence[Any]:
@@ -39,23 +46,23 @@ class FunctionAdapter(Adapter):
     def timed(self, calls: Hands) -> CallLoop: ...
 
     def values(self, hands: Hands) -> Values:
-        if not self.compares:
-            return self.understood(hands, self.call(hands))
-        compared = (ComparedHand(self.name, hand, self._asked) for hand in rows_of(hands))
+        if not self.comparator:
+            return self._asked(hands)
+        compared = (ComparedHand(self.name, hand, self.comparator) for hand in rows_of(hands))
         return np.fromiter(compared, object, len(hands))
 
     def signs(self, first: Values, second: Values) -> NDArray[np.int8]:
-        if self.compares and len(first):
+        if self.convention.compares and len(first):
             return ComparedHand.signs(first, second)
         return np.fromiter(map(sign_of, first.tolist(), second.tolist()), np.int8, len(first))
 
     def understood(self, calls: Hands, returned: Sequence[Any]) -> Values:
         """What the function returned, as values; or as signs, if it compares."""
-        return (as_signs if self.compares else as_values)(self.name, calls, returned)
+        return (as_signs if self.convention.compares else as_values)(self.name, calls, returned)
 
     def calls_for(self, hands: Hands) -> Hands:
         """For comparing, the hands are taken two by two. An odd one out meets the first."""
-        if not self.compares:
+        if not self.convention.compares:
             return hands
         return np.resize(hands, ((len(hands) + 1) // 2, 2 * hands.shape[1]))
 
@@ -68,7 +75,7 @@ class FunctionAdapter(Adapter):
 
     def how_it_is_called(self, hands: Sequence[Sequence[Card]]) -> str:
         """A sentence for the author of a function that failed on these one or two hands."""
-        cards = np.array([[*chain(*hands[: 1 + self.compares])]], dtype=np.uint8)
+        cards = np.array([[*chain(*hands[: 1 + self.convention.compares])]], dtype=np.uint8)
         (arguments,) = self.convention.arguments(cards, self.variant.hole_cards)
         call = f"{self.name}({', '.join(map(repr, arguments))})"
         return f"It was called as {call}; --cards, --takes and --compares change that."
@@ -76,15 +83,19 @@ class FunctionAdapter(Adapter):
     def with_convention(self, convention: Convention) -> Self:
         """A copy that is good for `values`, and not for timing. Neither may be started now."""
         other = copy(self)
-        other.convention, other.compares = convention, convention.compares
+        other._use(convention)
         return other
 
     def current_call(self, calls: Hands, *, batch: bool = False) -> memoryview:
-        activity = "comparing" if self.compares else "evaluating"
+        activity = "comparing" if self.convention.compares else "evaluating"
         first = calls[0].tolist()
         return heartbeat.current().current_case(
-            activity, first, batch=batch, two_hands=self.compares
+            activity, first, batch=batch, two_hands=self.convention.compares
         )
+
+    def _use(self, convention: Convention) -> None:
+        self.convention = convention
+        self.comparator = self._asked if convention.compares else None
 
     def _asked(self, calls: Hands) -> Values:
         return self.understood(calls, self.call(calls))
@@ -110,3 +121,41 @@ class FunctionLoops(Loops):
         return self.deal(dealing.hands_of_tables(self._variant, tables))
 
     prebuilt = latency = call = deal
+
+
+class PythonFunctionAdapter(FunctionAdapter):
+    def __init__(
+        self, described: PythonFunction, function: Callable[..., Any], variant: Variant
+    ) -> None:
+        super().__init__(described, variant)
+        self._function = function
+        self.loops = FunctionLoops(self, PythonLoops.complete_within)
+
+    def call(self, calls: Hands) -> Sequence[Any]:
+        function, hole_cards = self._function, self.variant.hole_cards
+        parts = (calls[n : n + _CALLS_AT_ONCE] for n in range(0, len(calls), _CALLS_AT_ONCE))
+        inputs = chain.from_iterable(self.convention.arguments(part, hole_cards) for part in parts)
+        cards, returned = self.current_call(calls), []
+        try:
+            for cards[:], arguments in zip(rows_of(calls), inputs, strict=True):
+                returned.append(function(*arguments))
+        except Exception as error:
+            # With no frame below this one, the arguments did not fit, or the function is compiled.
+            frames = extract_tb(error.__traceback__)[1:]
+            place = (frames[-1].filename, frames[-1].lineno or 0) if frames else ()
+            kind = "memory" if isinstance(error, MemoryError) else "exception"
+            what = f"{self.name} raised {exception_at(error, *place)}"
+            raise heartbeat.fault(kind, what) from None
+        return returned
+
+    def timed(self, calls: Hands) -> CallLoop:
+        inputs = list(self.convention.arguments(calls, self.variant.hole_cards))
+        names = ", ".join(f"argument{n}" for n in range(len(inputs[0])))
+        loop, returned = eval(_LOOP.format(arguments=names)), list[Any]()
+
+        def run() -> None:
+            returned.extend(values := loop(self._function, inputs))
+            if type(values[0]) not in (int, float):  # it may do its work only when it is compared
+                list(map(operator.lt, values[::2], values[1::2]))
+
+        return CallLoop(calls, run, returned)
