@@ -1,7 +1,7 @@
 from .checking import check as check
 from .hookspecs import EvaluatorInfo as EvaluatorInfo
 from .loading.entrants import Entrant as Entrant
-from .loading.entrants import list_plugins as list_plugins
+from .loading.selection import list_plugins as list_plugins
 from .model.cards import format_cards as format_cards
 from .model.cards import parse_cards as parse_cards
 from .model.findings import CheckResult as CheckResult

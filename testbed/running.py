@@ -11,7 +11,8 @@ from pathlib import Path
 
 from testbed import reporting
 from testbed.checking import check_entrants
-from testbed.loading.entrants import Entrant, is_built_in, select, suite_of
+from testbed.loading.entrants import Entrant
+from testbed.loading.selection import select
 from testbed.loading.sources import Installed
 from testbed.loading.suites import each_suite
 from testbed.model.findings import CheckResult
@@ -72,23 +73,21 @@ def _check_and_time(
 ) -> Results:
     entrants = select(plugins, settings)
     # A results file needs at least one time. So if no entrant can be timed, a baseline still is.
-    suites = list(_suites_of(entrants)) or [_a_suite_with(settings.workloads)]
+    suites = _suites_of(entrants) or [_a_suite_with(settings.workloads)]
     _require_known_workloads(settings.workloads, suites)
-    # To keep a run short, a variant that nobody asked for gets only its first workload. Start-up is
-    # not measured in it, and nor are baselines, unless its suite has had none.
-    in_full = {(each.suite, each.variant) for each in entrants if not each._is_extra}
-    built_in = [each for each in entrants if is_built_in(each)]
-    brief = [e for e in built_in if trusts_built_ins or (e.suite, e.variant) not in in_full]
-    checks = {each.label: each for each in check_entrants(entrants, settings, briefly=brief)}
+    built_in = [each for each in entrants if each.source.is_built_in]
+    only_quick = [each for each in built_in if trusts_built_ins or each.headline_only]
+    checks = {e.label: e for e in check_entrants(entrants, settings, only_quick=only_quick)}
 
     measured: list[Measurements] = []
     workloads: list[Workload] = []
     failure = ""
     for suite in suites:
-        key = suite.name, suite.variant
+        playing = [e for e in entrants if (e.suite, e.variant) == (suite.name, suite.variant)]
+        headline_only = all(each.headline_only for each in playing)
         chosen = [w for w in suite.workloads if w.name in (settings.workloads or [w.name])]
-        passed = [e for e in entrants if (e.suite, e.variant) == key and checks[e.label].passed]
-        if not passed or (key not in in_full and not settings.workloads):
+        passed = [each for each in playing if checks[each.label].passed]
+        if not passed or (headline_only and not settings.workloads):
             chosen = chosen[:1]
         if chosen:
             has_baselines = any(m.is_baseline and m.entrant.suite == suite.name for m in measured)
@@ -98,8 +97,8 @@ def _check_and_time(
                     passed,
                     chosen,
                     settings,
-                    with_start_up=key in in_full,
-                    with_baselines=key in in_full or not has_baselines,
+                    with_start_up=not headline_only,
+                    with_baselines=not (headline_only and has_baselines),
                 )
             except (MachineError, OSError) as error:
                 if not any(each.turns for each in measured):
@@ -128,7 +127,7 @@ def _check_and_time(
     results = make_results(
         turns,
         checks=list(checks.values()),
-        own_entrants={each.name for each in entrants if not is_built_in(each)},
+        own_entrants={each.name for each in entrants if not each.source.is_built_in},
         baselines={each.entrant.name: each.entrant.suite for each in measured if each.is_baseline},
         footprints=[each.footprint for each in measured if each.footprint],
         workloads=workloads,
@@ -140,13 +139,11 @@ def _check_and_time(
     return results
 
 
-def _suites_of(entrants: Sequence[Entrant]) -> Iterator[Suite]:
-    """Each suite that has an entrant, once for each variant."""
-    installed = {suite.name: suite for suite in each_suite()}
-    played = {entrant.suite: suite_of(entrant) for entrant in entrants}
-    for suite in filter(None, (installed | played).values()):
-        for variant in dict.fromkeys(e.variant for e in entrants if e.suite == suite.name):
-            yield suite.in_variant(variant) if variant else suite
+def _suites_of(entrants: Sequence[Entrant]) -> list[Suite]:
+    """Each suite that has an entrant, once for each variant. Installed suites keep their order."""
+    order = [*dict.fromkeys([*(s.name for s in each_suite()), *(e.suite for e in entrants)])]
+    played = {(each.suite, each.variant): each for each in entrants if each.suite}
+    return sorted((e.load_suite() for e in played.values()), key=lambda s: order.index(s.name))
 
 
 def _a_suite_with(workloads: Sequence[str]) -> Suite:
@@ -183,7 +180,7 @@ def _environment(
 def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
     """The command that repeats this run. Files are named without their folders, which are local."""
     words = ["testbed", "run"]
-    sources = {entrant.name: entrant._source for entrant in entrants}
+    sources = {entrant.name: entrant.source for entrant in entrants}
     words += [name if isinstance(each, Installed) else each.label for name, each in sources.items()]
     words += [f"--variant={name}" for name in as_names(settings.variant)]
     words += [f"--seed={settings.seed}", *(f"--workload={name}" for name in settings.workloads)]

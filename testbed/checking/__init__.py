@@ -1,16 +1,13 @@
-"""Checking entrants: the quick check, then the exhaustive one, and then against each other."""
+"""Checking entrants: each in one process, then exhaustively, and then against each other."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import NamedTuple
 
 from testbed.checking.agreement import cross_check
 from testbed.checking.exhaustive import after_exhaustive_check
-from testbed.loading.entrants import Entrant, select
-from testbed.loading.sources import Source
-from testbed.model import heartbeat, saved_findings
+from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
+from testbed.loading.entrants import Entrant
+from testbed.loading.selection import select
 from testbed.model.findings import CheckResult, Fault, Finding
 from testbed.model.settings import PathLike, Settings
 from testbed.util import log
@@ -18,7 +15,6 @@ from testbed.util.errors import InputError, MachineError, Unavailable
 from testbed.util.progress import Advance, progress_bars
 from testbed.util.run_cache import one_run
 from testbed.workers.parallel import in_parallel
-from testbed.workers.supervisor import Worker
 
 
 def check(*plugins: PathLike, settings: Settings | None = None) -> list[CheckResult]:
@@ -29,9 +25,9 @@ def check(*plugins: PathLike, settings: Settings | None = None) -> list[CheckRes
 
 
 def check_entrants(
-    entrants: Sequence[Entrant], settings: Settings, *, briefly: Collection[Entrant] = ()
+    entrants: Sequence[Entrant], settings: Settings, *, only_quick: Collection[Entrant] = ()
 ) -> list[CheckResult]:
-    """Those in `briefly` get the quick check, unless the exhaustive one was asked for."""
+    """The entrants in `only_quick` get `--quick`, unless the user asked for another depth."""
     is_long_job = settings.depth == "exhaustive" and not settings.sanitize
     if (settings.scheduler or settings.checkpoint) and not is_long_job:
         raise InputError("--scheduler and --checkpoint go with --exhaustive, without --sanitize")
@@ -41,84 +37,56 @@ def check_entrants(
         log.warning("--sanitize does nothing for Python plugins, functions and programs.")
 
     def settings_for(entrant: Entrant) -> Settings:
-        depth = "quick" if settings.depth == "auto" and entrant in briefly else settings.depth
+        depth = "quick" if settings.depth == "auto" and entrant in only_quick else settings.depth
         sanitize = settings.sanitize and _can_be_sanitized(entrant)
         return replace(settings, depth=depth, sanitize=sanitize)
 
-    def quick_check(entrant: Entrant) -> CheckResult:
+    def first_check(entrant: Entrant) -> CheckResult:
         log.info("Checking %s", entrant.label)
         with new_bar(f"checking {entrant.label}") as advance:
-            if entrant._fault:
-                return CheckResult(findings=[entrant._fault])
-            return _quick_check(entrant, settings_for(entrant), advance)
+            if entrant.fault:
+                return CheckResult(findings=[entrant.fault])
+            return _check_in_one_process(entrant, settings_for(entrant), advance)
 
     with progress_bars() as new_bar:
-        quick_results = in_parallel(quick_check, entrants, settings)
+        first_results = in_parallel(first_check, entrants, settings)
     results = []
-    for entrant, quick in zip(entrants, quick_results, strict=True):
-        result = after_exhaustive_check(entrant, quick, settings_for(entrant))
+    for entrant, first in zip(entrants, first_results, strict=True):
+        result = after_exhaustive_check(entrant, first, settings_for(entrant))
         results.append(_labelled(result, entrant, settings_for(entrant)))
     return cross_check(results)
 
 
 def _can_be_sanitized(entrant: Entrant) -> bool:
-    return entrant._kind == "hooks" and entrant.language != "Python"
+    return entrant.kind == "hooks" and entrant.language != "Python"
 
 
-def _quick_check(entrant: Entrant, settings: Settings, advance: Advance) -> CheckResult:
+def _check_in_one_process(entrant: Entrant, settings: Settings, advance: Advance) -> CheckResult:
     """If a fault ends the check, the result has the findings before it, and then the fault's."""
-    outcome = _attempt(entrant, settings, advance)
-    if isinstance(outcome, CheckResult):
-        return outcome
-    fault = outcome.fault
-    if outcome.in_batch:  # try batches of one, to learn which case is to blame
-        again = _attempt(entrant, settings, advance, failed_block=outcome.block)
-        if isinstance(again, _Unfinished):
-            fault = again.fault
-        elif fault.kind == "crash":
-            hint = "No one case causes that, so suspect the batch: as in a read past its end."
-            fault = replace(fault, message=f"{fault.message} {hint}")
-    return CheckResult(findings=[*outcome.findings, fault])
-
-
-class _Unfinished(NamedTuple):
-    findings: Sequence[Finding]
-    fault: Finding
-    in_batch: bool
-    block: int
-
-
-def _attempt(
-    entrant: Entrant, settings: Settings, advance: Advance, *, failed_block: int | None = None
-) -> CheckResult | _Unfinished:
-    new_worker = Worker(entrant.name, settings, sanitize=settings.sanitize, on_progress=advance)
-    with NamedTemporaryFile() as file, new_worker as worker:
-        saved = Path(file.name)
+    plugins, sanitize = WorkerPlugins(entrant.source), settings.sanitize
+    with EntrantProcess(
+        plugins, entrant.name, settings, sanitize=sanitize, on_progress=advance
+    ) as process:
         try:
-            result = worker.call(_check_in_worker, entrant._source, settings, saved, failed_block)
+            result = process.call(_check, settings)
             if result.passed:
-                worker.finish()
+                process.dismiss()
+                process.wait()
             return result
         except MachineError:
             raise
-        except Unavailable as reason:
-            fault = Finding("unavailable", f"{entrant.name} cannot run here: {reason}")
-            in_batch = False
-        except Fault as error:
-            fault, in_batch = error.finding, worker.in_batch
-        so_far = saved_findings.read(saved)
-    if isinstance(so_far, CheckResult):
-        return so_far
-    return _Unfinished(so_far, fault, in_batch, worker.block)
+        except (Fault, Unavailable) as error:
+            if isinstance(so_far := process.saved, CheckResult):
+                return so_far
+            if isinstance(error, Fault):
+                last = process.with_the_failing_case(error, _check, settings).finding
+            else:
+                last = Finding("unavailable", f"{entrant.name} cannot run here: {error}")
+    return CheckResult(findings=[*so_far, last])
 
 
-def _check_in_worker(
-    source: Source, settings: Settings, saved: Path, failed_block: int | None
-) -> CheckResult:
-    heartbeat.current().single_cases = failed_block == 0
-    heartbeat.current().block = failed_block or 0
-    saved_findings.save_to(saved)
-    suite, plugin, _ = source.load()
+def _check(plugins: WorkerPlugins, settings: Settings) -> CheckResult:
+    suite, plugin, _ = plugins.loaded()  # a suite's check starts and stops the plugin itself
     result = suite.check(plugin, settings)
     return CheckResult(**vars(result))  # not a subclass, which the host might fail to import
 

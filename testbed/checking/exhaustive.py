@@ -1,14 +1,13 @@
 """The exhaustive check of one entrant, as a long job."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from testbed.jobs import run_job
 from testbed.jobs.job import Job
+from testbed.loading.entrant_process import WorkerPlugins
 from testbed.loading.entrants import Entrant
-from testbed.loading.sources import Source
-from testbed.loading.started import started
 from testbed.model.findings import (
     CheckResult,
     ExhaustivePlan,
@@ -20,7 +19,7 @@ from testbed.model.findings import (
 from testbed.model.settings import Settings
 from testbed.util import log
 from testbed.util.text import long_duration
-from testbed.workers.parallel import modest_jobs
+from testbed.workers.parallel import default_worker_count
 
 _LONG_SECONDS = 60
 
@@ -35,7 +34,7 @@ def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Setti
 
     log.info("Checking %s exhaustively", entrant.label)
     if settings.depth != "exhaustive":
-        settings = replace(settings, jobs=modest_jobs(settings))
+        settings = replace(settings, jobs=default_worker_count(settings))
     # A program's verdict, like a C header's, holds for one compiler or runtime.
     runtime = {key: value for key, value in quick.details.items() if key == "runtime"}
     variant = {"variant": entrant.variant} if entrant.named_variant else {}
@@ -47,11 +46,10 @@ def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Setti
         shards=plan.shards,
         function=_check_shard,
         arguments=(settings.seed, plan.options),
-        sources=[entrant._source],
+        sources=[entrant.source],
         culprit=entrant.name,
         settings=settings,
         is_check=True,
-        sanitize=settings.sanitize,
     )
     try:
         findings = [_restored(each) for each in run_job(job, _merge) or ()]
@@ -75,9 +73,9 @@ def _announce(entrant: Entrant, plan: ExhaustivePlan, settings: Settings) -> Non
 
 
 def _check_shard(
-    sources: Sequence[Source], shard: int, seed: int, options: Mapping[str, Any]
+    plugins: WorkerPlugins, shard: int, seed: int, options: Mapping[str, Any]
 ) -> list[dict[str, Any]]:
-    suite, plugin, _ = started(sources[0])
+    suite, plugin, _ = plugins.started()
     return [_stored(finding) for finding in suite.check_shard(plugin, shard, seed, **options)]
 
 

@@ -86,7 +86,9 @@ def list_(plugins: tuple[str, ...], variant: tuple[str, ...], as_json: bool) -> 
         return
     rows = []
     for each in entrants:
-        about = each.summary + ("" if each.available else f" (unavailable: {each.unavailable})")
+        about = (
+            each.summary if each.available else f"{each.summary} (unavailable: {each.unavailable})"
+        )
         rows.append([each.name, each.suite, each.language, about])
     click.echo(table(["name", "suite", "language", "about"], rows))
     played = dict.fromkeys(name for each in entrants for name in each.variants)

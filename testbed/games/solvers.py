@@ -11,22 +11,17 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from testbed.jobs import run_job
 from testbed.jobs.checkpoints import saved_shards
 from testbed.jobs.job import Job
+from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.loading.entrants import (
     import_finding,
-    installed_sources,
-    list_plugins,
     why_unavailable,
 )
-from testbed.loading.paths import from_path, is_path
+from testbed.loading.selection import find_in_suite
 from testbed.loading.sources import Source
-from testbed.loading.started import loaded, started, stop_plugins
-from testbed.loading.suites import suite_named
 from testbed.model.findings import Fault
-from testbed.model.loader import loader_of
 from testbed.model.plugin import LoadedPlugin
-from testbed.model.settings import PathLike, PluginOptions, Settings, as_names
-from testbed.util.errors import InputError, Unavailable, did_you_mean
-from testbed.workers.supervisor import Worker
+from testbed.model.settings import PathLike, Settings, as_names
+from testbed.util.errors import InputError, Unavailable
 
 Result = TypeVar("Result")
 Arguments = ParamSpec("Arguments")
@@ -35,8 +30,8 @@ Arguments = ParamSpec("Arguments")
 class Connection:
     """A worker that has one entrant loaded and started. `connect` makes one."""
 
-    def __init__(self, worker: Worker, source: Source) -> None:
-        self._worker, self._source = worker, source
+    def __init__(self, process: EntrantProcess[WorkerPlugins]) -> None:
+        self._process = process
 
     def call(
         self,
@@ -49,7 +44,7 @@ class Connection:
         An InputError is raised again here, unless one of the solver's hooks raised it. Any other
         failure, a crash included, is a Fault.
         """
-        result: Result = self._worker.call(_call, self._source, function, arguments, keywords)
+        result: Result = self._process.call(_call, function, arguments, keywords)
         if isinstance(result, InputError):
             raise result
         return result
@@ -59,17 +54,16 @@ class Connection:
 def connect(game: str, solver: PathLike, settings: Settings | None = None) -> Iterator[Connection]:
     """Load an entrant, by short name, full name or path, in a worker that lasts for the block."""
     settings = settings or Settings()
-    source = _find(game, solver, settings)
+    source = find_in_suite(game, solver, settings)
     for variant in as_names(settings.variant)[:1]:
         source = replace(source, variant=variant)
-    with Worker(source.label, settings) as worker:
+    with EntrantProcess(WorkerPlugins(source), source.label, settings) as process:
         try:
-            worker.call(_require_entrant, source, game)
+            process.call(_require_entrant, game)
         except Fault as fault:
             raise Fault(import_finding(fault)) from None
-        yield Connection(worker, source)
-        if worker.is_idle:
-            worker.call(stop_plugins)
+        yield Connection(process)
+        process.stop()
 
 
 def _added(total: Any, more: Any) -> Any:
@@ -105,7 +99,7 @@ def map_shards(
     With `is_proof`, the job is refused instead.
     """
     settings = settings or Settings()
-    sources = [_find(game, solver, settings) for solver in solvers]
+    sources = [find_in_suite(game, solver, settings) for solver in solvers]
     labels = {source.label for source in sources}
     job = Job(
         title=f"{game} {name or function.__name__.strip('_').replace('_', ' ')}",
@@ -134,43 +128,21 @@ def shards_in_checkpoint(settings: Settings) -> int:
     return saved_shards(Path(settings.checkpoint)) if settings.checkpoint else 0
 
 
-def _find(game: str, given: PathLike, settings: Settings) -> Source:
-    if is_path(given):
-        return from_path(given, settings.options)
-    suite = suite_named(game)
-    prefix = loader_of(suite).entrant_prefix if suite else f"{game}."
-    name = prefix.lower() + str(given).lower().removeprefix(prefix.lower())
-    # An entry point usually has its plugin's name, which saves importing all the other plugins.
-    for source in installed_sources():
-        if source.label.lower() == name:
-            return source
-    entrants = list_plugins(game, settings=replace(settings, options=PluginOptions()))
-    for entrant in entrants:
-        if entrant.name.lower() == name:
-            return entrant._source
-    try:
-        return from_path(given, settings.options)
-    except InputError:
-        known = [entrant.name.removeprefix(prefix) for entrant in entrants]
-        hint = did_you_mean(str(given), known) or f" There are {', '.join(known)}."
-        raise InputError(f"{game} has no entrant called {str(given)!r}.{hint}") from None
-
-
-def _require_entrant(source: Source, game: str) -> None:
-    suite, plugin, _ = loaded(source)
-    if suite.name != game:
-        raise Unavailable(f"{plugin.name} is not a plugin of the suite {game}")
-    if reason := why_unavailable(plugin):
-        raise Unavailable(f"{plugin.name} is unavailable: {reason}")
+def _require_entrant(plugins: WorkerPlugins, game: str) -> None:
+    for suite, plugin, _ in map(plugins.loaded, plugins.sources):
+        if suite.name != game:
+            raise Unavailable(f"{plugin.name} is not a plugin of the suite {game}")
+        if reason := why_unavailable(plugin):
+            raise Unavailable(f"{plugin.name} is unavailable: {reason}")
 
 
 def _call(
-    source: Source,
+    plugins: WorkerPlugins,
     function: Callable[..., Any],
     arguments: Sequence[object],
     keywords: dict[str, object],
 ) -> Any:
-    plugin = started(source).plugin
+    plugin = plugins.started().plugin
     try:
         return function(plugin, *arguments, **keywords)
     except InputError as error:
@@ -187,17 +159,16 @@ def _came_from_a_hook(error: BaseException, plugin: LoadedPlugin) -> bool:
 
 
 def _run_shard(
-    sources: Sequence[Source],
+    plugins: WorkerPlugins,
     shard: int,
     game: str,
     function: Callable[..., Any],
     arguments: Sequence[object],
 ) -> Any:
-    for source in sources:
-        _require_entrant(source, game)
-    solvers = [started(source).plugin for source in sources]
-    if len({source.origin for source in sources}) > 1:
-        solvers = list(map(_taking_turns, solvers, sources))
+    _require_entrant(plugins, game)
+    solvers = [plugins.started(source).plugin for source in plugins.sources]
+    if len({source.origin for source in plugins.sources}) > 1:
+        solvers = list(map(_taking_turns, solvers, plugins.sources))
     return function(solvers, shard, *arguments)
 
 

@@ -29,9 +29,10 @@ RECOUNT_SECONDS = 1
 
 @dataclass(frozen=True, kw_only=True)
 class Job:
-    """A worker does one shard by calling `function(sources, shard, *arguments)`.
+    """A worker does one shard by calling `function(plugins, shard, *arguments)`.
 
-    The function is importable, and returns JSON data that depends only on what it is given.
+    `plugins` is the worker's `WorkerPlugins`. The function is importable, and
+    returns JSON data that depends only on what it is given.
     """
 
     title: str
@@ -47,7 +48,6 @@ class Job:
     #: A check forgives less: any crash is a finding, and so is a failure as the workers end.
     is_check: bool = False
     is_proof: bool = False
-    sanitize: bool = False
     #: Variables to add for its workers, and folders to add to their `sys.path`.
     environment: Mapping[str, str] = field(default_factory=dict)
     import_path: Sequence[str] = ()

@@ -8,9 +8,10 @@ from functools import cache
 from pathlib import Path
 from typing import TypeAlias
 
-from testbed.loading.entrants import installed_sources, why_unavailable
+from testbed.loading.entrant_process import WorkerPlugins
+from testbed.loading.entrants import why_unavailable
+from testbed.loading.selection import installed_sources
 from testbed.loading.sources import Installed, Source
-from testbed.loading.started import loaded, started
 from testbed.model.plugin import Kind, PluginInfo
 from testbed.model.plugin_files import File, file_at, installed_as, recorder
 from testbed.model.settings import PluginOptions, call_flags
@@ -89,40 +90,42 @@ class Plugins:
         return [info.revision if isinstance(source, Installed) else "" for source, info in pairs]
 
 
-def start_plugins(sources: Sequence[Source]) -> Plugins:
-    """In a worker."""
-    plugins = [loaded(source).plugin for source in sources]
-    for source, plugin in zip(sources, plugins, strict=True):
-        for name in () if isinstance(source, Installed) else plugin.info.data_files:
-            if not (path := source.folder / name).exists():
-                raise Unavailable(f"there is no data file {path}, which {plugin.name} lists")
-        if not why_unavailable(plugin):  # the first shard will say so
-            started(source)
-    watcher.catch_up()
-    names = Names(sources)
-    own = (file for record in recorder.records.values() for file in record.own.values())
-    return Plugins(
-        sources,
-        [
-            PluginInfo(p.name, revision=p.info.revision, data_files=[*p.info.data_files])
-            for p in plugins
-        ],
-        [plugin.kind for plugin in plugins],
-        new_files(sources),
-        {names.name_of(file.path): file.digest for file in own if file.role == "code"},
-        [os.path.realpath(folder) for folder in sys.path],
-    )
+class JobPlugins(WorkerPlugins):
+    """In a worker: a job's plugins, and which of their files the host has been told of."""
 
+    def __init__(self, *sources: Source) -> None:
+        super().__init__(*sources)
+        self._reported: set[File] = set()
 
-_reported: set[File] = set()
+    def describe(self) -> Plugins:
+        """Start the plugins, and say what they are and what they have loaded."""
+        plugins = [self.loaded(source).plugin for source in self.sources]
+        for source, plugin in zip(self.sources, plugins, strict=True):
+            for name in () if isinstance(source, Installed) else plugin.info.data_files:
+                if not (path := source.folder / name).exists():
+                    raise Unavailable(f"there is no data file {path}, which {plugin.name} lists")
+            if not why_unavailable(plugin):  # the first shard will say so
+                self.started(source)
+        watcher.catch_up()
+        names = Names(self.sources)
+        own = (file for record in recorder.records.values() for file in record.own.values())
+        return Plugins(
+            self.sources,
+            [
+                PluginInfo(p.name, revision=p.info.revision, data_files=[*p.info.data_files])
+                for p in plugins
+            ],
+            [plugin.kind for plugin in plugins],
+            self.new_files(),
+            {names.name_of(file.path): file.digest for file in own if file.role == "code"},
+            [os.path.realpath(folder) for folder in sys.path],
+        )
 
-
-def new_files(sources: Sequence[Source]) -> Files:
-    """In a worker: those of the plugins' files that it has not yet told the host of."""
-    watcher.catch_up()
-    files = [f for record in recorder.records.values() for f in record.files.values()]
-    if not (news := [file for file in files if file not in _reported and file.role != "absent"]):
-        return {}
-    _reported.update(news)
-    names = Names(sources)
-    return {names.name_of(file.path): file for file in news}
+    def new_files(self) -> Files:
+        watcher.catch_up()
+        files = (file for record in recorder.records.values() for file in record.files.values())
+        if not (news := [f for f in files if f not in self._reported and f.role != "absent"]):
+            return {}
+        self._reported.update(news)
+        names = Names(self.sources)
+        return {names.name_of(file.path): file for file in news}

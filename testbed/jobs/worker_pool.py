@@ -3,16 +3,18 @@
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
+from typing import TypeAlias
 
 from testbed.jobs.job import Job, ShardResult
-from testbed.jobs.plugins import Plugins, new_files, start_plugins
-from testbed.loading.started import stop_plugins
-from testbed.model import heartbeat
+from testbed.jobs.plugins import JobPlugins, Plugins
+from testbed.loading.entrant_process import EntrantProcess
 from testbed.model.findings import Fault
 from testbed.native.compiler import builds_here, languages_used
 from testbed.util.errors import Unavailable
-from testbed.workers.supervisor import Worker, WorkerLost
+from testbed.workers.supervisor import WorkerLost
+
+_Process: TypeAlias = EntrantProcess[JobPlugins]
 
 
 class WorkerPool:
@@ -20,7 +22,7 @@ class WorkerPool:
 
     def __init__(self, job: Job) -> None:
         self._job = job
-        self._idle: list[Worker] = []
+        self._idle: list[_Process] = []
         self._lock = threading.Lock()
 
     def run(self, shard: int) -> ShardResult | Exception:
@@ -42,59 +44,56 @@ class WorkerPool:
 
     def plugins(self) -> Plugins:
         """Start the job's plugins, to learn what they are."""
-        with self._lent(worker := self._worker()):
-            return worker.call(start_plugins, self._job.sources)
+        with self._borrowed() as process:
+            return process.call(JobPlugins.describe)
 
     def finish(self) -> None:
         """After the last shard: raise a Fault if a plugin fails as it cleans up or exits."""
-        for worker in self._idle:
-            worker.call(stop_plugins)
-            worker.dismiss()
-        for worker in self._idle:
-            worker.finish()
+        for process in self._idle:
+            process.stop()
+        for process in self._idle:
+            process.wait()
 
     def close(self) -> None:
         """End the idle workers."""
         with self._lock:
             idle, self._idle = self._idle, []
-        for worker in idle:
-            worker.dismiss()
-        for worker in idle:
-            worker.__exit__()
+        with ExitStack() as stack:
+            for process in idle:
+                stack.push(process).dismiss()
 
-    def _attempt(self, shard: int, single_cases: bool = False) -> ShardResult:
-        worker = self._worker()
-        try:
-            with self._lent(worker):
-                return worker.call(_in_worker, self._job, shard, single_cases)
-        except Fault:
-            if worker.in_batch and not single_cases:
-                self._attempt(shard, single_cases=True)  # its Fault names the case, if it can
-            raise
-
-    def _worker(self) -> Worker:
-        job = self._job
-        with self._lock:
-            if self._idle:
-                return self._idle.pop()
-        new = Worker(job.culprit, job.settings, sanitize=job.sanitize, environment=job.environment)
-        return new.__enter__()
+    def _attempt(self, shard: int) -> ShardResult:
+        with self._borrowed() as process:
+            try:
+                return process.call(_run_shard, self._job, shard)
+            except Fault as fault:
+                raise process.with_the_failing_case(fault, _run_shard, self._job, shard) from None
 
     @contextmanager
-    def _lent(self, worker: Worker) -> Iterator[None]:
-        """The worker is kept for the next shard, unless the block fails."""
-        try:
-            yield
-        except BaseException:
-            worker.__exit__()
-            raise
+    def _borrowed(self) -> Iterator[_Process]:
+        """An idle worker or a new one. It is kept for the next shard, unless the block fails."""
         with self._lock:
-            self._idle.append(worker)
+            idle = self._idle.pop() if self._idle else None
+        with ExitStack() as stack:
+            process = stack.push(idle) if idle else stack.enter_context(self._new_process())
+            yield process
+            stack.pop_all()
+        with self._lock:
+            self._idle.append(process)
+
+    def _new_process(self) -> _Process:
+        job = self._job
+        return EntrantProcess(
+            JobPlugins(*job.sources),
+            job.culprit,
+            job.settings,
+            sanitize=job.is_check and job.settings.sanitize,
+            environment=job.environment,
+        )
 
 
-def _in_worker(job: Job, shard: int, single_cases: bool) -> ShardResult:
-    heartbeat.current().single_cases = single_cases
+def _run_shard(plugins: JobPlugins, job: Job, shard: int) -> ShardResult:
     sys.path[:0] = [folder for folder in job.import_path if folder not in sys.path]
-    value = job.function(job.sources, shard, *job.arguments)
-    files = new_files(job.sources) if job.needs_files else {}
+    value = job.function(plugins, shard, *job.arguments)
+    files = plugins.new_files() if job.needs_files else {}
     return ShardResult(value, builds_here(languages_used), files)

@@ -1,15 +1,17 @@
 """A few bytes that a worker process shares with the host: what it is doing, and to which cards.
 
 The bytes outlive a crash, so the host can name the case that caused it. The host counts any change
-in them as progress, and stops a worker that makes none.
+in them as progress, and stops a worker that makes none. A check also sends the host its findings as
+it goes, so that a later crash or hang does not lose them.
 """
 
 import ctypes
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 from testbed.model.cards import DECK, Card, card_name
-from testbed.model.findings import Fault, Finding
+from testbed.model.findings import CheckResult, Fault, Finding
 
 _ACTIVITY_BYTES = 128
 
@@ -78,7 +80,14 @@ class Heartbeat(ctypes.Structure):
         return Finding(kind, f"{' '.join(words)}.{advice}", hands)
 
 
+class Saved(NamedTuple):
+    """A message from a check to the host: its findings so far, or else its whole result."""
+
+    progress: Sequence[Finding] | CheckResult
+
+
 _current = Heartbeat()
+_send: Callable[[Saved], None] | None = None
 
 
 def current() -> Heartbeat:
@@ -86,9 +95,10 @@ def current() -> Heartbeat:
     return _current
 
 
-def share(heartbeat: Heartbeat) -> None:
-    global _current
-    _current = heartbeat
+def share(heartbeat: Heartbeat, send: Callable[[Saved], None]) -> None:
+    """A worker calls this as it starts, with the shared bytes and its way to reach the host."""
+    global _current, _send
+    _current, _send = heartbeat, send
 
 
 def alive() -> None:
@@ -104,3 +114,23 @@ def doing(activity: str, cards: Sequence[Card] = ()) -> None:
 def fault(kind: str, what: str) -> Fault:
     """A Fault whose message is `what`, followed by the current step."""
     return Fault(_current.finding(kind, what))
+
+
+def collect(findings: Iterable[Finding]) -> list[Finding]:
+    """The findings as a list. Each is sent to the host before the next is looked for."""
+    found = []
+    for finding in findings:
+        found.append(finding)
+        _save(found)
+    return found
+
+
+def conclude(result: CheckResult) -> None:
+    """The check is over. What follows only adds advice, so if that crashes, this result stands."""
+    _save(result)
+
+
+def _save(progress: Sequence[Finding] | CheckResult) -> None:
+    if _send:
+        with suppress(OSError):  # the host learns of a broken connection by itself
+            _send(Saved(progress))

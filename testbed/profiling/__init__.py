@@ -1,10 +1,10 @@
 """`testbed profile`: where one entrant's time goes."""
 
 from collections.abc import Sequence
-from contextlib import ExitStack
 
-from testbed.loading.entrants import Entrant, select, suite_of
-from testbed.loading.started import stop_plugins
+from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
+from testbed.loading.entrants import Entrant
+from testbed.loading.selection import select
 from testbed.loading.suites import suite_named
 from testbed.model.findings import Fault
 from testbed.model.settings import Settings
@@ -14,27 +14,24 @@ from testbed.profiling.by_hook import time_by_hook
 from testbed.results.profiles import Profile
 from testbed.util import log
 from testbed.util.errors import InputError, did_you_mean
-from testbed.workers.supervisor import Worker
 
 
 def profile_plugin(plugin: str, workload: str | None, settings: Settings) -> Profile:
     """With no `workload`, the time by function is on the first that the entrant takes part in."""
     entrant = _one_entrant(plugin, settings)
-    if entrant._kind == "program":
+    if entrant.kind == "program":
         raise _cannot_profile(entrant)
-    workloads, source, by_function = _workloads(entrant, workload), entrant._source, None
-    with ExitStack() as stack:
-        worker = stack.enter_context(Worker(entrant.name, settings))
+    workloads, by_function = _workloads(entrant, workload), None
+    with EntrantProcess(WorkerPlugins(entrant.source), entrant.name, settings) as process:
         if entrant.language == "Python":
-            plan = worker.call(plan_profile, source, workloads, settings.seed)
-            if plan.cases:  # an entrant that has not met them must run them
-                worker.call(stop_plugins)
-                stack.close()
-                worker = stack.enter_context(Worker(entrant.name, settings))
-            by_function = worker.call(time_by_function, source, plan, settings.seed)
-        by_hook = worker.call(time_by_hook, source, settings.seed)
-        worker.call(stop_plugins)
-        worker.finish()
+            plan = process.call(plan_profile, workloads, settings.seed)
+            if plan.cases:  # the entrant has played these cases, and may remember its answers
+                process.stop()
+                process.restart()
+            by_function = process.call(time_by_function, plan, settings.seed)
+        by_hook = process.call(time_by_hook, settings.seed)
+        process.stop()
+        process.wait()
 
     if not by_function:
         if not by_hook:
@@ -45,7 +42,7 @@ def profile_plugin(plugin: str, workload: str | None, settings: Settings) -> Pro
 
 
 def _cannot_profile(entrant: Entrant) -> InputError:
-    what = "a program" if entrant._kind == "program" else "written"
+    what = "a program" if entrant.kind == "program" else "written"
     return InputError(
         f"{entrant.name} is {what} in {entrant.language}, and the testbed can profile only Python "
         f"that it imports, or an evaluator's hooks. Use a profiler for {entrant.language}."
@@ -57,18 +54,15 @@ def _one_entrant(plugin: str, settings: Settings) -> Entrant:
         raise InputError(f"{plugin} is a suite. Name one plugin; `testbed list {plugin}` has them.")
     entrants = select([plugin], settings)
     for entrant in entrants:  # there is a second only if it is at fault for having the same name
-        if entrant._fault:
-            raise Fault(entrant._fault)
+        if entrant.fault:
+            raise Fault(entrant.fault)
     if entrants[1:]:
         raise InputError("a profile is of one plugin in one variant; name just one")
     return entrants[0]
 
 
 def _workloads(entrant: Entrant, name: str | None) -> Sequence[Workload]:
-    suite = suite_of(entrant)
-    assert suite is not None
-    if entrant.variant:
-        suite = suite.in_variant(entrant.variant)
+    suite = entrant.load_suite()
     known = {workload.name: workload for workload in suite.workloads}
     if name is None:
         return suite.workloads

@@ -11,8 +11,7 @@ from pathlib import Path
 from types import CodeType
 from typing import Any, NamedTuple
 
-from testbed.loading.sources import Source
-from testbed.loading.started import started
+from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.suite import Task, Workload
 from testbed.results.profiles import ByFunction, FunctionTime
 from testbed.timing.passes import Pass, stages, warm_up
@@ -25,12 +24,12 @@ _SECONDS = 0.7
 _PACKAGE = Path(__file__).parents[1]
 
 
-def plan_profile(source: Source, workloads: Sequence[Workload], seed: int) -> Plan:
+def plan_profile(plugins: WorkerPlugins, workloads: Sequence[Workload], seed: int) -> Plan:
     """For the first of the workloads that the entrant takes part in.
 
     If the plan has cases, this worker's entrant has played them, and may remember its answers.
     """
-    suite, plugin, _ = started(source)
+    suite, plugin, _ = plugins.started()
     for workload in workloads:
         if task := suite.task(plugin, workload.name, seed):
             return (
@@ -40,8 +39,8 @@ def plan_profile(source: Source, workloads: Sequence[Workload], seed: int) -> Pl
     raise Unavailable(f"{plugin.name} takes no part in {names}")
 
 
-def time_by_function(source: Source, plan: Plan, seed: int) -> ByFunction:
-    suite, plugin, _ = started(source)
+def time_by_function(plugins: WorkerPlugins, plan: Plan, seed: int) -> ByFunction:
+    suite, plugin, _ = plugins.started()
     task, profiler = suite.task(plugin, plan.workload.name, seed), cProfile.Profile()
     assert task is not None
     items, _ = _run_briefly(with_planned_cases(task, plan), plan, profiler)

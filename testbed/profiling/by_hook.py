@@ -3,8 +3,7 @@
 from itertools import count
 from statistics import median
 
-from testbed.loading.sources import Source
-from testbed.loading.started import started
+from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.loader import loader_of
 from testbed.model.suite import Task
 from testbed.results.profiles import ByHook, HookTime
@@ -16,8 +15,8 @@ _LEAST_SECONDS = 0.004  # for a pass of all the hooks together
 _MOST_ITEMS = 4**8  # few enough that the hooks are timed, and not the memory that holds the cases
 
 
-def time_by_hook(source: Source, seed: int) -> ByHook | None:
-    suite, plugin, _ = started(source)
+def time_by_hook(plugins: WorkerPlugins, seed: int) -> ByHook | None:
+    suite, plugin, _ = plugins.started()
     if not (tasks := loader_of(suite).split_by_hook(plugin, seed)):
         return None
     workload = suite.workloads[0]

@@ -27,9 +27,9 @@ def baselines_for(suite: Suite, entrants: Sequence[Entrant], settings: Settings)
             Entrant(
                 idle.label,
                 suite=suite.name,
+                source=idle,
                 variant=suite.variant,
                 default_variant=suite.default_variant,
-                _source=idle,
             )
         ]
     taken = {entrant.name for entrant in entrants}
@@ -37,24 +37,29 @@ def baselines_for(suite: Suite, entrants: Sequence[Entrant], settings: Settings)
 
 
 @dataclass(frozen=True)
-class _Idle(Source, Suite):
-    """The baseline of a suite that has none: the host's loop with nothing in it.
-
-    It stands in for both the plugin and its suite, since the real suite's tasks would do work.
-    """
+class _Idle(Source):
+    """The baseline of a suite that has none: the host's loop with nothing in it."""
 
     workload: str
-    name = "idle"
 
     def plugin(self) -> object:
         return self
 
     def load(self) -> Loaded:
-        return Loaded(self, LoadedPlugin(self.label, {}))
+        return Loaded(_IdleSuite(self.workload), LoadedPlugin(self.label, {}))
+
+
+class _IdleSuite(Suite):
+    """It stands in for the real suite, whose tasks would do work."""
+
+    name = "idle"
+
+    def __init__(self, workload: str) -> None:
+        self._workload = workload
 
     def check(self, solver: LoadedPlugin, settings: Settings) -> CheckResult:
         return CheckResult(coverage="a baseline is not checked")
 
     def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task | None:
         nothing = Task(int, lambda case: None, lambda case, answer: None, population=sys.maxsize)
-        return nothing if workload == self.workload else None
+        return nothing if workload == self._workload else None

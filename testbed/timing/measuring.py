@@ -9,8 +9,7 @@ from contextlib import redirect_stdout
 from functools import cache
 from typing import Any
 
-from testbed.loading.sources import Source
-from testbed.loading.started import started
+from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.suite import Task
 from testbed.results.records import Turn
 from testbed.timing.passes import Pass, random_pass, stages, warm_up
@@ -18,44 +17,46 @@ from testbed.timing.planning import MOST_PASSES, Plan, with_planned_cases
 from testbed.util.stopwatch import Stopwatch
 from testbed.util.system.processes import pin_descendants
 
-_work: dict[str, tuple[Task, Plan]] = {}  # this worker's, by workload
 
+class TimedEntrant(WorkerPlugins):
+    """One entrant for the length of one round."""
 
-def begin_round(source: Source, plans: Sequence[Plan], seed: int) -> None:
-    _pyperf_runner()
-    suite, plugin, _ = started(source)
-    for plan in plans:
-        if task := suite.task(plugin, plan.workload.name, seed):
-            _work[plan.workload.name] = with_planned_cases(task, plan), plan
+    def begin_round(self, plans: Sequence[Plan], seed: int) -> None:
+        _pyperf_runner()
+        suite, plugin, _ = self.started()
+        self._work = {
+            plan.workload.name: (with_planned_cases(task, plan), plan)
+            for plan in plans
+            if (task := suite.task(plugin, plan.workload.name, seed))
+        }
 
+    def take_turn(self, workload: str, turn: int, cpu: int | None) -> Turn:
+        (task, plan), stopwatch, runner = self._work[workload], Stopwatch(), _pyperf_runner()
+        prefixes: dict[int, float] = {}
 
-def take_turn(workload: str, turn: int, cpu: int | None) -> Turn:
-    (task, plan), stopwatch, runner = _work[workload], Stopwatch(), _pyperf_runner()
-    prefixes: dict[int, float] = {}
+        def cpu_seconds(passes: int) -> float:
+            """For so many passes of exactly `plan.items`. A bulk case may hold a few more."""
+            if plan.at_random:
+                per_item = _time_at_random(task, plan, turn, stopwatch)
+            else:
+                prefixes.update(_time_in_order(task, plan, stopwatch))
+                per_item = prefixes.pop(plan.items)
+            return max(per_item * plan.items * passes, 1e-9)  # pyperf refuses zero
 
-    def cpu_seconds(passes: int) -> float:
-        """For so many passes of exactly `plan.items`. A bulk case may hold a few more."""
-        if plan.at_random:
-            per_item = _time_at_random(task, plan, turn, stopwatch)
-        else:
-            prefixes.update(_time_in_order(task, plan, stopwatch))
-            per_item = prefixes.pop(plan.items)
-        return max(per_item * plan.items * passes, 1e-9)  # pyperf refuses zero
-
-    runner.args.loops = plan.passes
-    runner.args.affinity = None if cpu is None else str(cpu)
-    if cpu is not None:
-        pin_descendants(cpu)  # pyperf pins only this process
-    with redirect_stdout(io.StringIO()):  # pyperf prints each result
-        benchmark = runner.bench_time_func(
-            f"{workload} {turn}",
-            cpu_seconds,
-            inner_loops=plan.items,
-            metadata={"batch": int(task.batch)},
-        )
-    unseen = stopwatch.unseen / stopwatch.total if stopwatch.unseen else 0.0
-    waits = stopwatch.waits / (plan.items * plan.passes)
-    return Turn(benchmark.get_runs()[0], plan.at_random, unseen, waits, prefixes)
+        runner.args.loops = plan.passes
+        runner.args.affinity = None if cpu is None else str(cpu)
+        if cpu is not None:
+            pin_descendants(cpu)  # pyperf pins only this process
+        with redirect_stdout(io.StringIO()):  # pyperf prints each result
+            benchmark = runner.bench_time_func(
+                f"{workload} {turn}",
+                cpu_seconds,
+                inner_loops=plan.items,
+                metadata={"batch": int(task.batch)},
+            )
+        unseen = stopwatch.unseen / stopwatch.total if stopwatch.unseen else 0.0
+        waits = stopwatch.waits / (plan.items * plan.passes)
+        return Turn(benchmark.get_runs()[0], plan.at_random, unseen, waits, prefixes)
 
 
 def _time_at_random(task: Task, plan: Plan, turn: int, stopwatch: Stopwatch) -> float:

@@ -8,8 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import count
 from typing import NamedTuple
 
-from testbed.loading.sources import Source
-from testbed.loading.started import started, stop_plugins
+from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.loader import loader_of
 from testbed.model.suite import Quality, Task, Workload
 from testbed.timing.passes import Pass, random_pass, stages, warm_up
@@ -63,10 +62,10 @@ class Preparation(NamedTuple):
 
 
 def prepare(
-    source: Source, workloads: Sequence[Workload], seed: int, schedule: Schedule
+    plugins: WorkerPlugins, workloads: Sequence[Workload], seed: int, schedule: Schedule
 ) -> Preparation:
     """Everything that is learnt of an entrant once, before the rounds."""
-    suite, plugin, _ = started(source)
+    suite, plugin, _ = plugins.started()
     plans = [
         (_plan_at_random if task.population else _plan_in_order)(task, workload, schedule)
         for workload in workloads
@@ -74,7 +73,7 @@ def prepare(
     ]
     qualities = {w.name: found for w in workloads if (found := suite.quality(plugin, w.name, seed))}
     has_start_up = loader_of(suite).start_up_probe(plugin, seed) is not None
-    stop_plugins()
+    plugins.stop()
     return Preparation(plans, qualities, has_start_up)
 
 

@@ -12,21 +12,21 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from itertools import product
 
+from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.loading.entrants import Entrant
-from testbed.loading.started import stop_plugins
 from testbed.model.findings import Fault, Finding
 from testbed.model.settings import Effort, Settings
 from testbed.model.suite import Quality, Suite, Workload
 from testbed.results.records import Footprint, Turn
-from testbed.timing import measuring, planning
+from testbed.timing import planning
 from testbed.timing.baselines import baselines_for
+from testbed.timing.measuring import TimedEntrant
 from testbed.timing.planning import Plan, Schedule
 from testbed.timing.start_up import measure_footprint
 from testbed.util import log
 from testbed.util.progress import progress
 from testbed.util.system.cpus import pinnable_cores
 from testbed.workers.parallel import in_parallel
-from testbed.workers.supervisor import Worker
 
 # Six rounds are the fewest that give a 95% interval, and nine the fewest that forgive an outlier.
 SCHEDULES: dict[Effort, Schedule] = {
@@ -36,7 +36,7 @@ SCHEDULES: dict[Effort, Schedule] = {
 }
 
 
-@dataclass
+@dataclass(eq=False)
 class Measurements:
     """What has been measured of one entrant. A fault ends its timing, and voids all of it."""
 
@@ -78,9 +78,10 @@ def time_suite(
     steps = 2 + schedule.rounds  # preparing takes about as long as two rounds
 
     def prepare(each: Measurements) -> None:
-        with each.voided_by_a_fault(), Worker(each.entrant.name, settings) as worker:
-            each.plans, qualities, each.has_start_up = worker.call(
-                planning.prepare, each.entrant._source, workloads, settings.seed, schedule
+        process = EntrantProcess(WorkerPlugins(each.entrant.source), each.entrant.name, settings)
+        with each.voided_by_a_fault(), process:
+            each.plans, qualities, each.has_start_up = process.call(
+                planning.prepare, workloads, settings.seed, schedule
             )
             each.qualities = {each.benchmark(name): qualities[name] for name in qualities}
 
@@ -104,43 +105,48 @@ def time_suite(
 
 def _time_round(
     number: int,
-    entrants: Sequence[Measurements],
+    entrants: list[Measurements],
     workloads: Sequence[Workload],
     settings: Settings,
     rng: random.Random,
 ) -> None:
-    def begin(pair: tuple[Measurements, Worker]) -> None:
-        each, worker = pair
+    def begin(each: Measurements) -> None:
         with each.voided_by_a_fault():
-            worker.call(measuring.begin_round, each.entrant._source, each.plans, settings.seed)
+            processes[each].call(TimedEntrant.begin_round, each.plans, settings.seed)
             for plan in each.plans:
                 each.turns.setdefault(each.benchmark(plan.workload.name), []).append([])
 
-    def still_running() -> list[tuple[Measurements, Worker]]:
-        return [(each, worker) for each, worker in pairs if not each.fault]
+    def still_running() -> list[Measurements]:
+        return [each for each in entrants if not each.fault]
 
     with ExitStack() as stack:
-        pairs = [
-            (e, stack.enter_context(Worker(e.entrant.name, settings, timed=True))) for e in entrants
-        ]
-        in_parallel(begin, pairs, settings)  # nothing is being timed yet
+        processes = {
+            each: stack.enter_context(
+                EntrantProcess(
+                    TimedEntrant(each.entrant.source), each.entrant.name, settings, timed=True
+                )
+            )
+            for each in entrants
+        }
+        in_parallel(begin, entrants, settings)  # nothing is being timed yet
 
         # A pass that is not a random draw may hold every case there is, so it comes after those.
         turns = [(True, turn) for turn in range(SCHEDULES[settings.effort].turns)] + [(False, 0)]
         for (at_random, turn), workload in product(turns, workloads):
-            rng.shuffle(pairs)
-            for each, worker in still_running():
+            rng.shuffle(entrants)
+            for each in still_running():
                 plan = next((plan for plan in each.plans if plan.workload == workload), None)
                 if plan and plan.at_random == at_random and turn < plan.turns:
                     with each.voided_by_a_fault():
                         core = _core_for(number + turn)
-                        taken = worker.call(measuring.take_turn, workload.name, turn, core)
+                        taken = processes[each].call(
+                            TimedEntrant.take_turn, workload.name, turn, core
+                        )
                         each.turns[each.benchmark(workload.name)][-1].append(taken)
 
-        for each, worker in still_running():
+        for each in still_running():
             with each.voided_by_a_fault():
-                worker.call(stop_plugins)
-                worker.dismiss()
+                processes[each].stop()
 
 
 def _core_for(turn: int) -> int | None:

@@ -6,8 +6,8 @@ from importlib import import_module
 
 import psutil
 
+from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.loading.entrants import Entrant
-from testbed.loading.sources import Source
 from testbed.loading.suites import suite_at
 from testbed.model import heartbeat
 from testbed.model.loader import loader_of
@@ -16,7 +16,6 @@ from testbed.model.settings import Settings
 from testbed.results.records import Footprint
 from testbed.util.files import TABLES_VARIABLE
 from testbed.util.system.processes import own_descendants, resident_bytes
-from testbed.workers.supervisor import Worker
 
 
 def measure_footprint(entrant: Entrant, settings: Settings) -> Footprint:
@@ -24,16 +23,18 @@ def measure_footprint(entrant: Entrant, settings: Settings) -> Footprint:
     with tempfile.TemporaryDirectory() as tables:
         starts = []
         for _ in ("cold", "cached"):
-            with Worker(
-                entrant.name, settings, timed=True, environment={TABLES_VARIABLE: tables}
-            ) as worker:
-                starts.append(worker.call(_start_up, entrant._source, settings.seed))
+            plugins, variables = WorkerPlugins(entrant.source), {TABLES_VARIABLE: tables}
+            with EntrantProcess(
+                plugins, entrant.name, settings, timed=True, environment=variables
+            ) as process:
+                starts.append(process.call(_start_up, settings.seed))
     (cold, _), (cached, memory) = starts
     return Footprint(entrant.name, cold, cached, memory, entrant.variant, entrant.default_variant)
 
 
-def _start_up(source: Source, seed: int) -> tuple[float, int]:
+def _start_up(plugins: WorkerPlugins, seed: int) -> tuple[float, int]:
     """The seconds to import and start the entrant, and the bytes that its processes then use."""
+    (source,) = plugins.sources
     recorder.stop()
     # The testbed itself needs these, so the entrant is not charged for importing them.
     suite_at(source.suite_reference)

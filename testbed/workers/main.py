@@ -7,6 +7,7 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
+from typing import Any
 
 from testbed.model import heartbeat
 from testbed.model.findings import Fault
@@ -22,7 +23,8 @@ from testbed.workers.watching import watcher
 def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> None:
     unix.leave_no_core_dump()
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    heartbeat.share(heartbeat.Heartbeat.from_buffer(mmap.mmap(shared, 0)))
+    connection = Connection(calls)
+    heartbeat.share(heartbeat.Heartbeat.from_buffer(mmap.mmap(shared, 0)), connection.send)
     run_cache.folder.set(run_folder)
     pin_start_folder()
     sanitizers.take_from_environment()
@@ -30,18 +32,22 @@ def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> 
     unix.adopt_orphans()
     watcher.start()
 
-    connection = Connection(calls)
+    plugins: Any = None  # they come with the first call
     with suppress(EOFError, OSError, KeyboardInterrupt):
         heartbeat.alive()
         while True:
             call = connection.recv_bytes()
             try:
-                function, arguments = pickle.loads(call)  # this imports modules, and so may fail
+                sent, function, arguments = pickle.loads(call)  # this imports, and so may fail
+                plugins = sent or plugins
                 with watcher.one_call():
-                    outcome = function(*arguments)
+                    outcome = function(plugins, *arguments)
             except BaseException as error:  # a Rust panic is not an Exception
                 outcome = _for_the_host(error, name)
             connection.send(outcome)
+    if plugins:
+        with suppress(BaseException):  # the host has been told of any fault that matters
+            plugins.stop()
 
 
 def _for_the_host(error: BaseException, name: str) -> Fault | Unavailable:

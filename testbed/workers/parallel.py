@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 _MOST_DEFAULT_JOBS = 4  # each may be generating large tables
 
 
-def modest_jobs(settings: Settings) -> int:
+def default_worker_count(settings: Settings) -> int:
     """How many workers to run at once, when the user has not asked for a long job."""
     return settings.jobs or min(usable_cores(), _MOST_DEFAULT_JOBS)
 
@@ -25,7 +25,7 @@ def modest_jobs(settings: Settings) -> int:
 def in_parallel(
     function: Callable[[Item], Result], items: Iterable[Item], settings: Settings
 ) -> list[Result]:
-    with thread_pool(modest_jobs(settings)) as pool:
+    with thread_pool(default_worker_count(settings)) as pool:
         return list(pool.map(function, items))
 
 

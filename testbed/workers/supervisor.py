@@ -8,30 +8,26 @@ import sys
 import tempfile
 import threading
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
 from multiprocessing import Pipe
-from typing import IO, Self, TypeVar, TypeVarTuple, cast
+from typing import IO, Any
 
-from testbed.model.findings import Fault, Finding
-from testbed.model.heartbeat import Heartbeat
+from testbed.model.findings import CheckResult, Fault, Finding
+from testbed.model.heartbeat import Heartbeat, Saved
 from testbed.model.settings import Settings
 from testbed.native import sanitizers
 from testbed.util import run_cache
 from testbed.util.errors import MachineError, Unavailable, in_words
 from testbed.util.files import (
     CACHE_VARIABLE,
-    TIMED_VARIABLE,
     cache_folder,
     start_folder,
     without_local_paths,
 )
 from testbed.util.progress import Advance
 from testbed.util.system import require_unix
-
-Result = TypeVar("Result")
-Arguments = TypeVarTuple("Arguments")
 
 #: Ctrl-C reaches only the main thread. Another thread stops waiting once its event here is set.
 cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
@@ -52,106 +48,63 @@ class WorkerLost(Fault):
 
 
 class Worker:
-    """A process that runs plugin code for the length of a `with` block. Findings blame `name`.
+    """A process that runs plugin code, from now until `close`. Findings blame `name`.
 
-    Whatever it starts counts towards its memory, and is stopped with it. It leads its own process
-    group, so that Ctrl-C reaches the host alone. Whatever it prints goes to stderr.
+    `plugins` is copied into the process, and is the first argument of every call there. With
+    `settings.sanitize`, the process runs under the sanitizers. Whatever it starts counts towards
+    its memory, and is stopped with it. It leads its own process group, so that Ctrl-C reaches the
+    host alone. Whatever it prints goes to stderr.
     """
 
     def __init__(
         self,
+        plugins: object,
         name: str,
         settings: Settings,
-        *,
-        sanitize: bool = False,
-        timed: bool = False,
-        environment: Mapping[str, str] | None = None,
-        on_progress: Advance = lambda fraction: None,
+        variables: Mapping[str, str],
+        on_progress: Advance,
+        first_heartbeat: Heartbeat,
     ) -> None:
         require_unix("running a plugin")
-        self._name = name
-        self._settings = settings
-        self._sanitize = sanitize
-        self._environment = {
-            **(environment or {}),
-            **({TIMED_VARIABLE: "1"} if timed else {}),
-            **(sanitizers.environment() if sanitize else {}),
-        }
-        self._on_progress = on_progress
-        self._busy = self._killed = False
-        #: Whether the last call ended with many cases in hand, so that any may be to blame.
-        self.in_batch = False
-        #: The heartbeat's `block` when the last call ended.
-        self.block = 0
+        self._unsent_plugins: object | None = plugins
+        self._name, self._settings, self._on_progress = name, settings, on_progress
+        self._killed = False
         self._memory_checked_at = time.monotonic()
+        #: Whether it answered its last call, and so can take another.
+        self.is_idle = True
+        #: As it was when the last call ended.
+        self.last_heartbeat = first_heartbeat
+        #: What a check in the worker last saved, through `heartbeat.collect` or `conclude`.
+        self.saved: Sequence[Finding] | CheckResult = ()
+        sanitizing = sanitizers.environment() if settings.sanitize else {}
+        self._start({**_common_environment(), **variables, **sanitizing})
 
-    def __enter__(self) -> Self:
-        # Imported late, so that a game's workers need not import psutil.
-        from testbed.util.system.processes import ProcessTree
-
-        environment = _common_environment()
-        with ExitStack() as ours, ExitStack() as theirs:
-            self._output = ours.enter_context(sanitizers.output_file()) if self._sanitize else None
-            heartbeat = theirs.enter_context(_heartbeat_file())
-            self._shared = ours.enter_context(mmap.mmap(heartbeat.fileno(), 0))
-            self._connection, their_connection = Pipe()
-            # Nothing is sent through this pipe. The worker sees it close if the host dies.
-            their_lifeline, lifeline = Pipe(duplex=False)
-            ours.enter_context(self._connection)
-            ours.enter_context(lifeline)
-            theirs.enter_context(their_connection)
-            theirs.enter_context(their_lifeline)
-            descriptors = [their_connection.fileno(), their_lifeline.fileno(), heartbeat.fileno()]
-            # -P keeps the user's folder off sys.path, where its files could hide our modules.
-            program = [sys.executable, "-P", "-u", "-m", "testbed.workers.main"]
-            self._process = subprocess.Popen(
-                [*program, self._name, run_cache.folder.get(), *map(str, descriptors)],
-                stdin=subprocess.DEVNULL,
-                stdout=self._output or 2,
-                stderr=self._output,
-                pass_fds=descriptors,
-                env=environment | self._environment,
-                start_new_session=True,
-            )
-            self._family = ProcessTree(self._process.pid)
-            self._resources = ours.pop_all()
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        with self._resources:
-            self._stop()
-
-    def call(self, function: Callable[[*Arguments], Result], *arguments: *Arguments) -> Result:
+    def call(self, function: Callable[..., Any], arguments: Sequence[object]) -> Any:
         """Run an importable function in the worker. Whatever goes wrong there is a Fault here."""
-        self._busy = True
+        self.is_idle = False
         try:
-            self._connection.send((function, arguments))
-            try:
-                self._wait_for_reply()
-            finally:  # now, since a worker that is stopped goes on to other steps
-                last = self._heartbeat()
-                self.in_batch, self.block = bool(last.in_batch), last.block
-            outcome = self._connection.recv()
+            self._connection.send((self._unsent_plugins, function, arguments))
+            self._unsent_plugins = None
+            outcome = self._reply()
             if time.monotonic() - self._memory_checked_at > _POLL_SECONDS:
                 self._check_memory()  # a series of short calls is never kept waiting
-        except (EOFError, ConnectionError):
+        except (EOFError, OSError):
             raise self._death() from None
         except WorkerLost:
             self._stop()  # now, so that it does not keep running beside something that is timed
             raise
-        self._busy = False
+        self.is_idle = True
         if isinstance(outcome, Fault | Unavailable):
             raise outcome
-        return cast(Result, outcome)
+        return outcome
 
     def dismiss(self) -> None:
         """Tell an idle worker to exit, without waiting for it, so that many can exit at once."""
-        self._family.refresh()
+        self._tree.refresh()
         self._connection.close()
 
-    def finish(self) -> None:
-        """Wait for the worker to exit. Memory that the entrant corrupted may crash it only now."""
-        self.dismiss()
+    def wait_for_exit(self) -> None:
+        """After `dismiss`. Memory that the entrant corrupted may crash the worker only now."""
         with suppress(subprocess.TimeoutExpired):
             if self._process.wait(_GRACE_SECONDS) < 0:
                 message = (
@@ -160,20 +113,63 @@ class Worker:
                 )
                 raise WorkerLost(Finding("crash", message))
 
-    @property
-    def is_idle(self) -> bool:
-        """Whether it answered its last call, and so can take another."""
-        return not self._busy
+    def close(self) -> None:
+        """Let the plugins clean up, and then kill whatever is left. A second call does nothing."""
+        with self._resources:
+            if not self._killed:
+                self._stop()
+
+    def _start(self, environment: Mapping[str, str]) -> None:
+        # Imported late, so that a game's workers need not import psutil.
+        from testbed.util.system.processes import ProcessTree
+
+        with ExitStack() as ours, ExitStack() as theirs:
+            self._output = (
+                ours.enter_context(sanitizers.output_file()) if self._settings.sanitize else None
+            )
+            shared = theirs.enter_context(_heartbeat_file(self.last_heartbeat))
+            self._shared = ours.enter_context(mmap.mmap(shared.fileno(), 0))
+            self._connection, their_connection = Pipe()
+            # Nothing is sent through this pipe. The worker sees it close if the host dies.
+            their_lifeline, lifeline = Pipe(duplex=False)
+            ours.enter_context(self._connection)
+            ours.enter_context(lifeline)
+            theirs.enter_context(their_connection)
+            theirs.enter_context(their_lifeline)
+            descriptors = [their_connection.fileno(), their_lifeline.fileno(), shared.fileno()]
+            # -P keeps the user's folder off sys.path, where its files could hide our modules.
+            program = [sys.executable, "-P", "-u", "-m", "testbed.workers.main"]
+            self._process = subprocess.Popen(
+                [*program, self._name, run_cache.folder.get(), *map(str, descriptors)],
+                stdin=subprocess.DEVNULL,
+                stdout=self._output or 2,
+                stderr=self._output,
+                pass_fds=descriptors,
+                env=environment,
+                start_new_session=True,
+            )
+            self._tree = ProcessTree(self._process.pid)
+            self._resources = ours.pop_all()
 
     def _heartbeat(self) -> Heartbeat:
         return Heartbeat.from_buffer_copy(self._shared[:])
 
-    def _wait_for_reply(self) -> None:
+    def _reply(self) -> Any:
+        try:
+            while True:
+                self._wait_for_message()
+                if not isinstance(message := self._connection.recv(), Saved):
+                    return message
+                self.saved = message.progress
+        finally:  # now, since a worker that is being stopped goes on to other steps
+            self.last_heartbeat = self._heartbeat()
+
+    def _wait_for_message(self) -> None:
         last_seen, last_change = b"", time.monotonic()
         while not self._connection.poll(_POLL_SECONDS):
             if (event := cancelled.get()) and event.is_set():
                 raise KeyboardInterrupt
-            if self._process.poll() is not None:
+            if self._process.poll() is not None and not self._connection.poll():
                 raise EOFError
             heartbeat = self._heartbeat()
             self._on_progress(heartbeat.fraction_done)
@@ -186,9 +182,9 @@ class Worker:
 
     def _check_memory(self) -> None:
         self._memory_checked_at = time.monotonic()
-        self._family.refresh()
+        self._tree.refresh()
         compiling = self._heartbeat().timeout_suspended  # the compiler is not the entrant's child
-        if self._family.uses_more_than(self._settings.memory_limit, worker_alone=compiling):
+        if self._tree.uses_more_than(self._settings.memory_limit, worker_alone=compiling):
             self._kill()  # at once: it may still be growing
             what = f"used more than {self._settings.memory_limit} MB of memory"
             raise self._lost("memory", what, " If it needs that much, raise --memory-limit.")
@@ -215,10 +211,10 @@ class Worker:
 
     def _stop(self) -> None:
         try:
-            self._family.refresh()
-            if self._busy and not self._heartbeat().beats:
+            self._tree.refresh()
+            if not self.is_idle and not self._heartbeat().beats:
                 return  # it is still starting: it has nothing to clean up, and no handler yet
-            if self._busy:  # before the close, or the signal might land in its cleanup
+            if not self.is_idle:  # before the close, or the signal might land in its cleanup
                 self._process.send_signal(signal.SIGINT)
             self._connection.close()
             with suppress(subprocess.TimeoutExpired):
@@ -228,7 +224,7 @@ class Worker:
 
     def _kill(self) -> None:
         if not self._killed:  # later, the group's number may be somebody else's
-            self._family.kill_descendants()  # they may have left the group
+            self._tree.kill_descendants()  # they may have left the group
             with suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
@@ -245,13 +241,13 @@ def _common_environment() -> dict[str, str]:
 
 
 @contextmanager
-def _heartbeat_file() -> Iterator[IO[bytes]]:
+def _heartbeat_file(heartbeat: Heartbeat) -> Iterator[IO[bytes]]:
     """Its bytes are written now. A hole would crash the worker that fills it on a full disk."""
     with tempfile.TemporaryFile(buffering=0) as file:
         try:
-            blank = bytes(Heartbeat())
-            while blank:
-                blank = blank[file.write(blank) :]
+            unwritten = bytes(heartbeat)
+            while unwritten:
+                unwritten = unwritten[file.write(unwritten) :]
         except OSError as error:
             raise MachineError(
                 f"cannot write to the temporary folder {tempfile.gettempdir()} "

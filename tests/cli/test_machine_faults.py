@@ -15,6 +15,7 @@ from support import COMMAND, cli, python_evaluator, refused, write
 from testbed import Settings
 from testbed.cli import main
 from testbed.games import options
+from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.util.errors import MachineError
 from testbed.workers import supervisor
 
@@ -90,7 +91,10 @@ def test_no_room_for_the_heartbeat(monkeypatch):
         return Path("/dev/full").open("wb", **more)
 
     monkeypatch.setattr(supervisor.tempfile, "TemporaryFile", on_a_full_disk)
-    with pytest.raises(MachineError, match="TMPDIR"), supervisor.Worker("XYZ", Settings()):
+    with (
+        pytest.raises(MachineError, match="TMPDIR"),
+        EntrantProcess(WorkerPlugins(), "XYZ", Settings()),
+    ):
         pass
 
 

@@ -43,7 +43,7 @@ def test_c_evaluators_pass_on_every_hand_by_default(name):
 
 def test_every_built_in_has_all_eight_hooks():
     for entrant in testbed.list_plugins(*PYTHON, *C):
-        plugin = entrant._source.plugin()
+        plugin = entrant.source.plugin()
         for hook in EIGHT_HOOKS:
             if entrant.name in PYTHON:
                 assert hasattr(plugin, f"pet_{hook}")

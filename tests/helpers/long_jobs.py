@@ -56,7 +56,7 @@ def shards_done(checkpoint):
 
 def job_for(plugin, **settings):
     settings = testbed.Settings(**settings)
-    sources = [testbed.list_plugins(plugin, settings=settings)[0]._source]
+    sources = [testbed.list_plugins(plugin, settings=settings)[0].source]
     about = {"title": "", "identity": {}, "shards": 1, "function": print, "arguments": ()}
     return Job(**about, sources=sources, culprit="it", settings=settings)
 

@@ -2,14 +2,15 @@
 
 import json
 import time
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
 
 from support import ROOT, c_evaluator, cli, cli_json, python_evaluator, refused, write
 from testbed import Settings
+from testbed.loading.entrant_process import WorkerPlugins
 from testbed.loading.paths import from_path
-from testbed.loading.started import started, stop_plugins
 from testbed.poker.evaluators.loops import Loops
 from testbed.poker.evaluators.python_loops import PythonLoops
 from testbed.profiling.by_hook import time_by_hook
@@ -57,10 +58,16 @@ GUESSER = """
 
 @pytest.fixture
 def in_this_process(monkeypatch):
-    """For the parts that a worker runs. Returns a function from a path to its Source."""
+    """For the parts that a worker runs. Returns a function from a path to its plugin."""
     monkeypatch.syspath_prepend(".")  # so that what loading a plugin adds is undone
-    yield lambda path: from_path(path, Settings().options)
-    stop_plugins()
+    with ExitStack() as stack:
+
+        def load(path):
+            plugins = WorkerPlugins(from_path(path, Settings().options))
+            stack.callback(plugins.stop)
+            return plugins
+
+        yield load
 
 
 def calls(functions):
@@ -120,10 +127,10 @@ def test_the_split_of_a_header_is_without_its_batch_hooks(in_this_process, monke
         evaluate="ticks += 30, BIT_evaluate(h)",
         rank="ticks",
     )
-    source = in_this_process(header)
-    adapter = started(source).plugin.adapter()
+    plugins = in_this_process(header)
+    adapter = plugins.started().plugin.adapter()
     monkeypatch.setattr(time, "process_time", lambda: adapter.rank(0))
-    found = time_by_hook(source, seed=1)
+    found = time_by_hook(plugins, seed=1)
     assert [each.hook for each in found.hooks] == ["addcard", "evaluate"]
     assert [each.share for each in found.hooks] == pytest.approx([0.7, 0.3])
     seconds = [*(each.seconds for each in found.hooks), found.together_seconds, found.loop_seconds]

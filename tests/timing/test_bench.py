@@ -80,13 +80,13 @@ def test_a_crash_while_timing_spares_the_others():
 def test_entrants_take_turns_and_each_round_has_new_processes(monkeypatch):
     turns = []
 
-    class Watched(rounds.Worker):
+    class Watched(rounds.EntrantProcess):
         def call(self, function, *arguments):
-            if function is rounds.measuring.take_turn:
-                turns.append((self._name, self._process.pid))
+            if function is rounds.TimedEntrant.take_turn:
+                turns.append((self._worker._name, self._worker._process.pid))
             return super().call(function, *arguments)
 
-    monkeypatch.setattr(rounds, "Worker", Watched)
+    monkeypatch.setattr(rounds, "EntrantProcess", Watched)
     testbed.bench("BIT", "HSH", settings=only("random"))
     names, processes = zip(*turns, strict=True)
     assert [sorted(names[n : n + 3]) for n in (0, 3, 6, 9)] == [["BIT", "HSH", "NUL"]] * 4

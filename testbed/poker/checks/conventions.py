@@ -10,7 +10,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from testbed.model import saved_findings
+from testbed.model import heartbeat
 from testbed.model.cards import FACES
 from testbed.model.findings import CheckResult, Fault, Finding
 from testbed.model.settings import PluginOptions, call_flags
@@ -46,14 +46,14 @@ def check_with_advice(
         first_hands = {*map(tuple, _enough_to_show_a_fit(hands).tolist())}
         if failure.kind == "state" or first_hands.isdisjoint(failure.hands):
             return result
-        saved_findings.conclude(result)
+        heartbeat.conclude(result)
         advice = _advice(adapter, hands, _FITS) or adapter.how_it_is_called(failure.hands)
         advised = replace(failure, message=f"{failure.message} {advice}".rstrip())
         return CheckResult(findings=[advised])
 
     result = check()
     if wrong > _SUSPICIOUS and not result.passed:
-        saved_findings.conclude(result)
+        heartbeat.conclude(result)
         if advice := _advice(adapter, hands, min(_FITS, wrong / 2)):
             said = f"{adapter.name} puts {wrong:.0%} of the pairs of hands tried in the wrong order"
             return CheckResult(findings=[Finding("convention", f"{said}. {advice}")])

@@ -12,7 +12,7 @@ from math import comb
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.model import heartbeat, saved_findings
+from testbed.model import heartbeat
 from testbed.model.findings import CheckResult, ExhaustivePlan, Finding
 from testbed.model.settings import Settings
 from testbed.poker.checks import diagnosis, exhaustive
@@ -60,7 +60,7 @@ class QuickCheck:
             adapter.values(hands[:1])  # making tables, in init or on first use, costs no budget
             with stopwatch:
                 answers = Answers(adapter, hands, classes, adapter.values(hands))
-                findings = saved_findings.collect(self._findings(answers))
+                findings = heartbeat.collect(self._findings(answers))
                 if self._settings.depth != "quick":
                     plan = self._exhaustive_plan(count, passed=not findings)
             if self._settings.depth != "quick" and not findings:

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from testbed.model import heartbeat, saved_findings
+from testbed.model import heartbeat
 from testbed.model.findings import Finding
 from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers
@@ -76,7 +76,7 @@ def random_findings(chosen: Answers, seed: int, budget: Budget) -> list[Finding]
         shared.fraction_done = max(shared.fraction_done, budget.share_spent)
         with budget.stopwatch:
             hands = block_of_hands(variant, seed, shared.block)
-            findings = saved_findings.collect(_block_findings(class_values, hands))
+            findings = heartbeat.collect(_block_findings(class_values, hands))
         budget.hands += len(hands)
     shared.block = 0
     return findings

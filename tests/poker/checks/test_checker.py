@@ -277,7 +277,7 @@ def test_values_may_be_any_integers():
 @pytest.mark.parametrize(("allowed", "exhaustive"), [(0, False), (float("inf"), True)])
 def test_the_default_depth_follows_the_estimated_time(allowed, exhaustive, monkeypatch):
     monkeypatch.setattr(quick, "_EXHAUSTIVE_WITHIN_SECONDS", allowed)
-    suite, plugin, _ = testbed.list_plugins("BIT")[0]._source.load()
+    suite, plugin, _ = testbed.list_plugins("BIT")[0].source.load()
     assert (suite.check(plugin, testbed.Settings()).exhaustive is not None) == exhaustive
 
 

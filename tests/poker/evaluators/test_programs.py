@@ -97,7 +97,7 @@ def test_the_other_numbering_is_suggested():
 
 
 def adapter_of(folder):
-    source = testbed.list_plugins(folder)[0]._source
+    source = testbed.list_plugins(folder)[0].source
     return adapters.CommandAdapter(source.opened, HOLDEM)
 
 

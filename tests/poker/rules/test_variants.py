@@ -41,7 +41,7 @@ def test_a_small_deck_has_every_hand_once_in_its_true_class():
 )
 def test_every_workload_of_a_variant_gives_the_right_checksum(name, variant):
     (entrant,) = select([name], Settings(variant=variant))
-    suite, plugin, _ = entrant._source.load()
+    suite, plugin, _ = entrant.source.load()
     with one_run(), suite.plugin_started(plugin):
         for workload in suite.workloads:
             whole = workload.name == "enumerate" and (name == "VEC" or variant == "badugi")

@@ -1,0 +1,207 @@
+"""From what the user typed (names, suites, paths and variants) to the entrants that it means."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache
+
+from testbed.loading.entrants import Entrant, identify
+from testbed.loading.paths import exists, from_path, is_path, names_for_namesakes, plugins_at
+from testbed.loading.sources import Installed, Source
+from testbed.loading.suites import (
+    each_suite,
+    installed,
+    reference_of,
+    suite_named,
+    suite_references,
+)
+from testbed.model.findings import Finding
+from testbed.model.settings import PathLike, PluginOptions, Settings, as_names
+from testbed.model.variants import ALL_VARIANTS
+from testbed.util import PROJECT, log
+from testbed.util.errors import InputError, did_you_mean
+from testbed.util.files import without_local_paths
+from testbed.util.text import listing
+
+
+def list_plugins(*plugins: PathLike, settings: Settings | None = None) -> list[Entrant]:
+    """The entrants that these names, suites and paths stand for; with none, all installed ones."""
+    return [variants[0] for variants in _by_plugin(plugins, settings or Settings())]
+
+
+def select(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
+    """The entrants to work on, once for each variant.
+
+    An unavailable plugin is skipped. If the user named it, that is an error.
+    """
+    chosen = []
+    for variants in _by_plugin(plugins, settings):
+        entrant = variants[0]
+        if entrant.available or entrant.fault:
+            chosen += variants
+        elif entrant.is_named:
+            raise InputError(f"{entrant.name} is unavailable: {entrant.unavailable}")
+        else:
+            log.warning("%s is skipped: %s", entrant.name, entrant.unavailable)
+    return chosen
+
+
+def find_in_suite(suite: str, given: PathLike, settings: Settings) -> Source:
+    """One of a suite's plugins, by its short name, its full name or its path."""
+    if is_path(given):
+        return from_path(given, settings.options)
+    names = (f"{suite}.{given}".lower(), str(given).lower())
+    # An entry point usually has its plugin's name, which saves importing all the other plugins.
+    by_label = {source.label.lower(): source for source in reversed(installed_sources())}
+    for name in filter(by_label.__contains__, names):
+        return by_label[name]
+    entrants = list_plugins(suite, settings=replace(settings, options=PluginOptions()))
+    for entrant in entrants:
+        if entrant.name.lower() in names:
+            return entrant.source
+    try:
+        return from_path(given, settings.options)
+    except InputError:
+        known = [entrant.name.removeprefix(f"{suite}.") for entrant in entrants]
+        hint = did_you_mean(str(given), known) or f" There are {', '.join(known)}."
+        raise InputError(f"{suite} has no entrant called {str(given)!r}.{hint}") from None
+
+
+def installed_sources() -> list[Installed]:
+    """One for each entry point, with the entry point's name as its label."""
+    return [
+        Installed(
+            entry.name,
+            f"the entry point {entry.name}" + (f" of {entry.dist.name}" if entry.dist else ""),
+            reference_of(entry),
+            entry.dist.name if entry.dist else "",
+        )
+        for entry in installed(PROJECT)
+    ]
+
+
+def _by_plugin(plugins: Sequence[PathLike], settings: Settings) -> list[list[Entrant]]:
+    """For each plugin, an entrant in each variant. A plugin that plays none of them is left out."""
+    found = _resolve(plugins, settings)
+    asked = as_names(settings.variant)
+    named = [name for name in asked if name != ALL_VARIANTS]
+    for name in named:
+        _require_variant(name, found)
+
+    # So far, each entrant is in the default variant of its suite.
+    in_full = {(each.suite, name) for each in found for name in (each.variant, *named)}
+    in_full |= {(each.suite, name) for each in found if each.is_named for name in each.variants[:1]}
+
+    def taken_in(entrant: Entrant, variant: str) -> Entrant:
+        # A source names no variant for the default one, in which it may have stored tables already.
+        source = replace(entrant.source, variant="" if variant == entrant.variant else variant)
+        headline_only = (entrant.suite, variant) not in in_full
+        return replace(entrant, variant=variant, source=source, headline_only=headline_only)
+
+    chosen = []
+    for entrant in found:
+        if variants := _variants_to_play(entrant, asked):
+            chosen.append([taken_in(entrant, variant) for variant in variants])
+        elif entrant.is_named:
+            own = listing(entrant.variants or [entrant.suite])
+            raise InputError(f"{entrant.name} does not play {listing(named)}; it plays {own}")
+    if named and not chosen:
+        raise InputError(f"none of these entrants plays {listing(named)}; see `testbed list`")
+    return chosen
+
+
+def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
+    """Each plugin once, in the order in which the user gave them."""
+    names = [str(plugin).lower() for plugin in plugins if not is_path(plugin)]
+    sources: Sequence[Source] = installed_sources() if names or not plugins else []
+    # An entry point usually has its plugin's name, which saves importing all the other plugins.
+    likely = identify([source for source in sources if source.label.lower() in names], settings)
+    longer_names = names_for_namesakes(plugins)
+
+    @cache
+    def everyone() -> list[Entrant]:
+        return identify(sources, settings)
+
+    def called(name: str, entrants: Sequence[Entrant]) -> list[Entrant]:
+        return [replace(e, is_named=True) for e in entrants if e.name.lower() == name.lower()]
+
+    def meant_by_name(name: str) -> list[Entrant]:
+        if name not in suite_references() and (found := called(name, likely)):
+            return found
+        if suite_named(name):
+            return [each for each in everyone() if each.suite == name]
+        if found := called(name, everyone()):
+            return found
+        if exists(name):
+            return meant_by_path(name)
+        known = [each.name for each in everyone()] + [suite.name for suite in each_suite()]
+        raise InputError(f"no plugin, suite or path is called {name!r}.{did_you_mean(name, known)}")
+
+    def meant_by_path(path: PathLike) -> list[Entrant]:
+        options = replace(settings.options, name=settings.options.name or longer_names.get(path))
+        sources = [from_path(each, options) for each in plugins_at(path)]
+        return [replace(each, is_named=True) for each in identify(sources, settings)]
+
+    found = [] if plugins else everyone()
+    for plugin in plugins:
+        found += meant_by_path(plugin) if is_path(plugin) else meant_by_name(str(plugin))
+    _require_a_use_for(settings.options, found)
+    return list(_one_of_each_name(found))
+
+
+def _variants_to_play(entrant: Entrant, asked: Sequence[str]) -> Sequence[str]:
+    own = entrant.variants or [entrant.variant]
+    if not asked or not entrant.suite:  # a plugin that cannot be loaded is always reported
+        return own[:1]
+    # If the user names a plugin that declares no variants, it plays the ones that were asked for.
+    if entrant.variant and not entrant.variants and entrant.is_named:
+        return as_names([own[0] if name == ALL_VARIANTS else name for name in asked])
+    return own if ALL_VARIANTS in asked else [name for name in asked if name in own]
+
+
+def _require_variant(name: str, entrants: Sequence[Entrant]) -> None:
+    """One of the entrants' suites must have this variant. If none has, the first says why."""
+    errors = []
+    for entrant in {each.suite: each for each in entrants if each.variant}.values():
+        try:
+            entrant.load_suite().in_variant(name)
+            return
+        except InputError as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
+
+
+def _require_a_use_for(options: PluginOptions, entrants: Sequence[Entrant]) -> None:
+    """An option that no entrant would read is refused, since the user expects it to matter."""
+    if options != PluginOptions() and all(isinstance(e.source, Installed) for e in entrants):
+        raise InputError("options such as --source and --lower-wins need a plugin given by path")
+    if any(each.fault for each in entrants):  # the kind of a broken plugin is not known
+        return
+    kinds = {each.kind for each in entrants}
+    if kinds == {"hooks"} and (options.cards or options.takes or options.compares or options.name):
+        raise InputError(
+            "--cards, --takes, --compares and --name are for a function, given as FILE:FUNCTION, "
+            "or for a program"
+        )
+    to_build = (options.sources, options.include, options.flags, options.libraries, options.workdir)
+    if "hooks" not in kinds and any(to_build):
+        raise InputError("--source, --include, --flag, --library and --workdir are for a C header")
+
+
+def _one_of_each_name(found: Sequence[Entrant]) -> Iterator[Entrant]:
+    """The first plugin keeps a name. Another with the same name fails, under a numbered one."""
+    holders: dict[str, list[Source]] = {}
+    for entrant in found:
+        sources = holders.setdefault(entrant.name.lower(), [])
+        if entrant.source in sources:
+            continue
+        sources.append(entrant.source)
+        if len(sources) > 1:
+            message = without_local_paths(
+                f"Two plugins are called {entrant.name}: {sources[0].origin} and "
+                f"{entrant.source.origin}. The second was left out; rename one of them."
+            )
+            fault = entrant.fault or Finding("duplicate_name", message)
+            name = f"{entrant.name}#{len(sources)}"
+            entrant = replace(entrant, name=name, unavailable=fault.message, fault=fault)
+        yield entrant
