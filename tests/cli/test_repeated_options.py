@@ -58,7 +58,7 @@ def another_suite(monkeypatch):
     def roll(sides, tag):
         click.echo(" ".join([*sides, *tag]))
 
-    monkeypatch.setattr("testbed.cli.suite_commands", lambda: iter([dice]))
+    monkeypatch.setattr("testbed.cli.group.suite_commands", lambda: iter([dice]))
 
 
 @pytest.mark.usefixtures("another_suite")
