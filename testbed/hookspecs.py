@@ -10,7 +10,6 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import TYPE_CHECKING, Any
 
-from testbed.model.hook_arguments import only_by_name
 from testbed.model.hooks import hookspec
 from testbed.model.plugin import PluginInfo
 
@@ -55,7 +54,6 @@ class PetHooks:
         """Name the evaluator. Called before `pet_init`, and by `list`, so it must be quick."""
 
     @hookspec
-    @only_by_name("variant")
     def pet_init(self, variant: str) -> int:
         """Optional. Build tables; return 0 on success. May be called again after `pet_cleanup`.
 

@@ -9,17 +9,12 @@ import pytest
 
 from testbed import hookimpl
 from testbed.games import Fault, hookspec
-from testbed.model.hook_arguments import only_by_name
 from testbed.model.hooks import bind_hooks, has_hooks
 
 
 class Hooks:
     @hookspec
     def my_move(self, table, hand): ...
-
-    @hookspec
-    @only_by_name("variant")
-    def my_init(self, variant): ...
 
 
 def bound(plugin):
@@ -64,27 +59,38 @@ def test_arguments_are_matched_by_name(kind, function, expected):
 
 
 @pytest.mark.parametrize("kind", [lambda function: function, *OTHER_KINDS])
-@pytest.mark.parametrize("function", [lambda hand, t: 0, lambda hand, table, *, more: 0])
-def test_a_parameter_that_can_get_no_argument_is_a_finding(kind, function):
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda hand, t: 0,
+        lambda t, h: 0,
+        lambda hand, table, *, more: 0,
+        lambda depth=3, hand=None, /: 0,
+        lambda *both, **others: 0,
+        lambda table, *rest: 0,
+    ],
+)
+def test_parameters_that_cannot_be_matched_by_name_are_a_finding(kind, function):
     with pytest.raises(Fault, match=r"write the hook as my_move\(table, hand\)"):
         move(kind(function))
 
 
-def test_a_callable_without_the_names_gets_the_arguments_by_position():
-    for function in (
-        operator.add,
-        lambda t, h: t + h,
-        lambda *both: "".join(both),
-        lambda t="", h="": t + h,
-    ):
-        assert move(functools.cache(function))("T", "H") == "TH"
-    assert move(functools.partial(max))("T", "H") == "T"  # it has no signature
+@pytest.mark.parametrize("function", [functools.cache(operator.add), functools.partial(max)])
+def test_so_is_a_built_in_with_other_names_or_with_no_signature(function):
+    with pytest.raises(Fault, match=r"write the hook as my_move\(table, hand\)"):
+        move(function)
 
 
-@pytest.mark.parametrize("kind", OTHER_KINDS)
-def test_a_parameter_that_was_added_later_goes_only_to_a_hook_that_names_it(kind):
-    for function, expected in [(lambda variant: variant, "V"), (lambda *any: any, ()), (int, 0)]:
-        assert bound(SimpleNamespace(my_init=hookimpl(kind(function))))["init"]("V") == expected
+def test_a_decorator_that_uses_wraps_shows_the_names():
+    def inner(hand):
+        return hand
+
+    def wrapper(*given):
+        return inner(*given)
+
+    with pytest.raises(Fault, match=r"use functools\.wraps"):
+        move(wrapper)
+    assert move(functools.wraps(inner)(wrapper))("T", "H") == "H"
 
 
 def test_a_hook_that_needs_no_matching_is_called_directly():
@@ -122,14 +128,6 @@ def test_a_cached_hook_that_is_misspelt_is_a_finding_but_a_cached_copy_is_not():
     assert list(bound(SimpleNamespace(my_move=hook, quick=functools.cache(hook)))) == ["move"]
     with pytest.raises(Fault, match="Did you mean my_move"):
         bound(SimpleNamespace(my_mvoe=functools.cache(hook)))
-
-
-def test_a_cached_hook_whose_decorator_supplies_an_argument():
-    def inner(table, hand, more):
-        return table + hand + more
-
-    decorated = functools.wraps(inner)(lambda table, hand: inner(table, hand, "M"))
-    assert move(functools.cache(decorated))("T", "H") == "THM"
 
 
 def test_an_object_that_cannot_be_looked_into_is_no_hook():
