@@ -15,8 +15,8 @@ from .reporting import report as report
 from .results.comparing import Change as Change
 from .results.comparing import Comparison as Comparison
 from .results.comparing import compare as compare
+from .results.file import Results as Results
 from .results.file import load_results as load_results
-from .results.records import Results as Results
 from .results.records import Timing as Timing
 from .running import bench as bench
 from .running import run as run

@@ -18,12 +18,13 @@ from testbed.loading.suites import each_suite
 from testbed.model.findings import CheckResult
 from testbed.model.settings import PathLike, Settings, as_names, call_flags
 from testbed.model.suite import Suite, Workload
-from testbed.results.file import make_results
-from testbed.results.records import TIMING_METHOD, Results, results_file
+from testbed.results.file import Results, as_saved, results_file
+from testbed.results.records import TIMING_METHOD
 from testbed.timing.rounds import SCHEDULES, Measurements, time_suite
 from testbed.util import DISTRIBUTION, log
 from testbed.util.errors import InputError, MachineError, did_you_mean
 from testbed.util.run_cache import one_run
+from testbed.util.system.cpus import pinnable_cores
 
 
 class UnfinishedRun(InputError):
@@ -50,7 +51,7 @@ def run(
     reporting.require_replaceable(folder, file)
     results = _check_and_time(plugins, settings or Settings())
     with saving(results):
-        with file.rescuing(results._text):  # new results must not be put beside an old report
+        with file.rescuing(results.file_text()):  # new results must not be put beside an old report
             reporting.require_replaceable(folder, file)
         results.save(file.path)
         log.info("Writing the report")
@@ -103,7 +104,9 @@ def _check_and_time(
             except (MachineError, OSError) as error:
                 if not any(each.turns for each in measured):
                     raise
-                failure = f"{error}. So {suite.label} and any later suite were not timed"
+                failure = (
+                    f"{error}. So {suite.name_with_variant} and any later suite were not timed"
+                )
                 break
             workloads += [
                 replace(
@@ -121,19 +124,18 @@ def _check_and_time(
             log.warning("the baseline %s has no time: %s", name, each.fault.message)
         elif each.fault:
             checks[name] = replace(checks[name], findings=(each.fault,))
-    turns = {name: rounds for each in measured for name, rounds in each.turns.items()}
-    if not turns:
+    timings = tuple(timing for each in measured for timing in each.timings())
+    if not timings:
         raise InputError("nothing could be timed, not even a baseline; see `testbed check`")
-    results = make_results(
-        turns,
-        checks=list(checks.values()),
-        own_entrants={each.name for each in entrants if not each.source.is_built_in},
-        baselines={each.entrant.name: each.entrant.suite for each in measured if each.is_baseline},
-        footprints=[each.footprint for each in measured if each.footprint],
-        workloads=workloads,
-        qualities={name: quality for each in measured for name, quality in each.qualities.items()},
+    results = Results(
+        checks=tuple(checks.values()),
+        timings=timings,
         environment=_environment(entrants, list(checks.values()), settings),
+        footprints=tuple(each.footprint for each in measured if each.footprint),
+        workloads=tuple(workloads),
+        own_entrants=tuple(sorted({each.name for each in entrants if not each.source.is_built_in})),
     )
+    results = as_saved(results)
     if failure:
         raise UnfinishedRun(failure, results)
     return results
@@ -168,6 +170,7 @@ def _environment(
         "run_date": date.today().isoformat(),
         "compiler": used("compiler"),
         "cflags": used("flags"),
+        "cpu_pinning": "" if pinnable_cores() else "none",
         "seed": str(settings.seed),
         "rounds": str(SCHEDULES[settings.effort].rounds),
         "timing_method": str(TIMING_METHOD),

@@ -8,14 +8,7 @@ from testbed.jobs import run_job
 from testbed.jobs.job import Job
 from testbed.loading.entrant_process import WorkerPlugins
 from testbed.loading.entrants import Entrant
-from testbed.model.findings import (
-    CheckResult,
-    ExhaustivePlan,
-    Fault,
-    Finding,
-    by_kind,
-    finding_from_json,
-)
+from testbed.model.findings import CheckResult, ExhaustivePlan, Fault, Finding, by_kind
 from testbed.model.settings import Settings
 from testbed.util import log
 from testbed.util.text import long_duration
@@ -89,4 +82,4 @@ def _stored(finding: Finding) -> dict[str, Any]:
 
 
 def _restored(data: dict[str, Any]) -> Finding:
-    return replace(finding_from_json(data), failing=tuple(map(tuple, data.get("failing", ()))))
+    return replace(Finding.from_json(data), failing=tuple(map(tuple, data.get("failing", ()))))

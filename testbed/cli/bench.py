@@ -21,7 +21,7 @@ def bench(plugins: tuple[str, ...], output: Path, as_json: bool, **chosen: Any) 
 
     Example: testbed bench HSH VEC --workload deal -o results.json
     """
-    from testbed.results.records import results_file
+    from testbed.results.file import results_file
     from testbed.running import saving
 
     settings = shared.settings_from(**chosen)

@@ -6,8 +6,7 @@ import testbed
 from testbed.cli import shared
 from testbed.games import options
 from testbed.games.options import print_json
-from testbed.model.settings import Settings
-from testbed.model.variants import ALL_VARIANTS
+from testbed.model.settings import ALL_VARIANTS, Settings
 from testbed.util.text import table
 
 

@@ -17,7 +17,7 @@ from testbed.model.settings import Effort, Settings
 from testbed.util import log
 
 if TYPE_CHECKING:
-    from testbed.results.records import Results
+    from testbed.results.file import Results
 
 
 def output(default: str, help: str) -> Callable[[Function], Function]:

@@ -10,10 +10,10 @@ from testbed.loading.sources import Source, in_one_worker
 from testbed.loading.suites import suite_at
 from testbed.model import heartbeat
 from testbed.model.findings import Fault, Finding
+from testbed.model.mixins import InVariant
 from testbed.model.plugin import Kind, LoadedPlugin, PluginInfo
 from testbed.model.settings import Settings, as_names
 from testbed.model.suite import Suite
-from testbed.model.variants import InVariant
 from testbed.native.compiler import find_compiler
 from testbed.util.errors import InputError, Unavailable
 from testbed.workers.blame import IMPORTING

@@ -15,8 +15,7 @@ from testbed.loading.suites import (
     suite_references,
 )
 from testbed.model.findings import Finding
-from testbed.model.settings import PathLike, PluginOptions, Settings, as_names
-from testbed.model.variants import ALL_VARIANTS
+from testbed.model.settings import ALL_VARIANTS, PathLike, PluginOptions, Settings, as_names
 from testbed.util import PROJECT, log
 from testbed.util.errors import InputError, did_you_mean
 from testbed.util.files import without_local_paths

@@ -5,16 +5,23 @@ from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Literal
 
 from testbed.model.cards import Card, card_name, format_cards, parse_cards
-from testbed.model.variants import InVariant
+from testbed.model.mixins import AsJson, InVariant
 from testbed.util.text import counted, one_line, printable
 
 #: The most failing hands that one finding keeps.
 MOST_FAILING = 1000
 _FINDINGS_IN_FULL, _FINDINGS_IN_SHORT = 4, 30
 
+# The metadata of fields; see `AsJson`.
+_NOT_IN_JSON = {"omit": True}
+_CARDS_BY_NAME = {
+    "unstruct_hook": lambda hands: [[card_name(card) for card in hand] for hand in hands],
+    "struct_hook": lambda hands, _: tuple(parse_cards(" ".join(hand)) for hand in hands),
+}
+
 
 @dataclass(frozen=True)
-class Finding:
+class Finding(AsJson):
     """One mistake: how often it was seen, and its simplest example in words and cards.
 
     `group` tells apart mistakes of one kind, by where they show, such as the category "flush".
@@ -24,28 +31,14 @@ class Finding:
 
     kind: str
     message: str
-    hands: tuple[tuple[Card, ...], ...] = ()
+    hands: tuple[tuple[Card, ...], ...] = field(default=(), metadata=_CARDS_BY_NAME)
     count: int = 1
     _: KW_ONLY
     group: str = ""
-    example: str = field(default="", repr=False)
-    failing: tuple[tuple[Card, ...], ...] = field(default=(), repr=False, compare=False)
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "kind": self.kind,
-            "group": self.group,
-            "message": self.message,
-            "hands": [[card_name(card) for card in hand] for hand in self.hands],
-            "count": self.count,
-        } | ({"example": self.example} if self.example else {})
-
-
-def finding_from_json(data: dict[str, Any]) -> Finding:
-    hands = tuple(parse_cards(" ".join(hand)) for hand in data["hands"])
-    kind, message, count = str(data["kind"]), str(data["message"]), int(data["count"])
-    group, example = (str(data.get(key, "")) for key in ("group", "example"))
-    return Finding(kind, message, hands, count, group=group, example=example)
+    example: str = field(default="", repr=False, metadata={"omit_if_default": True})
+    failing: tuple[tuple[Card, ...], ...] = field(
+        default=(), repr=False, compare=False, metadata=_NOT_IN_JSON
+    )
 
 
 def by_kind(findings: Iterable[Finding]) -> list[Finding]:
@@ -93,7 +86,7 @@ class ExhaustivePlan:
 
 
 @dataclass(frozen=True)
-class CheckResult(InVariant):
+class CheckResult(InVariant, AsJson):
     """The outcome of checking one entrant.
 
     A suite gives the number of `cases` that it examined, their `coverage` in words that can follow
@@ -123,10 +116,15 @@ class CheckResult(InVariant):
     agrees_with: tuple[str, ...] = ()
     disagrees_with: tuple[str, ...] = ()
     details: dict[str, str] = field(default_factory=dict)
-    # A results file does not keep these three.
-    answers: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
-    proved: Collection[str] = field(default=(), repr=False, compare=False)
-    exhaustive: ExhaustivePlan | None = field(default=None, repr=False, compare=False)
+    answers: Mapping[str, str] = field(
+        default_factory=dict, repr=False, compare=False, metadata=_NOT_IN_JSON
+    )
+    proved: Collection[str] = field(default=(), repr=False, compare=False, metadata=_NOT_IN_JSON)
+    exhaustive: ExhaustivePlan | None = field(
+        default=None, repr=False, compare=False, metadata=_NOT_IN_JSON
+    )
+
+    first_in_json = ("name", "suite", "variant", "passed", "verdict")
 
     @property
     def passed(self) -> bool:
@@ -138,21 +136,6 @@ class CheckResult(InVariant):
         if not self.passed:
             return "failed"
         return "proved" if self.is_proof else "passed"
-
-    def to_json(self) -> dict[str, Any]:
-        return {
-            "name": self.name,
-            "suite": self.suite,
-            "variant": self.variant,
-            "passed": self.passed,
-            "verdict": self.verdict,
-            "cases": self.cases,
-            "coverage": self.coverage,
-            "findings": [finding.to_json() for finding in self.findings],
-            "agrees_with": list(self.agrees_with),
-            "disagrees_with": list(self.disagrees_with),
-            "details": self.details,
-        }
 
 
 def finding_line(finding: Finding) -> str:

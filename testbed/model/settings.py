@@ -12,6 +12,9 @@ Effort: TypeAlias = Literal["quick", "normal", "rigorous"]
 Takes: TypeAlias = Literal["list", "arguments", "text", "hole-board"]
 PathLike: TypeAlias = str | os.PathLike[str]
 
+#: As the value of `--variant`, it stands for every variant that an entrant declares.
+ALL_VARIANTS = "all"
+
 
 @dataclass(frozen=True, kw_only=True)
 class PluginOptions:

@@ -15,9 +15,9 @@ from typing import Any
 
 from testbed.model.findings import CheckResult, Finding
 from testbed.model.hooks import bind_hooks
+from testbed.model.mixins import InVariant
 from testbed.model.plugin import SOLVER_NAMES, LoadedPlugin, PluginInfo, require_valid_info
 from testbed.model.settings import PluginOptions, Settings
-from testbed.model.variants import InVariant
 from testbed.util.errors import InputError
 
 
@@ -110,7 +110,7 @@ class Quality:
     gave_up: float = 0.0
 
 
-class Suite(InVariant, ABC):
+class Suite(ABC):
     """A subclass sets `name`, `hooks` and `workloads`, and writes `check` and `task`.
 
     A method that takes `solver` runs in a worker process, and `solver` is the entrant there.
@@ -145,6 +145,11 @@ class Suite(InVariant, ABC):
     def quality(self, solver: LoadedPlugin, workload: str, seed: int) -> Quality | None:
         """How well the entrant does at a workload, for the report to set against its speed."""
         return None
+
+    @property
+    def name_with_variant(self) -> str:
+        """For the host's messages: `NAME/VARIANT`, or just `NAME` in the default variant."""
+        return self.name if self.variant == self.default_variant else f"{self.name}/{self.variant}"
 
     def in_variant(self, name: str) -> "Suite":
         """The suite for another variant of the game. Raises InputError if there is no such one."""

@@ -15,7 +15,7 @@ from testbed.util.errors import InputError
 from testbed.util.outputs import Output, State
 
 if TYPE_CHECKING:
-    from testbed.results.records import Results
+    from testbed.results.file import Results
 
 
 def report(*results: Results | PathLike, output: PathLike = "reports/latest") -> Path:

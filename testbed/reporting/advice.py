@@ -7,7 +7,6 @@ from testbed.reporting.document import Labelled, Section, Table, tagged
 from testbed.reporting.standings import (
     by_quality,
     description,
-    flaw,
     main_figure,
     main_workloads,
     ranked,
@@ -16,8 +15,9 @@ from testbed.reporting.standings import (
     ties,
     workload_title,
 )
+from testbed.results.file import Results
 from testbed.results.noise import speed_up
-from testbed.results.records import Results, Timing, on_same_work
+from testbed.results.records import Timing
 from testbed.util.text import three_digits
 
 
@@ -39,9 +39,9 @@ def advice(labelled: Labelled) -> Section:
 
 def _recommendations(run: Results) -> Iterator[list[str]]:
     in_python = {c.name for c in run.checks if c.details.get("language") == "Python"}
-    first_workloads = {(w.suite, w.variant): w for w in reversed(run._workloads)}.values()
-    for workload in main_workloads(run._workloads):
-        sound = [t for t in standings(run, workload) if not (t.baseline or flaw(t))]
+    first_workloads = {(w.suite, w.variant): w for w in reversed(run.workloads)}.values()
+    for workload in main_workloads(run.workloads):
+        sound = [t for t in standings(run, workload) if not (t.baseline or t.unranked_reason)]
         field = ranked(sound)
         if not field or not (workload.question or workload in first_workloads):
             continue
@@ -74,7 +74,7 @@ def _winner(run: Results, field: Sequence[Timing], workload: Workload) -> list[s
     best, level = field[0], ties(field[0], field)
     behind = [timing for timing in field if timing not in level]
     margin = ""
-    if behind and (rounds := on_same_work(best, behind[0])):
+    if behind and (rounds := best.on_same_work(behind[0])):
         margin = f"{three_digits(speed_up(*rounds).median)}x {behind[0].name}"
     if len(level) > 1:
         margin = f"a tie; {margin}".removesuffix("; ")

@@ -16,7 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
 from testbed.reporting.document import tagged
-from testbed.reporting.standings import flaw, main_figure, speed
+from testbed.reporting.standings import main_figure, speed
 from testbed.results.records import Footprint, Timing
 from testbed.util.text import duration, one_line
 
@@ -164,7 +164,7 @@ def _figure(height: float) -> Iterator[Figure]:
 def _kind(timing: Timing) -> str:
     if timing.baseline:
         return "do-nothing baseline"
-    if flaw(timing):
+    if timing.unranked_reason:
         return "not ranked"
     return "batch" if timing.batch else "one at a time"
 

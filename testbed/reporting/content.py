@@ -21,7 +21,7 @@ from testbed.reporting.own_entrants import other_failures, own_entrants
 from testbed.reporting.standings import description, main_workloads, run_labels
 from testbed.reporting.verdicts import agreements, notes, verdict
 from testbed.reporting.workloads import headline_section, marks, workload_folds
-from testbed.results.records import Results
+from testbed.results.file import Results
 from testbed.util.text import duration, three_digits
 
 _ENVIRONMENT = {
@@ -50,7 +50,7 @@ def preface(runs: Sequence[Results]) -> list[str]:
 def sections(runs: Sequence[Results]) -> list[Section]:
     labelled = list(zip(run_labels(runs), runs, strict=True))
     # Two runs may describe one workload in different words.
-    distinct = {(w.suite, w.variant, w.name): w for run in runs for w in run._workloads}.values()
+    distinct = {(w.suite, w.variant, w.name): w for run in runs for w in run.workloads}.values()
     workloads = sorted(distinct, key=lambda workload: bool(workload.named_variant))
     names = [check.suite for run in runs for check in run.checks] + [w.suite for w in workloads]
     suites = {name: [w for w in workloads if w.suite == name] for name in names if name}
@@ -110,9 +110,7 @@ def _correctness(labelled: Labelled, suite: str) -> Iterator[Fold]:
 def _costs(labelled: Labelled, workloads: Sequence[Workload]) -> Section:
     title = "Memory and start-up"
     costs = {
-        (label, cost.name, cost.variant): cost
-        for label, run in labelled
-        for cost in run._footprints
+        (label, cost.name, cost.variant): cost for label, run in labelled for cost in run.footprints
     }
     if not costs:
         return Section(title, [])
@@ -147,7 +145,9 @@ def _environment(labelled: Labelled) -> Section:
         for key, title in _ENVIRONMENT.items()
         if any(key in run.environment for _, run in labelled)
     ]
-    rows.append(["Timing method", *(run._timing_method for _, run in labelled)])
+    rows.append(
+        ["Timing method", *(run.environment.get("timing_method", "") for _, run in labelled)]
+    )
     head = ["", *(f"Run {label}" if label else "This run" for label, _ in labelled)]
     blocks: list[Block] = [
         "An entrant is an evaluator or a solver, and only those that passed the check are timed. "
@@ -156,7 +156,7 @@ def _environment(labelled: Labelled) -> Section:
         "round by round; a difference under 3% is always a tie. A baseline does no work and shows "
         "the cost of the loop itself. Compare figures only within one run."
     ]
-    if any(run._timing_method == "1" for _, run in labelled):
+    if any(run.environment.get("timing_method", "") == "1" for _, run in labelled):
         blocks.append(
             "Timing method 1 repeated the same cases and left out child processes. It flatters an "
             "entrant that remembers its answers, and cannot be compared with later methods."

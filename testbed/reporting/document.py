@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from testbed.results.records import Results
+from testbed.results.file import Results
 
 #: Each run with its label: A, B, C, or nothing for a lone run.
 Labelled: TypeAlias = Sequence[tuple[str, Results]]

@@ -13,7 +13,7 @@ import jinja2
 from testbed.model.findings import finding_line
 from testbed.reporting.document import Block, Cell, Chart, Fold, Section, Table, Verbatim
 from testbed.reporting.standings import run_labels
-from testbed.results.records import Results
+from testbed.results.file import Results
 from testbed.util.text import one_line, printable, table
 
 TITLE = "card-testbed report"
@@ -116,7 +116,7 @@ def _csv_rows(run: Results) -> Iterator[dict[str, object]]:
         }
         for check in run.checks
     }
-    for cost in run._footprints:
+    for cost in run.footprints:
         about.setdefault(cost.label, {}).update(
             {key: value for key, value in vars(cost).items() if key in _CSV_COLUMNS}
         )
@@ -125,6 +125,7 @@ def _csv_rows(run: Results) -> Iterator[dict[str, object]]:
         yield {
             **about.get(timing.label, {}),
             **{key: value for key, value in vars(timing).items() if key in _CSV_COLUMNS},
+            "unseen": timing.waiting_share,
             "judged": timing.quality.cases if timing.quality else "",
             "quality": ", ".join(f"{f.title}: {f.text}" for f in figures),
             "items_per_second": 1 / timing.seconds,

@@ -6,7 +6,8 @@ from typing import NamedTuple
 from testbed.model.suite import Workload
 from testbed.reporting.document import Block, Cell, Fold, Labelled, Section, Table, tagged
 from testbed.reporting.standings import main_figure, places, speed, standings
-from testbed.results.records import Results, Timing
+from testbed.results.file import Results
+from testbed.results.records import Timing
 
 _KEY = "Under each speed are ✓, for a passed check, and the place in that column; = marks a tie."
 _MOST_UNFOLDED = 20  # rows
@@ -50,7 +51,7 @@ def _table(labelled: Labelled, columns: Mapping[str, _Column]) -> Table:
     for label, run in labelled:
         cells = [_cells(run, column) for column in columns.values()]
         for name in dict.fromkeys(name for each in cells for name in each):
-            entrant = Cell(tagged(name, label), style="own" if name in run._own_entrants else "")
+            entrant = Cell(tagged(name, label), style="own" if name in run.own_entrants else "")
             rows.append([entrant, *(each.get(name, Cell("")) for each in cells)])
     rows.sort(key=lambda row: all(cell.style != "failed" for cell in row))
     return Table(["Entrant", *columns], rows, numeric=range(1, len(columns) + 1))

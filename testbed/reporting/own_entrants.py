@@ -14,8 +14,9 @@ from testbed.reporting.standings import (
     why_not_ranked,
 )
 from testbed.reporting.verdicts import verdict_with_coverage
+from testbed.results.file import Results
 from testbed.results.noise import speed_up
-from testbed.results.records import Results, Timing, on_same_work
+from testbed.results.records import Timing
 from testbed.util.text import some_of, three_digits
 
 
@@ -28,7 +29,7 @@ def own_entrants(labelled: Labelled) -> Section:
 
 
 def other_failures(labelled: Labelled) -> Section:
-    any_own = any(check.name in run._own_entrants for _, run in labelled for check in run.checks)
+    any_own = any(check.name in run.own_entrants for _, run in labelled for check in run.checks)
     return Section("Other failures" if any_own else "Failures", _findings(labelled, own=False))
 
 
@@ -37,7 +38,7 @@ def _findings(labelled: Labelled, *, own: bool) -> list[Fold]:
         (tagged(check.label, label), check.findings)
         for label, run in labelled
         for check in run.checks
-        if not check.passed and (check.name in run._own_entrants) == own
+        if not check.passed and (check.name in run.own_entrants) == own
     ]
     return [
         Fold(
@@ -52,9 +53,9 @@ def _findings(labelled: Labelled, *, own: bool) -> list[Fold]:
 
 def _rows(label: str, run: Results) -> Iterator[list[str | Cell]]:
     """One for each entrant and variant that passed, about the first workload that it ran."""
-    own = {c.label: c for c in run.checks if c.passed and c.name in run._own_entrants}
+    own = {c.label: c for c in run.checks if c.passed and c.name in run.own_entrants}
     cells: dict[str, list[str]] = {}
-    for workload in run._workloads if own else ():
+    for workload in run.workloads if own else ():
         field = standings(run, workload)
         for timing, place in places(field).items():
             if (name := timing.label) in own and name not in cells:
@@ -71,7 +72,7 @@ def _speed_gap(timing: Timing, field: Sequence[Timing]) -> str:
     if why := why_not_ranked(timing, field):
         return f"It {why}."
     rival = next((each for each in ranked(field) if each != timing), None)
-    if not rival or not (rounds := on_same_work(timing, rival)):
+    if not rival or not (rounds := timing.on_same_work(rival)):
         return "There is no other time to compare it with."
     ratio = speed_up(*rounds).median
     if rival.beats(timing):

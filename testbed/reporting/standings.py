@@ -8,15 +8,8 @@ from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 
 from testbed.model.suite import Figure, Workload
-from testbed.results.records import (
-    MOST_GIVEN_UP,
-    Results,
-    Timing,
-    is_largely_messages,
-    is_largely_unseen,
-    on_same_work,
-    share_given_up,
-)
+from testbed.results.file import Results
+from testbed.results.records import Timing
 from testbed.util.text import rate
 
 
@@ -51,27 +44,16 @@ def workload_title(workload: Workload) -> str:
 
 def ranked(field: Sequence[Timing]) -> list[Timing]:
     """Those with no flaw that did the same work as the one of them that did the most."""
-    sound = [t for t in field if not t.baseline and not flaw(t)]
+    sound = [t for t in field if not t.baseline and not t.unranked_reason]
     fullest = max(sound, key=lambda t: t.items, default=None)
-    return [t for t in sound if fullest and on_same_work(t, fullest)]
+    return [t for t in sound if fullest and t.on_same_work(fullest)]
 
 
 def why_not_ranked(timing: Timing, field: Sequence[Timing]) -> str:
     """The end of a sentence about the entrant, or "" if nothing keeps it from having a place."""
     if timing.baseline or timing in ranked(field):
         return ""
-    return flaw(timing) or "ran only a sample, which is not the same work as others did"
-
-
-def flaw(timing: Timing) -> str:
-    """Why its time says little about how fast it does the work, or "" if nothing is wrong."""
-    if is_largely_unseen(timing):
-        return "spent much of its time waiting, as for a server, and its figure leaves that out"
-    if is_largely_messages(timing):
-        return "waited so often for another process or thread that its figure measures the messages"
-    if share_given_up(timing) > MOST_GIVEN_UP:
-        return f"gave up on {share_given_up(timing):.0%} of the cases"
-    return ""
+    return timing.unranked_reason or "ran only a sample, which is not the same work as others did"
 
 
 def unranked_notes(fields: Iterable[Sequence[Timing]]) -> list[str]:
@@ -133,7 +115,7 @@ def speed_interval(timing: Timing) -> str:
 
 def how_measured(timing: Timing) -> str:
     how = "baseline" if timing.baseline else "batch" if timing.batch else "one at a time"
-    unseen = f", {timing.unseen:.0%} of its time unseen" if is_largely_unseen(timing) else ""
+    unseen = f", {timing.waiting_share:.0%} of its time unseen" if timing.is_largely_waiting else ""
     return f"{how}, {'complete' if timing.complete else f'sample of {timing.items:,}'}{unseen}"
 
 

@@ -18,7 +18,8 @@ from testbed.reporting.standings import (
 )
 from testbed.reporting.verdicts import checks_text
 from testbed.results.comparing import Comparison
-from testbed.results.records import Results, Timing
+from testbed.results.file import Results
+from testbed.results.records import Timing
 from testbed.util.text import duration, listing, one_line, table
 
 _MARKS = "b: in batches   s: a sample   =: within noise of another entrant   n: not ranked"
@@ -31,8 +32,8 @@ def results_text(runs: Sequence[Results]) -> str:
             blocks.append(f"Run {label}")
         blocks.append(checks_text(run.checks))
         kind_of = attrgetter("suite", "variant", "item")
-        for kind in dict.fromkeys(map(kind_of, run._workloads)):
-            blocks += _tables(run, [w for w in run._workloads if kind_of(w) == kind])
+        for kind in dict.fromkeys(map(kind_of, run.workloads)):
+            blocks += _tables(run, [w for w in run.workloads if kind_of(w) == kind])
         blocks += [_MARKS, _legend(run)]
     return "\n\n".join(blocks)
 

@@ -50,7 +50,7 @@ def headline_section(
         (t.suite, t.variant)
         for _, run in labelled
         for t in run.timings
-        if t.name in run._own_entrants
+        if t.name in run.own_entrants
     }
     for workload in sorted(workloads, key=lambda w: (w.suite, w.variant) not in own):
         if not workload.scale and (chart := _speed_chart(workload, marks(labelled, workload))):
@@ -82,7 +82,7 @@ def workload_folds(
 def marks(labelled: Labelled, workload: Workload) -> list[Mark]:
     """What a chart shows, fastest first. If they are many, the leaders and the user's own stay."""
     found = [
-        Mark(label, timing, timing.name in run._own_entrants)
+        Mark(label, timing, timing.name in run.own_entrants)
         for label, run in labelled
         for timing in standings(run, workload)
     ]

@@ -2,21 +2,14 @@
 
 import statistics
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Literal
 
+from testbed.model.mixins import AsJson, InVariant
 from testbed.model.settings import PathLike
-from testbed.model.variants import InVariant
-from testbed.results.file import as_results
+from testbed.results.file import Results, as_results
 from testbed.results.noise import quiet_rounds
-from testbed.results.records import (
-    MOST_GIVEN_UP,
-    Results,
-    Timing,
-    is_largely_unseen,
-    on_same_work,
-    share_given_up,
-)
+from testbed.results.records import MOST_GIVEN_UP, Timing
 from testbed.util.errors import InputError
 
 _MUST_MATCH = {
@@ -27,7 +20,7 @@ _MUST_MATCH = {
     "cflags": "compiler flags",
     "python_version": "Python",
     "seed": "seed",
-    "method": "timing method",
+    "timing_method": "timing method",
 }
 _SUSPICIOUS_DRIFT = 1.1
 _FAR_SLOWER = 2
@@ -51,7 +44,7 @@ class Change(InVariant):
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Comparison(AsJson):
     """`drift` is how much longer the do-nothing baselines took in the new run.
 
     `not_compared` has the reason for each benchmark of the old run that has no verdict.
@@ -63,12 +56,11 @@ class Comparison:
     warnings: tuple[str, ...]
     not_compared: dict[str, str] = field(default_factory=dict, hash=False)
 
+    first_in_json = ("regressed",)
+
     @property
     def regressed(self) -> bool:
         return bool(self.newly_failing) or any(c.verdict == "slower" for c in self.changes)
-
-    def to_json(self) -> dict[str, Any]:
-        return {"regressed": self.regressed, **asdict(self)}
 
 
 def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float = 0.1) -> Comparison:
@@ -76,20 +68,20 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
     if not 0 <= margin < float("inf"):
         raise InputError("the margin must be 0 or more")
     before, after = as_results(old), as_results(new)
-    later = {_benchmark(timing): timing for timing in after.timings}
+    later = {timing.benchmark: timing for timing in after.timings}
     pairs, not_compared, baseline_ratios = [], {}, []
     for timing in before.timings:
-        found = _rounds_to_compare(timing, later.get(_benchmark(timing)))
+        found = _rounds_to_compare(timing, later.get(timing.benchmark))
         if isinstance(found, str):
             if not timing.baseline:
-                not_compared[_benchmark(timing)] = found
+                not_compared[timing.benchmark] = found
         elif timing.baseline:
             baseline_ratios.append(_quiet(found[1]) / _quiet(found[0]))
         else:
             pairs.append((timing, *found))
 
     newly_failing = _newly_failing(before, after)
-    has_shared = any(_benchmark(t) in later for t in before.timings if not t.baseline)
+    has_shared = any(t.benchmark in later for t in before.timings if not t.baseline)
     # An entrant that has been mended has no old times, but the runs are still of the same thing.
     is_mended = {c.label for c in before.checks if not c.passed} & {t.label for t in after.timings}
     if not (has_shared or newly_failing or is_mended):
@@ -101,16 +93,12 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
         warnings.append("the runs share no baseline, so drift cannot be allowed for")
     elif max(drift, 1 / drift) > _SUSPICIOUS_DRIFT:
         warnings.append(f"the baselines took {drift:.2f} times as long: the machine has drifted")
-    shared = later.keys() & map(_benchmark, before.timings)
-    timed = (_benchmark(t) for t in (*before.timings, *after.timings) if not t.baseline)
+    shared = later.keys() & {timing.benchmark for timing in before.timings}
+    timed = (t.benchmark for t in (*before.timings, *after.timings) if not t.baseline)
     if lone := [benchmark for benchmark in timed if benchmark not in shared]:
         warnings.append(f"timed in one run only: {', '.join(lone)}")
     changes = tuple(_change(*pair, drift, margin) for pair in pairs)
     return Comparison(changes, newly_failing, drift, tuple(warnings), not_compared)
-
-
-def _benchmark(timing: Timing) -> str:
-    return f"{timing.label}/{timing.workload}"
 
 
 def _rounds_to_compare(
@@ -122,13 +110,13 @@ def _rounds_to_compare(
     # An entrant may have become so slow that it now gets a random sample, and not every case.
     # That is other work, but the worst regressions must not escape by it.
     is_far_slower = old.complete and new.at_random and new.seconds > _FAR_SLOWER * old.seconds
-    rounds = (old.rounds, new.rounds) if is_far_slower else on_same_work(old, new)
+    rounds = (old.rounds, new.rounds) if is_far_slower else old.on_same_work(new)
     if not rounds:
         sizes = (f"{t.items:,} items{' at random' * t.at_random}" for t in (old, new))
         return f"the work differs: {', and then '.join(sizes)}"
-    if is_largely_unseen(old) or is_largely_unseen(new):
+    if old.is_largely_waiting or new.is_largely_waiting:
         return "much of its time was spent waiting, and so was not measured"
-    if abs((before := share_given_up(old)) - (after := share_given_up(new))) > MOST_GIVEN_UP:
+    if abs((before := old.given_up_share) - (after := new.given_up_share)) > MOST_GIVEN_UP:
         return f"it gave up on {before:.0%} of the cases, and then on {after:.0%}"
     return rounds
 
@@ -144,7 +132,7 @@ def _newly_failing(before: Results, after: Results) -> tuple[str, ...]:
 
 
 def _differences(before: Results, after: Results) -> Iterator[str]:
-    old, new = ({**run.environment, "method": run._timing_method} for run in (before, after))
+    old, new = before.environment, after.environment
     for key, what in _MUST_MATCH.items():
         if key in old and key in new and old[key] != new[key]:
             yield f"the {what} differs: {old[key]}, and then {new[key]}"

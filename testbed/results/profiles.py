@@ -1,7 +1,8 @@
 """What `testbed profile` found. The fields are those of its JSON."""
 
-from dataclasses import asdict, dataclass
-from typing import Any
+from dataclasses import dataclass
+
+from testbed.model.mixins import AsJson
 
 
 @dataclass(frozen=True)
@@ -48,11 +49,8 @@ class ByHook:
 
 
 @dataclass(frozen=True)
-class Profile:
+class Profile(AsJson):
     name: str
     suite: str
     by_function: ByFunction | None
     by_hook: ByHook | None
-
-    def to_json(self) -> dict[str, Any]:
-        return asdict(self)

@@ -17,7 +17,7 @@ from testbed.loading.entrants import Entrant
 from testbed.model.findings import Fault, Finding
 from testbed.model.settings import Effort, Settings
 from testbed.model.suite import Quality, Suite, Workload
-from testbed.results.records import Footprint, Turn
+from testbed.results.records import Footprint, Timing, Turn
 from testbed.timing import planning
 from testbed.timing.baselines import baselines_for
 from testbed.timing.measuring import TimedEntrant
@@ -60,6 +60,17 @@ class Measurements:
     def benchmark(self, workload: str) -> str:
         return f"{self.entrant.label}/{workload}"
 
+    def timings(self) -> Iterator[Timing]:
+        for plan in self.plans:
+            if (name := self.benchmark(plan.workload.name)) in self.turns:
+                yield Timing.from_turns(
+                    self.entrant,
+                    plan.workload,
+                    self.turns[name],
+                    baseline=self.is_baseline,
+                    quality=self.qualities.get(name),
+                )
+
 
 def time_suite(
     suite: Suite,
@@ -75,6 +86,7 @@ def time_suite(
     measured = [Measurements(entrant) for entrant in entrants]
     if with_baselines:
         measured += [Measurements(each, True) for each in baselines_for(suite, entrants, settings)]
+    title = suite.name_with_variant
     steps = 2 + schedule.rounds  # preparing takes about as long as two rounds
 
     def prepare(each: Measurements) -> None:
@@ -85,18 +97,18 @@ def time_suite(
             )
             each.qualities = {each.benchmark(name): qualities[name] for name in qualities}
 
-    with progress(f"timing {suite.label}") as advance:
-        log.info("Timing %s: preparing the workloads", suite.label)
+    with progress(f"timing {title}") as advance:
+        log.info("Timing %s: preparing the workloads", title)
         in_parallel(prepare, measured, settings)  # no time that is taken here is reported
         advance(1 / steps)
         for each in measured:
             if with_start_up and each.has_start_up and not each.is_baseline:
-                log.info("Timing %s: the start-up of %s", suite.label, each.entrant.name)
+                log.info("Timing %s: the start-up of %s", title, each.entrant.name)
                 with each.voided_by_a_fault():
                     each.footprint = measure_footprint(each.entrant, settings)
 
         for number in range(schedule.rounds):
-            log.info("Timing %s: round %d of %d", suite.label, number + 1, schedule.rounds)
+            log.info("Timing %s: round %d of %d", title, number + 1, schedule.rounds)
             advance((2 + number) / steps)
             running = [each for each in measured if each.plans and not each.fault]
             _time_round(number, rng.sample(running, len(running)), workloads, settings, rng)

@@ -246,7 +246,7 @@ def test_results_keep_the_variants_apart():
     names = {each["metadata"]["name"] for each in file["benchmarks"]}
     assert {"HSH/deal", "OMA/omaha-low/deal", "NUL/omaha/deal"} <= names
     assert "NUL/omaha6/deal" not in names
-    assert file["metadata"]["testbed_format"] == 2
+    assert file["metadata"]["testbed_format"] == 3
     assert testbed.load_results("out/results.json") == results
     assert len(testbed.compare(results, results).changes) == 6 + len(timed)
     assert "Speed: omaha-low, deal" in Path("out/README.md").read_text()

@@ -40,7 +40,7 @@ def test_an_own_entrant_that_leads_is_set_beside_the_next():
 def test_a_run_records_which_entrants_are_not_built_in():
     settings = testbed.Settings(workloads=["deal"])
     results = testbed.bench(f"{python_function()}:right", "BIT", settings=settings)
-    assert results._own_entrants == {"right"}
+    assert results.own_entrants == ("right",)
 
 
 def test_with_sixty_entrants_the_detail_is_folded_away_and_none_is_lost():

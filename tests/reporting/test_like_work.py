@@ -13,7 +13,7 @@ from testbed.reporting.terminal import comparison_text, results_text
 from testbed.results.records import Timing
 
 GAMES = testbed.load_results(DATA / "results-format-1-games.json")
-SOLVE = GAMES._workloads[0]
+SOLVE = GAMES.workloads[0]
 
 
 def timing(name, seconds, items=2000, prefixes=(), gave_up=0.0, **more):
@@ -25,7 +25,7 @@ def timing(name, seconds, items=2000, prefixes=(), gave_up=0.0, **more):
 
 
 def run_of(*timings):
-    return replace(GAMES, timings=timings, _workloads=(SOLVE,))
+    return replace(GAMES, timings=timings, workloads=(SOLVE,))
 
 
 def places(*timings):
@@ -69,7 +69,7 @@ def test_compare_sees_a_regression_that_turned_the_workload_into_a_sample():
     ("new", "reason"),
     [
         (timing("x", 1.0, items=8), "2,000 items, and then 8 items"),
-        (timing("x", 1.0, unseen=0.9), "waiting"),
+        (timing("x", 1.0, waiting_share=0.9), "waiting"),
         (timing("x", 1.0, gave_up=0.5), "0% of the cases, and then on 50%"),
     ],
 )

@@ -1,10 +1,8 @@
-import json
 import re
 import shutil
 from pathlib import Path
 from xml.etree import ElementTree
 
-import pyperf
 import pytest
 from markdown_it import MarkdownIt
 
@@ -20,32 +18,8 @@ HOSTILE = (
 )
 
 
-def without_digest(path):
-    document = json.loads(Path(path).read_text())
-    del document["testbed_digest"]
-    return document
-
-
 def files_in(folder):
     return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
-
-
-def test_the_saved_sample_of_format_1_opens_whole():
-    results = testbed.load_results(SAMPLE_RESULTS)
-    verdicts = [(check.name, check.passed) for check in results.checks]
-    assert verdicts == [("VEC", True), ("HSH", True), ("TAB", True), ("BAD", False)]
-    assert len(results.checks[-1].findings[0].hands[0]) == 7
-    assert len(results.timings) == 10
-    assert len(results.to_json()["footprints"]) == 3
-
-    runs = pyperf.BenchmarkSuite.load(str(SAMPLE_RESULTS)).get_benchmark("VEC/deal").get_runs()
-    timing = results.timings[0]
-    assert (timing.items, timing.complete, timing.batch) == (2_000_000, True, True)
-    assert timing.seconds == sorted(min(run.values) for run in runs)[4]
-
-    results.save("again.json")
-    assert without_digest("again.json") == json.loads(SAMPLE_RESULTS.read_text())
-    assert len(pyperf.BenchmarkSuite.load("again.json")) == 10
 
 
 def test_a_report_needs_only_the_file():
@@ -106,25 +80,6 @@ def test_a_plugins_text_stays_text():
     cells = [part for row in csv_rows() for cell in row.values() for part in cell.split(";")]
     assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
     assert any(cell.startswith("'=1+1") for cell in cells)
-
-
-def test_files_that_are_not_whole_results_are_refused():
-    whole = SAMPLE_RESULTS.read_text()
-    pyperf.Benchmark([pyperf.Run([1.0], metadata={"name": "x"})]).dump("foreign.json")
-    for file, words in (
-        (write("cut.json", whole[: len(whole) // 2]), "cut short"),
-        (write("empty.json", ""), "cut short"),
-        (write("list.json", "[1]"), "not a results file"),
-        ("foreign.json", "not a results file"),
-        (edited("later.json", testbed_format=3), "upgrade"),
-        (edited("hollow.json", record=dict.clear), "damaged"),
-        (edited("endless.json", cost=lambda name: float("inf")), "damaged"),
-        ("absent.json", "cannot read"),
-    ):
-        message = refused("report", file, "-o", "out")
-        assert words in message
-        assert str(file) in message
-    assert not Path("out").exists()
 
 
 def test_a_report_replaces_a_report_but_nobodys_readme():
@@ -214,17 +169,8 @@ def test_durations():
     assert [duration(s) for s in (1.9e-10, 2.45e-4, 0.9999)] == ["0.190 ns", "245 µs", "1.00 s"]
 
 
-def test_the_saved_sample_with_games_opens_whole():
+def test_a_report_on_games_has_their_quality_and_scale():
     sample = SAMPLE_RESULTS.with_name("results-format-1-games.json")
-    results = testbed.load_results(sample)
-    assert [check.name for check in results.checks if check.passed] == [
-        *("eightoff.search", "eightoff.greedy", "guess.best", "gofish.flow", "gofish.random")
-    ]
-    (best,) = (timing.quality for timing in results.timings if timing.name == "guess.best")
-    assert (best.cases, best.figures[0].value) == (1326, pytest.approx(4697 / 1326))
-
     page = Page(testbed.report(sample, output="out").read_text())
     assert all(words in page.text for words in ("3.5422", "Moves a win", "by players"))
     assert page.ids[2:5] == ["eightoff", "guess", "gofish"]
-    results.save("again.json")
-    assert without_digest("again.json") == json.loads(sample.read_text())

@@ -74,7 +74,7 @@ def pet_evaluate(hand):
     plugins = [python_evaluator(remembering(name) + hooks, name) for name in ("ONE", "TWO")]
     results = testbed.bench(*plugins)
     assert results.passed
-    for workload in results._workloads:
+    for workload in results.workloads:
         assert share_met_before("ONE", workload.name) < 0.002  # two random deals may coincide
 
     ours, theirs = (

@@ -9,7 +9,7 @@ from operator import attrgetter
 from typing import Literal, TypeAlias, get_args
 
 from testbed.model.cards import DECK, FACE_NAMES, FACES, SUITS, Card, card_name, face_of
-from testbed.model.variants import ALL_VARIANTS
+from testbed.model.settings import ALL_VARIANTS
 from testbed.poker.rules.ranking import Strength
 from testbed.util.errors import InputError
 
