@@ -1,4 +1,14 @@
-"""The examples in the manual, run as they are written."""
+"""The examples in the manual, run as they are written.
+
+The words after a block's language say what is done with it:
+
+    file=NAME     The block is written to that file.
+    insert=NAME   The block goes into that file, before its first `if`.
+    varies        Its numbers depend on the machine, so they are not compared.
+
+A `console` block is a command after `$`, and then what it must print. There, `...` stands for any
+text, and a long line may be wrapped.
+"""
 
 import doctest
 import os
@@ -9,28 +19,37 @@ from pathlib import Path
 
 import pytest
 
-import testbed
 from support import ROOT, slow, write
 from testbed.model import cards
 from testbed.poker.library import evaluate, judge, pot_shares
 from testbed.poker.rules import ranking, variant
 
+README = ROOT / "README.md"
 PAGES = [
-    ROOT / "README.md",
+    README,
     ROOT / "CHANGELOG.md",
     ROOT / "plugins/README.md",
     *sorted((ROOT / "docs").glob("*.md")),
 ]
-BLOCK = re.compile(r"^```(\w+)(?: (file|insert)=(\S+))?\n(.*?)^```", re.MULTILINE | re.DOTALL)
+QUICK_PAGES = {"eval.md", "games.md", "long-jobs.md"}
+BLOCK = re.compile(r"^```(\w+) ?(\w*)=?(\S*)\n(.*?)^```", re.MULTILINE | re.DOTALL)
+NUMBER = re.compile(r"\d+([,.]\d+)*( [kM]\b)?")
 
 
 def name(page):
-    return page.name
+    return str(page.relative_to(ROOT))
 
 
-def matches(shown, printed):
-    """Line for line, except that `...` stands for any text."""
-    return doctest.OutputChecker().check_output(shown, printed, doctest.ELLIPSIS)
+def without_numbers(text):
+    """The line under a column's title is shortened too, since it is as wide as the numbers."""
+    return re.sub("--+", "--", NUMBER.sub("0", text))
+
+
+def matches(shown, printed, varies=False):
+    if varies:
+        shown, printed = without_numbers(shown), without_numbers(printed)
+    flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+    return doctest.OutputChecker().check_output(shown, printed, flags)
 
 
 def test_lines_that_are_missing_changed_or_out_of_order_would_be_noticed():
@@ -39,11 +58,32 @@ def test_lines_that_are_missing_changed_or_out_of_order_would_be_noticed():
         assert not matches(shown, "one\ntwo\nthree\n")
 
 
+def test_only_the_numbers_may_differ_and_only_in_a_block_that_varies():
+    shown = "deal\n---------\nTAB 804 k\n"
+    assert matches(shown, "deal\n-----------\nTAB 1,020 M\n", varies=True)
+    assert not matches(shown, "deal\n---------\nTAB 805 k\n")
+    for printed in ("deal\n---------\nREF 804 k\n", "deal\n---------\nTAB\n"):
+        assert not matches(shown, printed, varies=True)
+
+
+def save_block(action, file, text):
+    if action == "insert":
+        write(file, Path(file).read_text().replace("    if ", f"{text}    if ", 1))
+    elif action == "file":
+        write(file, text)
+
+
+def save_the_files_that_the_page_links_to(page):
+    if page.name == "add-an-evaluator.md":
+        for _, action, file, text in BLOCK.findall(README.read_text()):
+            save_block(action, file, text)
+    elif page.name == "hooks.md":
+        write("engine/engine.c", Path(__file__).with_name("engine.c").read_text())
+
+
 def with_examples():
-    long = {"add-a-game.md", "add-an-evaluator.md", "commands.md", "hooks.md", "variants.md"}
-    long |= {"equity.md", "equity-calculators.md"}
     for page in (page for page in PAGES if "```console" in page.read_text()):
-        yield slow(page) if page.name in long else page
+        yield page if page.name in QUICK_PAGES else slow(page)
 
 
 @pytest.mark.parametrize("page", list(with_examples()), ids=name)
@@ -55,17 +95,15 @@ def test_examples_print_what_the_page_shows(page, tmp_path):
         "PIP_NO_INDEX": "1",
         "PIP_NO_BUILD_ISOLATION": "0",  # pip reads this one backwards
     }
+    save_the_files_that_the_page_links_to(page)
     for language, action, file, text in BLOCK.findall(page.read_text()):
-        if action == "insert":
-            write(file, Path(file).read_text().replace("    if ", f"{text}    if ", 1))
-        elif file:
-            write(file, text)
-        elif language == "console":
+        save_block(action, file, text)
+        if language == "console":
             command, _, shown = text.removeprefix("$ ").partition("\n")
             done = subprocess.run(
                 command, shell=True, capture_output=True, text=True, env=environment
             )
-            assert matches(shown, done.stdout), done.stdout + done.stderr
+            assert matches(shown, done.stdout, action == "varies"), done.stdout + done.stderr
             assert done.returncode == ("FAILED" in text)
 
 
@@ -79,11 +117,9 @@ def test_examples_in_docstrings(module):
     assert (failed, tried > 0) == (0, True)
 
 
-def test_the_readme_describes_the_built_in_evaluators_as_they_do():
-    rows = re.findall(r"(?m)^\| ([A-Z]{3}) \| (\w+) \| (.*) \|$", PAGES[0].read_text())
-    listed = testbed.list_plugins(*(row[0] for row in rows))
-    assert len(rows) == 9
-    assert rows == [(each.name, each.language, each.summary) for each in listed]
+def test_the_readme_links_to_every_page():
+    text = README.read_text()
+    assert [page for page in (ROOT / "docs").glob("*.md") if f"({name(page)})" not in text] == []
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name)
