@@ -14,7 +14,8 @@ from testbed.util.system.cpus import cpu_name
 if TYPE_CHECKING:
     from testbed.loading.entrants import Entrant
 
-#: Raised whenever a change to the way of timing changes the figures. docs/measurement.md has each.
+#: Raised whenever a change to the way of timing changes the figures.
+#: Method 1 repeated one set of cases in every pass, and left out child processes.
 TIMING_METHOD = 2
 
 # Past these shares, an entrant's CPU time is no measure of how fast it does the work.

@@ -1,7 +1,12 @@
 """James Milton's greedy player: always the first move of a fixed list, and never a look ahead.
 
-Each rule is a function that yields the moves that it allows. docs/eight-off.md says how the
-ambiguities in his description were read.
+Each rule is a function that yields the moves that it allows. His description of his own player,
+which is in Haskell, leaves room, and is read like this:
+
+- Moves to the foundations come first, and the other rules follow in the order that he lists them.
+- To reach a card for the foundations, it digs for the shallowest one that the free cells allow.
+- It uncovers a card if that card would fit on the exposed card of another column.
+- A move that repeats a position is skipped.
 """
 
 from collections.abc import Iterator

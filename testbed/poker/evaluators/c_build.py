@@ -117,7 +117,7 @@ def _build_as(language: Language, header: Header, variant: Variant, sanitize: bo
 
 
 def _variant_macros(variant: Variant) -> dict[str, object]:
-    """docs/hooks.md offers the first five to headers. The others are for the driver."""
+    """docs/variants.md offers the first five to headers. The others are for the driver."""
     return {
         "VARIANT": f'"{variant.name}"',
         f"VARIANT_{variant.name.upper().replace('-', '_')}": 1,

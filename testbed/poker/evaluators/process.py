@@ -1,4 +1,4 @@
-"""A running program, and the lines that go to and from it. docs/programs.md has the protocol."""
+"""A running program, and the lines that go to and from it. docs/plugins.md has the protocol."""
 
 import os
 import signal

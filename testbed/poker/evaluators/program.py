@@ -1,4 +1,4 @@
-"""The adapters for an evaluator in another process. docs/programs.md has the protocol."""
+"""The adapters for an evaluator in another process. docs/plugins.md has the protocol."""
 
 import json
 import math

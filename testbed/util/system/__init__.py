@@ -1,4 +1,4 @@
-"""What differs between Linux, macOS and Windows. docs/platforms.md says what works on each.
+"""What differs between Linux, macOS and Windows. docs/commands.md says what works on each.
 
 `cpus` describes the processors, `processes` finds and measures running processes, and `unix` has
 the calls that only a worker makes. All three can be imported on Windows.
