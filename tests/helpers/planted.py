@@ -7,12 +7,11 @@ import numpy as np
 from testbed.poker.evaluators.adapter import Adapter
 from testbed.poker.evaluators.convention import Convention
 from testbed.poker.evaluators.function import FunctionAdapter
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variants import variant_named
 
 
 def right(variant, hands):
-    return oracle_for(variant).classes(hands).astype(np.int64)
+    return variant.oracle.classes(hands).astype(np.int64)
 
 
 class Planted(Adapter):

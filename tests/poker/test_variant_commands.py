@@ -21,7 +21,7 @@ from support import (
 )
 from testbed import InputError, parse_cards
 from testbed.checking import exhaustive
-from testbed.loading.entrants import select
+from testbed.loading.selection import select
 from testbed.poker import Variant, evaluate, high_hand, judge
 from testbed.testing import assert_conforms
 

@@ -9,8 +9,7 @@ import numpy as np
 from testbed.model.cards import FACES, SUITS, Card
 from testbed.poker.checks.quick_hands import one_hand_per_class
 from testbed.poker.evaluators.adapter import Adapter, Values
-from testbed.poker.rules.hands import Classes, Hands, Indexes, rearranged
-from testbed.poker.rules.oracle import oracle_for
+from testbed.poker.rules.hands import Classes, Hands, Indexes
 
 
 @dataclass(frozen=True)
@@ -29,12 +28,12 @@ class Answers:
     @cached_property
     def ranks(self) -> Indexes:
         """Each hand's true Rank."""
-        return oracle_for(self.adapter.variant).rank_of_class.take(self.classes)
+        return self.adapter.variant.oracle.rank_of_class.take(self.classes)
 
     @cached_property
     def categories(self) -> Indexes:
         """Each hand's true category, as its place in `Oracle.categories`."""
-        return oracle_for(self.adapter.variant).category_of_class.take(self.classes)
+        return self.adapter.variant.oracle.category_of_class.take(self.classes)
 
     @cached_property
     def places(self) -> Indexes:
@@ -91,7 +90,7 @@ class Answers:
         """The hand as a finding shows it: highest card first, unless that may change its value."""
         hand = self.hands[row]
         if not self.order_matters:
-            hand = rearranged(self.adapter.variant, hand, highest_first)
+            hand = self.adapter.variant.play.rearranged(hand, highest_first)
         return tuple(hand.tolist())
 
 

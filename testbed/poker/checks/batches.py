@@ -25,7 +25,6 @@ from testbed.poker.evaluators.batch_hooks import (
     Offsets,
     tables_of_hands,
 )
-from testbed.poker.rules.dealing import tail_size
 from testbed.poker.rules.hands import Hands, Indexes, card_sets
 from testbed.util.stopwatch import Stopwatch
 
@@ -164,7 +163,7 @@ class BatchCheck:
         if self._hook.name != "evaluate_joined" or not len(rows):
             return rows
         # Its batch is the hands that share a head, so take those with the commonest head.
-        heads = self._answers.hands[rows, : -tail_size(self._adapter.variant)]
+        heads = self._answers.hands[rows, : -self._adapter.variant.play.tail_size]
         _, firsts, counts = np.unique(card_sets(heads), return_index=True, return_counts=True)
         return rows.compress((heads == heads[firsts[counts.argmax()]]).all(axis=1))
 

@@ -15,10 +15,7 @@ from testbed.poker.checks.batches import differences
 from testbed.poker.checks.grouping import by_category
 from testbed.poker.evaluators.adapter import Values
 from testbed.poker.evaluators.batch_hooks import BatchHook
-from testbed.poker.rules.best_hand import rules_of
-from testbed.poker.rules.hands import Hands, Indexes, rearranged
-from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.words import written
+from testbed.poker.rules.hands import Hands, Indexes
 
 
 class ClassValues:
@@ -26,7 +23,7 @@ class ClassValues:
         """`known` has one rightly valued hand of each class, weakest first."""
         self._known, self.adapter, self._variant = known, known.adapter, known.adapter.variant
         #: The evaluator's value for each class.
-        self.values = np.zeros(len(rules_of(self._variant).strengths), dtype=known.values.dtype)
+        self.values = np.zeros(len(self._variant.play.strengths), dtype=known.values.dtype)
         self.values[known.classes] = known.values
 
     def findings(
@@ -39,7 +36,7 @@ class ClassValues:
         adapter = self.adapter
         if not len(rows := np.flatnonzero(~adapter.ties(values, right))):
             return
-        classes = oracle_for(self._variant).classes(hands[rows])
+        classes = self._variant.oracle.classes(hands[rows])
         wrong, right = Answers(adapter, hands[rows], classes, values[rows]), right[rows]
         is_right_now = adapter.ties(adapter.values(wrong.hands), right)
         yield from self._unrepeatable(wrong, np.flatnonzero(is_right_now), from_copies)
@@ -51,14 +48,14 @@ class ClassValues:
         adapter = self.adapter
         batched = hook.values(hands)
         if len(rows := np.flatnonzero(batched != right)):
-            classes = oracle_for(self._variant).classes(hands[rows])
+            classes = self._variant.oracle.classes(hands[rows])
             one_by_one = Answers(adapter, hands[rows], classes, adapter.values(hands[rows]))
             yield from differences(one_by_one, hook, batched[rows])
 
     def _unrepeatable(self, wrong: Answers, rows: Indexes, from_copies: bool) -> Iterator[Finding]:
         def explain(n: int) -> Finding:
             hand, name = tuple(wrong.hands[rows[n]].tolist()), self.adapter.name
-            cards = written(self._variant, hand)
+            cards = self._variant.play.written(hand)
             if from_copies:
                 said = f"{name} gives {cards} another value when it is built from a copy of its"
                 return Finding(
@@ -72,7 +69,7 @@ class ClassValues:
     def _repeatable(self, wrong: Answers, right: Values) -> Iterator[Finding]:
         """The order of the cards is to blame if a hand is right once they are sorted."""
         adapter = self.adapter
-        in_order = rearranged(self._variant, wrong.hands, highest_first)
+        in_order = self._variant.play.rearranged(wrong.hands, highest_first)
         values = adapter.values(in_order)
         is_cured = adapter.ties(values, right)
         cured, still_wrong = np.flatnonzero(is_cured), np.flatnonzero(~is_cured)

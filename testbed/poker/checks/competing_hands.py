@@ -15,11 +15,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from testbed.model.cards import DECK, FACES, SUITS
-from testbed.poker.rules.best_hand import rules_of
+from testbed.poker.rules.best_hand import MOST_PLAYING
 from testbed.poker.rules.dealing import second_players_places
 from testbed.poker.rules.hands import NEXT_SUIT, Hands, Indexes, are_distinct, some_of_each
-from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.variant import MOST_PLAYING, Variant
+from testbed.poker.rules.variant import Variant
 
 _SUIT_ORDERS = np.array(list(permutations(range(len(SUITS)))), dtype=np.uint8)
 _ORDERS_WITH_CLUBS_FIRST = len(_SUIT_ORDERS) // len(SUITS)  # they come first
@@ -36,7 +35,7 @@ def every_two_categories(variant: Variant, rng: np.random.Generator) -> Hands:
 
     A category also meets itself, as in a hand with two straights.
     """
-    oracle, parts = oracle_for(variant), []
+    oracle, parts = variant.oracle, []
     tries = _TRIES_FOR_TWO_CATEGORIES * len(oracle.categories) ** 2
     for overlap in _overlaps(variant):
         hands, places = _built(variant, rng, overlap, tries)
@@ -58,7 +57,7 @@ def competing_hands(variant: Variant, rng: np.random.Generator, tries: int) -> H
 
 def competing_players(variant: Variant, rng: np.random.Generator) -> tuple[Hands, Hands]:
     """Two players' hands on one board, for each two categories that can meet there."""
-    tries = _TRIES_FOR_TWO_CATEGORIES * len(oracle_for(variant).categories) ** 2
+    tries = _TRIES_FOR_TWO_CATEGORIES * len(variant.oracle.categories) ** 2
     overlaps = _overlaps(variant, two_players=True)
     deals = np.vstack([_built(variant, rng, each, tries)[0] for each in overlaps])
     return deals[:, : variant.cards], deals[:, second_players_places(variant)]
@@ -86,7 +85,7 @@ class _Overlap(NamedTuple):
 
 @cache
 def _overlaps(variant: Variant, *, two_players: bool = False) -> list[_Overlap]:
-    rules, oracle = rules_of(variant), oracle_for(variant)
+    rules, oracle = variant.play, variant.oracle
     places: dict[int, list[list[int]]] = {}
     first = range(variant.cards)
     second = second_players_places(variant) if two_players else first
@@ -95,7 +94,7 @@ def _overlaps(variant: Variant, *, two_players: bool = False) -> list[_Overlap]:
             row = [*one & other, *one - other, *other - one]
             places.setdefault(len(one & other), []).append(row)
 
-    suited = {five: each for five, each in rules.suited.items() if each != rules.unsuited[five]}
+    suited = rules.flushes
     fives = np.array([*rules.unsuited, *suited], dtype=np.uint8)
     classes = [rules.class_of_order[s.order] for s in (*rules.unsuited.values(), *suited.values())]
     overlaps = []
@@ -140,7 +139,7 @@ def _two_that_overlap(
     If just one is suited, it is the first.
     """
     keys, width = overlap.keys, overlap.keys_a_category
-    starts = keys.searchsorted(width * np.arange(len(oracle_for(variant).categories) + 1))
+    starts = keys.searchsorted(width * np.arange(len(variant.oracle.categories) + 1))
     one, other = rng.choice(np.flatnonzero(np.diff(starts)), (2, tries))
     first = rng.integers(starts[one], starts[one + 1])
     wanted = other * width + keys[first] % width

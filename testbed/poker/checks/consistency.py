@@ -7,7 +7,6 @@ check uses only values that do not vary: see `ConsistencyCheck.answers`.
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from functools import partial
-from itertools import permutations
 
 import numpy as np
 
@@ -16,11 +15,8 @@ from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers, highest_first
 from testbed.poker.checks.grouping import by_category_if_few
 from testbed.poker.evaluators.adapter import Copier, Values
-from testbed.poker.rules.dealing import tail_size
-from testbed.poker.rules.hands import Hands, Indexes, rearranged
+from testbed.poker.rules.hands import Hands, Indexes
 from testbed.poker.rules.ranking import Rank
-from testbed.poker.rules.variant import Variant, board_and_hole, is_like_omaha
-from testbed.poker.rules.words import written
 from testbed.util.text import counted
 
 _SUSPECTS_A_CATEGORY = 1000
@@ -77,7 +73,7 @@ class ConsistencyCheck:
     def _reuse_findings(self, copier: Copier) -> list[Finding]:
         adapter = self._adapter
         rows = np.arange(len(self.answers.hands)) if copier.guards_memory else self._sample()
-        head = counted(adapter.variant.cards - tail_size(adapter.variant), "card")
+        head = counted(adapter.variant.cards - adapter.variant.play.tail_size, "card")
         rule = (
             f"when built from a copy of its first {head} and evaluated twice. A copy of a hand "
             "must stand alone, and evaluate must not use a hand up."
@@ -94,7 +90,7 @@ class ConsistencyCheck:
 
         def explain(n: int) -> Finding:
             hand, value = tuple(answers.hands[changed[n]].tolist()), answers.values[changed[n]]
-            name, cards = self._adapter.name, written(self._adapter.variant, hand)
+            name, cards = self._adapter.name, self._adapter.variant.play.written(hand)
             if self._adapter.comparator:
                 return Finding(kind, f"{name} says that {cards} does not tie with itself.", (hand,))
             said = f"{name} gave {cards} the value {value}"
@@ -105,11 +101,11 @@ class ConsistencyCheck:
     def _order_findings(self) -> Iterator[Finding]:
         """Shuffled hands are almost never sorted, so sorted orders are tried on purpose."""
         answers, rows, variant = self.answers, self._sample(), self._adapter.variant
-        sorts = [partial(rearranged, variant, arrange=sort) for sort in _SORTED_ORDERS]
+        sorts = [partial(variant.play.rearranged, arrange=sort) for sort in _SORTED_ORDERS]
         # One hand is tried in every order. A straight is best, since there each face matters.
         straights = answers.typical[answers.ranks[answers.typical] == Rank.STRAIGHT]
         one = straights[len(straights) // 2] if len(straights) else rows[0]
-        orders = _orders(variant)
+        orders = variant.play.every_order()
         parts = [sort(answers.hands[rows]) for sort in sorts]
         hands = np.vstack([*parts, answers.hands[one][orders]])
         origins = np.concatenate([np.tile(rows, len(parts)), np.full(len(orders), one)])
@@ -135,13 +131,3 @@ class ConsistencyCheck:
 
         best = min(sorts, key=mistakes)
         self._evaluate_again(replace(answers, hands=best(answers.hands), order_matters=True))
-
-
-def _orders(variant: Variant) -> Indexes:
-    """Every order of a hand's cards; in Omaha, every order of the board and of the hole cards."""
-    places = range(variant.cards)
-    if not is_like_omaha(variant):
-        return np.array(list(permutations(places)))
-    board, hole = board_and_hole(variant, places)
-    of_board = [[*order, *hole] for order in permutations(board)]
-    return np.array([*of_board, *([*board, *order] for order in permutations(hole))])

@@ -18,7 +18,6 @@ from testbed.poker.checks.quick_hands import one_hand_per_class
 from testbed.poker.evaluators.convention import Convention
 from testbed.poker.evaluators.function import FunctionAdapter
 from testbed.poker.rules.hands import Hands
-from testbed.poker.rules.oracle import oracle_for
 
 _HANDS_A_CATEGORY = 4
 _FEWEST_HANDS_THAT_SHOW_A_FIT = 12
@@ -83,7 +82,7 @@ def _test_hands(adapter: FunctionAdapter, seed: int) -> Hands:
     """A few of each category, weakest first."""
     examples = one_hand_per_class(adapter.variant, seed)
     classes = np.flatnonzero(examples.any(axis=1))
-    categories = oracle_for(adapter.variant).category_of_class[classes]
+    categories = adapter.variant.oracle.category_of_class[classes]
     groups = (classes[categories == category] for category in np.unique(categories))
     parts = (part for group in groups for part in np.array_split(group, _HANDS_A_CATEGORY))
     middles = [part[len(part) // 2] for part in parts if len(part)]

@@ -10,10 +10,8 @@ from testbed.model.findings import Finding
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.grouping import by_category_if_few
 from testbed.poker.evaluators.adapter import NO_CARD
-from testbed.poker.rules.best_hand import rules_of
-from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.variant import Variant, board_and_hole, board_size, is_like_omaha
-from testbed.poker.rules.words import a_rank, described, hole_cards_used, title, with_faces
+from testbed.poker.rules.variant import Variant
+from testbed.poker.rules.words import a_rank, described, title, with_faces
 from testbed.util.text import counted
 
 
@@ -44,13 +42,14 @@ def decode_findings(answers: Answers, decoded: NDArray[np.int64]) -> Iterator[Fi
 def are_best_cards(answers: Answers, chosen: NDArray[np.int64]) -> NDArray[np.bool_]:
     """Any cards of the hand will do, in any order, if they may play and have its class."""
     variant, hands = answers.adapter.variant, answers.hands
-    oracle = oracle_for(variant)
+    oracle = variant.oracle
     # Each of a hand's cards is looked for among the chosen, so a repeated one is found only once.
     plays = np.array([np.logical_or.reduce([card == c for c in chosen.T]) for card in hands.T])
     needed = oracle.cards_played[answers.classes]
     right = (plays.sum(axis=0) == needed) & ((chosen != NO_CARD).sum(axis=1) == needed)
-    if is_like_omaha(variant):
-        right &= (plays[board_size(variant) :].sum(axis=0) == 2) | (needed == 0)
+    if illegal := [five for each in variant.play.illegal_choices() for five in each.places]:
+        as_bits = sum(row.astype(np.int32) << place for place, row in enumerate(plays))
+        right &= ~np.isin(as_bits, (1 << np.array(illegal)).sum(axis=1), kind="table")
     for size in np.unique(needed[needed > 0]).tolist():
         rows = np.flatnonzero(right & (needed == size))
         playing = hands[rows][plays.T[rows]].reshape(-1, size)
@@ -59,7 +58,7 @@ def are_best_cards(answers: Answers, chosen: NDArray[np.int64]) -> NDArray[np.bo
 
 
 def _flaw(variant: Variant, hand: Sequence[int], chosen: list[int]) -> str:
-    rules = rules_of(variant)
+    rules = variant.play
     needed = len(rules.best_cards(hand))
     if needed < 5:
         chosen = [card for card in chosen if card != NO_CARD]
@@ -69,9 +68,9 @@ def _flaw(variant: Variant, hand: Sequence[int], chosen: list[int]) -> str:
     if len({*chosen} & {*hand}) < needed:
         count = "five " if needed == 5 else ""
         return f"{names}, which are not {count}different cards of that hand"
-    used = len({*chosen} & {*board_and_hole(variant, hand)[1]})
-    if is_like_omaha(variant) and used != 2:
-        return f"{names}, which {hole_cards_used(variant, used)}"
+    for illegal in rules.illegal_choices():
+        if tuple(sorted(map(hand.index, chosen))) in illegal.places:
+            return f"{names}, which {illegal.reason}"
     if needed < 5:
         return f"{names}, which are not the cards that play"
     strength = rules.strength(chosen)

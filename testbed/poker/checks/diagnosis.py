@@ -16,11 +16,8 @@ from testbed.model.findings import Finding
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.grouping import SecondCategory, by_category, by_category_if_few
 from testbed.poker.evaluators.adapter import Adapter
-from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import NEXT_SUIT, Hands, Indexes
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank, high_hand, rank_name
-from testbed.poker.rules.variant import is_like_omaha
 from testbed.poker.rules.words import (
     a_category,
     a_rank,
@@ -28,7 +25,6 @@ from testbed.poker.rules.words import (
     faces_of,
     why_it_wins,
     with_faces,
-    written,
 )
 
 _PAIRS_FOR_TWO_CATEGORIES, _PAIRS_AT_ANY_DISTANCE = 100, 10_000
@@ -104,7 +100,7 @@ def _neighbours(
 def _pair_findings(
     answers: Answers, winners: Indexes, losers: Indexes, kind: str
 ) -> Iterator[Finding]:
-    names = oracle_for(answers.adapter.variant).categories
+    names = answers.adapter.variant.oracle.categories
     return by_category(
         answers,
         winners,
@@ -120,7 +116,7 @@ def wrong_value(known: Answers, hand: Hands, value: int) -> Finding:
     both = replace(
         known,
         hands=np.vstack([known.hands, hand]),
-        classes=np.append(known.classes, oracle_for(known.adapter.variant).classes(hand[None])),
+        classes=np.append(known.classes, known.adapter.variant.oracle.classes(hand[None])),
         values=np.append(known.values, np.array([value], kind)),
     )
     odd, places = len(known.hands), both.places
@@ -146,7 +142,7 @@ def with_a_hint(adapter: Adapter, finding: Finding) -> Finding:
         values = adapter.values((np.array(hand, dtype=np.uint8) + moves) % len(DECK))
         if adapter.ties(values[:-1], values[1:]).tolist() == [False, True, True]:
             hint = (
-                f" In other suits, {written(adapter.variant, hand)} is valued differently. "
+                f" In other suits, {adapter.variant.play.written(hand)} is valued differently. "
                 "So suspect one entry of a table, or a cache in which an earlier hand had the "
                 "same key."
             )
@@ -157,7 +153,7 @@ def with_a_hint(adapter: Adapter, finding: Finding) -> Finding:
 def card_order(adapter: Adapter, hands: Hands, values: Sequence[int]) -> Finding:
     """Two orders of the same cards got these two values."""
     both = tuple(map(tuple, hands.tolist()))
-    first, second = (written(adapter.variant, hand) for hand in both)
+    first, second = (adapter.variant.play.written(hand) for hand in both)
     if adapter.comparator:
         said = f"says that {first} does not tie with the same cards as {second}"
     else:
@@ -165,10 +161,10 @@ def card_order(adapter: Adapter, hands: Hands, values: Sequence[int]) -> Finding
             f"gives {first} the value {values[0]}, and the same cards as {second} the value "
             f"{values[1]}"
         )
-    order = "addcard calls" if adapter.copier else "the cards"
-    if is_like_omaha(adapter.variant):
-        order += " within the board, or within the hole cards,"
-    message = f"The order of {order} must not matter, but {adapter.name} {said}."
+    order = adapter.variant.play.order_in_words.format(
+        "addcard calls" if adapter.copier else "the cards"
+    )
+    message = f"{order} must not matter, but {adapter.name} {said}."
     return Finding("card_order", message, both)
 
 
@@ -196,13 +192,13 @@ def rank_findings(
 
     def rank(n: int) -> Finding:
         hand, said = answers.hand(wrong[n]), a_rank(int(translated[wrong[n]]))
-        strength = rules_of(variant).best_strength(hand)
+        strength = variant.play.best_strength(hand)
         if strength.faces:
             truth = f"{faces_of(strength)} is {a_rank(strength.rank)}"
         else:
             truth = f"A hand with {strength.category} has the rank 0"
         return Finding(
-            "rank", f"{truth}, but {name} says {said}: {written(variant, hand)}.", (hand,)
+            "rank", f"{truth}, but {name} says {said}: {variant.play.written(hand)}.", (hand,)
         )
 
     def ranktran(n: int) -> Finding:
@@ -228,8 +224,8 @@ def _split_tie(answers: Answers, rows: Sequence[int] | Indexes) -> Finding:
     """`rows` are two hands of one class. The evaluator prefers the first."""
     adapter, hands = answers.adapter, tuple(map(answers.hand, rows))
     variant = adapter.variant
-    first, second = (written(variant, answers.hand(row)) + _gets(answers, row) for row in rows)
-    strength = rules_of(variant).best_strength(hands[0])
+    first, second = (variant.play.written(answers.hand(row)) + _gets(answers, row) for row in rows)
+    strength = variant.play.best_strength(hands[0])
     message = (
         f"These two hands tie, but {adapter.name} prefers the first: {first} and {second}. "
         f"Each is {with_faces(a_category(strength.category), strength)}."
@@ -255,7 +251,7 @@ def _should_win(kind: str, answers: Answers, winner: int, loser: int) -> Finding
     """`kind` is `false_tie` or `order`."""
     adapter, better, worse = answers.adapter, answers.hand(winner), answers.hand(loser)
     variant, tied = adapter.variant, kind == "false_tie"
-    reason = why_it_wins(*map(rules_of(variant).best_strength, (better, worse)))
+    reason = why_it_wins(*map(variant.play.best_strength, (better, worse)))
     if variant.ranking is not high_hand:
         reason += f" in {variant.name}"
     claim = f"{described(variant, better)} should beat {described(variant, worse)}"

@@ -14,12 +14,12 @@ from testbed.poker.checks.answers import one_answer_per_class
 from testbed.poker.checks.class_values import ClassValues
 from testbed.poker.evaluators.adapter import Adapter, Values
 from testbed.poker.rules import dealing
-from testbed.poker.rules.hands import Hands, rearranged
-from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.suit_renaming import renamed, renamings_of
-from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
+from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.variant import Variant
 from testbed.util.stopwatch import Stopwatch
 
+#: No evaluator could do more within a minute, so with more hands the check must be asked for.
+MOST_HANDS_BY_DEFAULT = 10**10
 _HANDS_FOR_AN_ESTIMATE, _SHARDS_FOR_AN_ESTIMATE = 2000, 200
 _FAST_SECONDS_A_HAND, _SECONDS_FOR_AN_ESTIMATE = 2e-6, 0.5
 _HANDS_IN_ONE_ORDER = 2048
@@ -37,21 +37,21 @@ def seconds_a_hand(adapter: Adapter, seed: int, up_to_suits: bool = False) -> fl
     table is many times slower on random ones.
     """
     variant, rng, stopwatch = adapter.variant, np.random.default_rng(seed), Stopwatch()
-    if is_like_omaha(variant):
-        hands = next(oracle_for(variant).every_hand())[0][:_HANDS_FOR_AN_ESTIMATE]
-    else:
-        heads = dealing.sample_heads(variant, rng, variant.cards - 2, _HANDS_FOR_AN_ESTIMATE)
-        hands = dealing.hands_of_heads(variant, heads)
+    heads = dealing.sample_heads(variant, rng, variant.cards - 2, _HANDS_FOR_AN_ESTIMATE)
+    hands = dealing.hands_of_heads(variant, heads)
     with stopwatch:
         values = adapter.values(hands)
         adapter.ties(values, values)  # for an evaluator that compares, this is all the work
         for hook in adapter.batch_hooks:
             hook.values(hands)
     count = len(hands)
-    if is_like_omaha(variant) and stopwatch.total / count < _FAST_SECONDS_A_HAND:
+    if (
+        variant.hand_count > MOST_HANDS_BY_DEFAULT
+        and stopwatch.total / count < _FAST_SECONDS_A_HAND
+    ):
         # So few hands say little about a fast evaluator, and here the check is hours long.
         _learn(adapter, seed)
-        shards = rng.integers(oracle_for(variant).shards, size=_SHARDS_FOR_AN_ESTIMATE).tolist()
+        shards = rng.integers(variant.oracle.shards, size=_SHARDS_FOR_AN_ESTIMATE).tolist()
         blocks = (
             block for shard in cycle(shards) for block in _blocks(adapter, shard, seed, up_to_suits)
         )
@@ -73,23 +73,16 @@ class _Block(NamedTuple):
 
 
 def _blocks(adapter: Adapter, shard: int, seed: int, up_to_suits: bool) -> Iterator[_Block]:
-    variant, oracle = adapter.variant, oracle_for(adapter.variant)
+    variant, oracle = adapter.variant, adapter.variant.oracle
     rng, value_of_class = np.random.default_rng([seed, shard]), _learn(adapter, seed).values
     for in_order, right in oracle.every_hand(shard, oracle.shards, value_of_class):
-        hands = _reordered(variant, in_order, rng)
-        if not is_like_omaha(variant):
+        for hands in oracle.renamed_blocks(_reordered(variant, in_order, rng), shard, up_to_suits):
             yield _Block(hands, in_order, right)
-            continue
-        # The oracle deals one board for all that differ from it only in the names of their suits.
-        renamings = renamings_of(in_order[0, : board_size(variant)].tolist())
-        if up_to_suits:
-            renamings = [renamings[shard % len(renamings)]]
-        yield from (_Block(each, each, right) for each in renamed(hands, renamings))
 
 
 def _findings(adapter: Adapter, block: _Block, seed: int) -> Iterator[Finding]:
     (hands, in_order, right), class_values = block, _learn(adapter, seed)
-    copier = adapter.copier if is_like_omaha(adapter.variant) else None
+    copier = adapter.copier if adapter.variant.oracle.shards_are_boards else None
     values = copier.values_in_runs(hands) if copier else adapter.values(hands)
     yield from class_values.findings(hands, values, right, from_copies=bool(copier))
     for hook in adapter.batch_hooks:
@@ -107,7 +100,7 @@ def _reordered(variant: Variant, hands: Hands, rng: np.random.Generator) -> Hand
     result, columns = hands.copy(), np.arange(variant.cards, dtype=np.uint8)
     for start in range(0, len(hands), 2 * _HANDS_IN_ONE_ORDER):
         rows = slice(start, start + _HANDS_IN_ONE_ORDER)
-        order = rearranged(variant, columns, rng.permutation)
+        order = variant.play.rearranged(columns, rng.permutation)
         for column, cards in zip(order, hands[rows].T, strict=True):
             result[rows, column] = cards
     return result

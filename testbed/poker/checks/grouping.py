@@ -6,12 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from testbed.model.cards import format_cards
 from testbed.model.findings import MOST_FAILING, Finding
 from testbed.poker.checks.answers import Answers
 from testbed.poker.rules.hands import Hands, Indexes
-from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.variant import is_like_omaha
-from testbed.poker.rules.words import written
 
 
 class SecondCategory(NamedTuple):
@@ -35,7 +33,7 @@ def by_category(
     `explain(n)` describes the mistake of `rows[n]`. `failing[n]` is the hand or hands that show
     the mistake, if `rows[n]` alone does not.
     """
-    names = oracle_for(answers.adapter.variant).categories
+    names = answers.adapter.variant.oracle.categories
     firsts = answers.categories[rows]
     word, seconds, second_names = other or SecondCategory("", firsts, names)
     keys = firsts * len(second_names) + seconds
@@ -49,7 +47,7 @@ def by_category_if_few(
     answers: Answers, rows: Indexes, explain: Callable[[int], Finding], failing: Hands | None = None
 ) -> Iterator[Finding]:
     """For a mistake that need not be about the rules. If most categories show it, it is one."""
-    categories = oracle_for(answers.adapter.variant).categories[1:]  # the first is not to qualify
+    categories = answers.adapter.variant.oracle.categories[1:]  # the first is not to qualify
     if 2 * len(np.unique(answers.categories[rows])) > len(categories):
         yield _summary(answers, rows, np.arange(len(rows)), explain, failing, "")
     else:
@@ -68,7 +66,7 @@ def _summary(
     hands = answers.hands[rows[kept]] if failing is None else failing[kept]
     listed = hands.reshape(-1, hands.shape[-1])[:MOST_FAILING].tolist()
     finding = explain(int(kept[0]))
-    if is_like_omaha(variant := answers.adapter.variant):
-        cards = " and ".join(written(variant, hand) for hand in finding.hands)
-        finding = replace(finding, example=cards)
+    cards = [*map(answers.adapter.variant.play.written, finding.hands)]
+    if cards != [*map(format_cards, finding.hands)]:
+        finding = replace(finding, example=" and ".join(cards))
     return replace(finding, count=len(members), group=group, failing=tuple(map(tuple, listed)))

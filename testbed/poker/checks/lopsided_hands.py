@@ -11,11 +11,9 @@ from numpy.typing import NDArray
 
 from testbed.model.cards import FACES, SUITS
 from testbed.poker.rules.hands import Hands, are_distinct, some_of_each
-from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
+from testbed.poker.rules.variant import Variant
 
-_TRIES, _HANDS_A_SHAPE = 20_000, 2
-_TRIES_IN_OMAHA = 60_000  # it has many more shapes
+_HANDS_A_SHAPE = 2
 
 
 def every_shape(variant: Variant, rng: np.random.Generator) -> Hands:
@@ -24,8 +22,7 @@ def every_shape(variant: Variant, rng: np.random.Generator) -> Hands:
     The suits' names do not count. The same goes for its faces. Each shape that is met is kept with
     each category that it is met with.
     """
-    tries = _TRIES_IN_OMAHA if is_like_omaha(variant) else _TRIES
-    hands, oracle = lopsided_hands(variant, rng, tries), oracle_for(variant)
+    hands, oracle = lopsided_hands(variant, rng, variant.play.lopsided_tries), variant.oracle
     categories = oracle.category_of_class[oracle.classes(hands)]
     shapes = (_shapes(variant, part, rng) for part in np.divmod(hands, len(FACES)))
     kept = [some_of_each((shape, categories), _HANDS_A_SHAPE) for shape in shapes]
@@ -62,5 +59,5 @@ def _shapes(variant: Variant, kinds: Hands, rng: np.random.Generator) -> NDArray
     """A number for each shape. `kinds` has the suit of each card of each hand, or its face."""
     counts = np.zeros((len(kinds), len(FACES)), dtype=np.uint8)
     for place, kind in enumerate(kinds.T):  # the board counts in one digit, and the hole in another
-        counts[np.arange(len(kinds)), kind] += 16 if place < board_size(variant) else 1
+        counts[np.arange(len(kinds)), kind] += 16 if place < variant.board_size else 1
     return np.asarray(rng.integers(2**56, size=256)[counts].sum(axis=1))

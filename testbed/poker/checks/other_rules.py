@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import combinations
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -12,70 +11,63 @@ from testbed.model.cards import format_cards
 from testbed.model.findings import MOST_FAILING, Finding
 from testbed.poker.checks.answers import Answers
 from testbed.poker.rules import words
-from testbed.poker.rules.best_hand import rules_of
-from testbed.poker.rules.hands import Classes, Indexes
-from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.variant import board_size, is_like_omaha
-from testbed.poker.rules.variants import HOLDEM, all_variants
+from testbed.poker.rules.hands import Classes, Hands, Indexes, card_sets
+from testbed.poker.rules.play import IllegalChoices, Play
+from testbed.poker.rules.variants import all_variants
 
 # An order that fits fewer hands or classes than these could do so by chance.
 _FEWEST_HANDS, _FEWEST_CLASSES = 1000, 20
+_HANDS_FOR_A_FIRST_LOOK = 30
 
 
 def other_variant_findings(answers: Answers) -> Iterator[Finding]:
     """One finding if the evaluator's order is exactly what other rules give, or its reverse."""
-    name, variant, hands = answers.adapter.name, answers.adapter.variant, answers.hands
-    wrong_for = f"{name} is wrong for {variant.name}"
+    adapter, variant, hands = answers.adapter, answers.adapter.variant, answers.hands
+    wrong_for = f"{adapter.name} is wrong for {variant.name}"
     for other in all_variants():
         if other == variant or other.cards != variant.cards:
             continue
-        rows = np.flatnonzero(np.isin(hands, other.deck).all(axis=1))
+        rows = np.flatnonzero(card_sets(hands) & ~sum(1 << card for card in other.deck) == 0)
         if len(rows) < _FEWEST_HANDS:
             continue
-        places, these = answers.places[rows], f"these {len(rows):,} hands"
-        if _sense(places, answers.classes[rows]):  # its mistakes are on cards that `other` lacks
+        order, these = answers.places[rows], f"these {len(rows):,} hands"
+        agreement = _agreement_with_rules(order, other.play, hands[rows])
+        # If it is right on these hands, its mistakes are on cards that `other` lacks.
+        if not agreement or order_agreement(order, answers.classes[rows]):
             continue
-        if (sense := _sense(places, oracle_for(other).classes(hands[rows]))) > 0:
+        if agreement > 0:
             said = f"{wrong_for} but right for {other.name}, on {these}."
             advice = f" If it is meant for {other.name}, use --variant {other.name}."
             yield Finding("variant", f"{said}{words.the_rules(variant)}{advice}")
-            return
-        if sense < 0:
+        else:
             said = f"{wrong_for}: it puts {these} in exactly the reverse order of {other.name}."
             yield Finding("variant", f"{said}{words.the_rules(variant)}")
-            return
-    if is_like_omaha(variant):
-        yield from _misplaced_hole_cards(answers)
-    elif (variant.cards, variant.hole_cards) == (HOLDEM.cards, HOLDEM.hole_cards):
-        both_play = oracle_for(replace(variant, plays="two hole cards")).classes(hands)
-        if _sense(answers.places, both_play):
-            said = f"{wrong_for}: it always plays both hole cards."
-            yield Finding("variant", f"{said} If it is meant for Omaha, use --variant omaha.")
+        return
+    for each in variant.play.misreadings():
+        if _agreement_with_rules(answers.places, each.play, hands[:, each.places]):
+            advice = "" if adapter.copier else each.advice_for_a_function
+            yield Finding("variant", f"{adapter.name} {each.words}{advice}")
 
 
-def _misplaced_hole_cards(answers: Answers) -> Iterator[Finding]:
-    name, variant, hands = answers.adapter.name, answers.adapter.variant, answers.hands
-    if _sense(answers.places, oracle_for(variant).classes(np.roll(hands, board_size(variant), 1))):
-        advice = "" if answers.adapter.copier else " A function may use --takes hole-board."
-        said = f"{name} takes a hand's first {variant.hole_cards} cards as its hole cards"
-        yield Finding("variant", f"{said}, but the board comes first.{advice}")
-    for fewer in range(2, variant.hole_cards):
-        shorter = replace(variant, cards=board_size(variant) + fewer, hole_cards=fewer)
-        if _sense(answers.places, oracle_for(shorter).classes(hands[:, : shorter.cards])):
-            said = f"{name} looks at only the first {words.hole_cards(fewer)}"
-            yield Finding("variant", f"{said}, and {variant.name} has {variant.hole_cards}.")
+def _agreement_with_rules(order: Indexes, play: Play, hands: Hands) -> int:
+    """`order_agreement` with the hands' classes. A few hands often spare us making the oracle."""
+    few = np.argsort(order[:_HANDS_FOR_A_FIRST_LOOK])
+    strengths = [play.best_strength(hand).order for hand in hands[few].tolist()]
+    if sorted(strengths) not in (strengths, strengths[::-1]):
+        return 0
+    return order_agreement(order, play.oracle.classes(hands))
 
 
-def _sense(places: Indexes, classes: Classes) -> int:
+def order_agreement(order: Indexes, classes: Classes) -> int:
     """1 if they put the hands in the same order, -1 if in the reverse order, and otherwise 0."""
-    ours, theirs = (np.unique(each, return_inverse=True)[1] for each in (places, classes))
+    ours, theirs = ((np.bincount(each) > 0).cumsum()[each] - 1 for each in (order, classes))
     if theirs.max() < _FEWEST_CLASSES:
         return 0
     return int((ours == theirs).all()) - int((ours == theirs.max() - theirs).all())
 
 
-class HoleCardCheck:
-    """In Omaha, finding the values that come from playing more or fewer than two hole cards.
+class IllegalChoiceCheck:
+    """Finding the values that come from cards that may not play, such as one hole card in Omaha.
 
     Values mean nothing alone. But in a *plain* hand, no five cards beat the best that may play, so
     its value shows what the evaluator gives to its class, whichever cards it lets play.
@@ -86,35 +78,37 @@ class HoleCardCheck:
     _LEAST_SOUND = 0.99
 
     def __init__(self, answers: Answers) -> None:
-        self._answers, self._variant = answers, answers.adapter.variant
-        self._oracle = oracle_for(self._variant)
-        #: For each number of hole cards, the best class that each hand has with so many.
-        self._best_with: dict[int, Classes] = {}
-        for columns in combinations(range(self._variant.cards), 5):
-            used = sum(column >= board_size(self._variant) for column in columns)
-            classes = self._oracle.classes_when_playing(answers.hands[:, columns])
-            self._best_with[used] = np.maximum(classes, self._best_with.get(used, classes))
-        self.plain_rows = np.flatnonzero(
-            np.max([*self._best_with.values()], axis=0) == answers.classes
+        self._answers, self._play = answers, answers.adapter.variant.play
+        self._illegal, classes = (
+            self._play.illegal_choices(),
+            self._play.oracle.classes_when_playing,
         )
+        #: For each kind of illegal choice, the best class that it gives to each hand.
+        self._best = np.array(
+            [
+                np.max([classes(answers.hands[:, five]) for five in kind.places], axis=0)
+                for kind in self._illegal
+            ]
+        )
+        self.plain_rows = np.flatnonzero(self._best.max(axis=0) <= answers.classes)
 
     def findings(self) -> Iterator[Finding]:
-        answers, category = self._answers, self._oracle.category_of_class
-        for used, best in self._best_with.items():
+        answers, category = self._answers, self._play.oracle.category_of_class
+        for kind, best in zip(self._illegal, self._best, strict=True):
             rows = np.flatnonzero(category[best] > answers.categories)
-            if len(rows) and _sense(answers.places, best) > 0:  # it always plays just so many
+            if len(rows) and order_agreement(answers.places, best) > 0:  # it always chooses so
                 self.plain_rows = np.flatnonzero(best == answers.classes)
-                yield self._finding(used, rows)
+                yield self._finding(kind, rows)
                 return
         valued_as = self._class_at_each_place()[answers.places]
         # A mistake within a category may have many causes. One that changes it has few.
         suspect = (valued_as > answers.classes) & (category[valued_as] != answers.categories)
-        explained = {used: suspect & (best == valued_as) for used, best in self._best_with.items()}
-        for used, is_explained in sorted(explained.items()):
-            # It is no evidence if another number of hole cards gives the same class.
-            rows = np.flatnonzero(is_explained & (sum(explained.values()) == 1))
+        explained = suspect & (self._best == valued_as)
+        # A hand is no evidence if another kind of choice gives it the same class.
+        explained &= explained.sum(axis=0) == 1
+        for kind, rows in zip(self._illegal, map(np.flatnonzero, explained), strict=True):
             if len(rows) >= self._FEWEST_EXAMPLES:
-                yield self._finding(used, rows)
+                yield self._finding(kind, rows)
 
     def _class_at_each_place(self) -> NDArray[np.uint16]:
         """In the evaluator's order. It is 0 unless the plain hands there are all of one class.
@@ -134,23 +128,17 @@ class HoleCardCheck:
         class_at[places[class_at[places] != classes]] = 0
         return class_at
 
-    def _finding(self, used: int, rows: Indexes) -> Finding:
-        answers, variant, rules = self._answers, self._variant, rules_of(self._variant)
+    def _finding(self, kind: IllegalChoices, rows: Indexes) -> Finding:
+        answers, adapter, play = self._answers, self._answers.adapter, self._play
         rows = rows[np.argsort(answers.classes[rows], kind="stable")]
-        hand, size = answers.hand(rows[0]), board_size(variant)
-        fives = (
-            (*board, *hole)
-            for board in combinations(hand[:size], 5 - used)
-            for hole in combinations(hand[size:], used)
-        )
-        five = rules.in_deciding_order(max(fives, key=lambda each: rules.strength(each).order))
+        hand = answers.hand(rows[0])
+        fives = ([hand[place] for place in places] for places in kind.places)
+        five = play.in_deciding_order(max(fives, key=lambda each: play.strength(each).order))
         message = (
-            f"{answers.adapter.name} values {words.described(variant, hand)} as "
-            f"{words.a_category(rules.strength(five).category)}, {format_cards(five)}. That "
-            f"{words.hole_cards_used(variant, used)}."
+            f"{adapter.name} values {words.described(adapter.variant, hand)} as "
+            f"{words.a_category(play.strength(five).category)}, {format_cards(five)}. That "
+            f"{kind.reason}.{'' if adapter.copier else kind.advice_for_a_function}"
         )
-        if used == 3 and not answers.adapter.copier:
-            message += " Does it mistake the hole cards for the board?"
         failing = tuple(map(tuple, answers.hands[rows[:MOST_FAILING]].tolist()))
         finding = Finding("hole_cards", message, (hand,), len(rows), failing=failing)
-        return replace(finding, group=words.hole_cards(used), example=words.written(variant, hand))
+        return replace(finding, group=kind.name, example=play.written(hand))

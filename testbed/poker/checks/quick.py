@@ -21,22 +21,18 @@ from testbed.poker.checks.batches import SHORT, BatchCheck, differences
 from testbed.poker.checks.consistency import ConsistencyCheck
 from testbed.poker.checks.conventions import check_with_advice
 from testbed.poker.checks.decoding import decode_findings
-from testbed.poker.checks.other_rules import HoleCardCheck, other_variant_findings
+from testbed.poker.checks.other_rules import IllegalChoiceCheck, other_variant_findings
 from testbed.poker.checks.quick_hands import pairs_to_compare, quick_hands
 from testbed.poker.checks.random_hands import Budget, random_findings
 from testbed.poker.checks.tables import TableCheck
 from testbed.poker.evaluators.adapter import Adapter
 from testbed.poker.evaluators.function import FunctionAdapter
-from testbed.poker.rules.best_hand import rules_of
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank
-from testbed.poker.rules.variant import board_size, is_like_omaha
 from testbed.util.stopwatch import Stopwatch
 
 _FEW_HANDS = 3  # a mistake on so few may be a cache's
 # A proof is worth more than a pass, so it may take longer than the budget. This is on one core.
 _EXHAUSTIVE_WITHIN_SECONDS = 60
-_MOST_HANDS_BY_DEFAULT = 10**10  # no evaluator could do more in that time
 
 
 class QuickCheck:
@@ -88,12 +84,14 @@ class QuickCheck:
         """None if the exhaustive check was not asked for, and would take long."""
         adapter, seed, variant = self._adapter, self._settings.seed, self._variant
         is_asked_for = self._settings.depth == "exhaustive"
-        if not is_asked_for and not (passed and variant.hand_count < _MOST_HANDS_BY_DEFAULT):
+        if not is_asked_for and not (
+            passed and variant.hand_count < exhaustive.MOST_HANDS_BY_DEFAULT
+        ):
             return None
-        shards, count, options = oracle_for(variant).shards, variant.hand_count, {}
+        shards, count, options = variant.oracle.shards, variant.hand_count, {}
         covered, is_proof = f"all {count:,} hands", True
-        if self._settings.up_to_suits and is_like_omaha(variant):
-            count = shards * comb(len(variant.deck) - board_size(variant), variant.hole_cards)
+        if self._settings.up_to_suits and variant.oracle.shards_are_boards:
+            count = shards * comb(len(variant.deck) - variant.board_size, variant.hole_cards)
             options, is_proof = {"up_to_suits": True}, False
             covered = f"{count:,} hands, on all {shards:,} boards up to suit renaming"
         if adapter.comparator:  # it answers for a pair of hands, and there are too many pairs
@@ -142,18 +140,18 @@ class QuickCheck:
         if answers.order_matters:  # any new pair would show that again
             return []
         hands = pairs_to_compare(self._variant, rng, answers.hands)
-        classes = oracle_for(self._variant).classes(hands)
+        classes = self._variant.oracle.classes(hands)
         pairs = Answers(adapter, hands, classes, adapter.values(hands))
         return list(diagnosis.findings_two_by_two(pairs))
 
     def _answer_findings(self, answers: Answers, *, keeps_state: bool = False) -> Iterator[Finding]:
         adapter, findings = self._adapter, list[Finding]()
-        may_misuse_hole_cards = is_like_omaha(self._variant) and not answers.order_matters
-        if may_misuse_hole_cards and any(diagnosis.value_findings(answers)):
-            hole_card_check = HoleCardCheck(answers)
-            if of_hole_cards := list(hole_card_check.findings()):
-                yield from of_hole_cards
-                answers = answers.only(hole_card_check.plain_rows)  # the rest would say it again
+        may_be_illegal = self._variant.play.illegal_choices() and not answers.order_matters
+        if may_be_illegal and any(diagnosis.value_findings(answers)):
+            choice_check = IllegalChoiceCheck(answers)
+            if of_choices := list(choice_check.findings()):
+                yield from of_choices
+                answers = answers.only(choice_check.plain_rows)  # the rest would say it again
         rightly_ranked = answers
         if adapter.ranker:
             _, firsts, first_of = np.unique(answers.places, return_index=True, return_inverse=True)
@@ -167,8 +165,8 @@ class QuickCheck:
         yield from findings
 
         # Decode is given the value, so it is asked only about categories whose values are right.
-        category = oracle_for(self._variant).category_of_class
-        failed = [rules_of(self._variant).class_of(hand) for f in findings for hand in f.hands]
+        category = self._variant.oracle.category_of_class
+        failed = [self._variant.play.class_of(hand) for f in findings for hand in f.hands]
         sound = np.flatnonzero(~np.isin(answers.categories, category[failed]))
         if adapter.decoder and len(sound) and not keeps_state:
             decoded = adapter.decoder.decodings(answers.hands[sound])

@@ -20,7 +20,6 @@ from testbed.poker.checks.similar_hands import with_similar_hands
 from testbed.poker.evaluators.batch_hooks import BATCH_ROWS
 from testbed.poker.rules.dealing import deal_opponents
 from testbed.poker.rules.hands import Hands
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variant import Variant
 from testbed.util.stopwatch import Stopwatch
 
@@ -84,7 +83,7 @@ def random_findings(chosen: Answers, seed: int, budget: Budget) -> list[Finding]
 
 def _block_findings(class_values: ClassValues, hands: Hands) -> Iterator[Finding]:
     adapter = class_values.adapter
-    classes = oracle_for(adapter.variant).classes(hands)
+    classes = adapter.variant.oracle.classes(hands)
     answers = Answers(adapter, hands, classes, adapter.values(hands))
     right = class_values.values[classes]
     if findings := list(class_values.findings(hands, answers.values, right)):

@@ -7,24 +7,20 @@ neighbouring rows, so that even a cache of the last hand meets them.
 """
 
 from collections.abc import Iterator
-from functools import cache
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from testbed.model.cards import SUITS
-from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import (
     NEXT_SUIT,
     Classes,
     Hands,
     are_distinct,
-    shuffled,
     some_of_each,
 )
-from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.variant import MOST_PLAYING, Variant, board_size
+from testbed.poker.rules.variant import Variant
 
 _TRIES_A_CATEGORY = 1000
 
@@ -33,11 +29,11 @@ def every_kind_of_pair(
     variant: Variant, rng: np.random.Generator, examples: Hands, pairs_a_kind: int
 ) -> Hands:
     """Pairs that are made from `examples`, with each of the changes, in every category."""
-    oracle = oracle_for(variant)
+    oracle = variant.oracle
     categories = oracle.category_of_class[oracle.classes(examples)]
     groups = (np.flatnonzero(categories == each) for each in np.unique(categories))
     rows = np.concatenate([rng.choice(group, _TRIES_A_CATEGORY) for group in groups])
-    hands, parts = shuffled(variant, examples[rows], rng), []
+    hands, parts = variant.play.shuffled(examples[rows], rng), []
     for changed in _changes(variant, rng, hands):
         kept = _is_another_hand(hands, changed)
         parts.append(pairs_of_each_kind(variant, hands[kept], changed[kept], pairs_a_kind))
@@ -46,7 +42,7 @@ def every_kind_of_pair(
 
 def pairs_of_each_kind(variant: Variant, first: Hands, second: Hands, most: int) -> Hands:
     """Some of these pairs for each two categories, and within one for each card that can decide."""
-    oracle = oracle_for(variant)
+    oracle = variant.oracle
     classes = oracle.classes(first), oracle.classes(second)
     categories = [oracle.category_of_class[each] for each in classes]
     deciding = _deciding_place(variant, *classes) * np.equal(*categories)
@@ -63,7 +59,7 @@ def with_similar_hands(variant: Variant, rng: np.random.Generator, hands: Hands)
 
 def _changes(variant: Variant, rng: np.random.Generator, hands: Hands) -> Iterator[Hands]:
     """The hands after each kind of change. A row may come out the same, or with a card twice."""
-    columns, board = np.arange(variant.cards), board_size(variant)
+    columns, board = np.arange(variant.cards), variant.board_size
     suits = NEXT_SUIT * rng.integers(len(SUITS), size=hands.shape, dtype=np.uint8)
     faces = rng.integers(variant.faces.start, variant.faces.stop, hands.shape, dtype=np.uint8)
     own_faces = hands % NEXT_SUIT
@@ -87,11 +83,5 @@ def _is_another_hand(hands: Hands, changed: Hands) -> NDArray[np.bool_]:
 
 def _deciding_place(variant: Variant, first: Classes, second: Classes) -> NDArray[Any]:
     """How many of the playing cards have the same faces before one differs. For a tie, all five."""
-    faces = _faces_of_classes(variant)
+    faces = variant.oracle.faces_of_class
     return np.asarray(np.logical_and.accumulate(faces[first] == faces[second], axis=1).sum(axis=1))
-
-
-@cache
-def _faces_of_classes(variant: Variant) -> NDArray[np.int8]:
-    padded = ([*each.faces, *[-1] * MOST_PLAYING] for each in rules_of(variant).strengths)
-    return np.array([faces[:MOST_PLAYING] for faces in padded], dtype=np.int8)

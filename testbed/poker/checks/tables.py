@@ -13,10 +13,8 @@ from testbed.model.settings import Settings
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.batches import SHORT, Batch, BatchCheck
 from testbed.poker.evaluators.batch_hooks import BatchHook
-from testbed.poker.rules.dealing import seats
 from testbed.poker.rules.hands import Hands, Indexes
-from testbed.poker.rules.oracle import oracle_for
-from testbed.poker.rules.variant import Variant, board_size
+from testbed.poker.rules.variant import Variant
 from testbed.util.text import counted
 
 # A multiple of every vector's width, so that a mistake about remainders is not blamed on the seats.
@@ -29,7 +27,7 @@ class TableCheck(BatchCheck):
 
     def __init__(self, answers: Answers, hook: BatchHook, settings: Settings) -> None:
         self._variant = variant = answers.adapter.variant
-        self._seats, rng = seats(variant), np.random.default_rng([settings.seed, *b"opponents"])
+        self._seats, rng = variant.seats, np.random.default_rng([settings.seed, *b"opponents"])
         others = _opponents(variant, answers.hands[answers.typical], rng)
         rows_of_others = len(answers.hands) + np.arange(len(others)).reshape(self._seats - 1, -1)
         #: For each full table, the rows of its hands in the answers.
@@ -37,7 +35,7 @@ class TableCheck(BatchCheck):
         with_others = replace(
             answers,
             hands=np.vstack([answers.hands, others]),
-            classes=np.concatenate([answers.classes, oracle_for(variant).classes(others)]),
+            classes=np.concatenate([answers.classes, variant.oracle.classes(others)]),
             values=np.concatenate([answers.values, answers.adapter.values(others)]),
         )
         super().__init__(with_others, hook, settings)
@@ -70,7 +68,7 @@ class TableCheck(BatchCheck):
 
     def _tables(self, players: ArrayLike, *, repeats: bool = False) -> Batch:
         """A table for each number of players. Its empty seats hold cards that nobody else has."""
-        numbers, rng, board = np.asarray(players), self._rng, board_size(self._variant)
+        numbers, rng, board = np.asarray(players), self._rng, self._variant.board_size
         full = rng.choice(self._usable_rows, len(numbers))
         with_repeats = np.take_along_axis(full, rng.integers(self._seats, size=full.shape), axis=1)
         seated = with_repeats if repeats else rng.permuted(full, axis=1)
@@ -81,7 +79,7 @@ class TableCheck(BatchCheck):
     def _with_any_bytes(self, batch: Batch) -> Batch:
         """The same, with random bytes in the empty seats."""
         tables, variant = batch.given, self._variant
-        ends = 1 + board_size(variant) + variant.hole_cards * tables[:, :1]
+        ends = 1 + variant.board_size + variant.hole_cards * tables[:, :1]
         noise = self._rng.integers(_BYTES, size=tables.shape, dtype=np.uint8)
         return batch._replace(given=np.where(np.arange(tables.shape[1]) < ends, tables, noise))
 
@@ -101,6 +99,6 @@ def _opponents(variant: Variant, hands: Hands, rng: np.random.Generator) -> Hand
     order = rng.random((len(hands), len(DECK)))
     order[:, np.setdiff1d(DECK, variant.deck)] = np.inf
     np.put_along_axis(order, hands, np.inf, axis=1)
-    dealt = np.argsort(order)[:, : variant.hole_cards * (seats(variant) - 1)].astype(np.uint8)
-    boards = hands[:, : board_size(variant)]
-    return np.vstack([np.hstack([boards, holes]) for holes in np.hsplit(dealt, seats(variant) - 1)])
+    dealt = np.argsort(order)[:, : variant.hole_cards * (variant.seats - 1)].astype(np.uint8)
+    boards = hands[:, : variant.board_size]
+    return np.vstack([np.hstack([boards, holes]) for holes in np.hsplit(dealt, variant.seats - 1)])

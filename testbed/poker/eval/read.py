@@ -20,7 +20,7 @@ from testbed.poker.eval.columns import (
     require_no_further_cards,
 )
 from testbed.poker.library.given_hands import ALONE, Hand, HandReader, Table, is_list_of_hands
-from testbed.poker.rules.variant import Variant, has_the_rules_of
+from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import BUILT_IN, HOLDEM
 from testbed.util import log
 from testbed.util.errors import InputError
@@ -160,7 +160,7 @@ class HandFile:
     def _failures(self, rows: Iterator[list[str]], plugin: int, cards: int) -> Iterator[Hand]:
         """Each row has an entrant's `NAME/VARIANT`, and cards that are in the order of a list."""
         known, played = (*BUILT_IN, *self._variants), set()
-        wanted = {v.name for v in known if any(has_the_rules_of(v, w) for w in self._variants)}
+        wanted = {v.name for v in known if any(v.has_the_rules_of(w) for w in self._variants)}
         for row in rows:
             played.add(variant := row[plugin].partition("/")[2] or HOLDEM.name)
             if variant in wanted:

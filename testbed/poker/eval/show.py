@@ -13,9 +13,8 @@ from testbed.model.cards import DECK, card_name
 from testbed.poker.library.given_hands import Table
 from testbed.poker.library.judge import Ranked, Showdown, Won
 from testbed.poker.rules import words
-from testbed.poker.rules.best_hand import rules_of
+from testbed.poker.rules.best_hand import MOST_PLAYING
 from testbed.poker.rules.pots import shares
-from testbed.poker.rules.variant import MOST_PLAYING, is_like_omaha
 from testbed.util.text import one_line, some_of
 
 _NAMES = "".join(map(card_name, DECK)).encode()
@@ -51,7 +50,7 @@ def json_lines(showdown: Showdown) -> Iterator[str]:
 
 
 def _json_worths(ranked: Ranked) -> Iterator[str]:
-    strengths, worths = rules_of(ranked.variant).strengths, {}
+    strengths, worths = ranked.variant.play.strengths, {}
     for each in set(ranked.classes):
         fields = {"rank": strengths[each].rank.name.lower(), "category": strengths[each].category}
         worths[each] = json.dumps(fields | {"class": each})[1:-1]
@@ -75,17 +74,17 @@ def text_lines(showdown: Showdown, evaluator: str) -> Iterator[str]:
         _names(map(cards.__getitem__, order))
         for cards in ([hand.cards for hand in hands], high.best, *(low.best for low in lows))
     )
-    is_omaha, hole = is_like_omaha(high.variant), high.variant.hole_cards * _CARD_WIDTH
-    width = max(7, max(len(hand.cards) for hand in hands) + is_omaha) * _CARD_WIDTH - 1
+    board_is_apart, hole = high.variant.play.board_is_apart, high.variant.hole_cards * _CARD_WIDTH
+    width = max(7, max(len(hand.cards) for hand in hands) + board_is_apart) * _CARD_WIDTH - 1
     by_class = {}
     for each in set(high.classes):
-        strength = rules_of(high.variant).strengths[each]
+        strength = high.variant.play.strengths[each]
         title = "best five" if len(strength.faces) == MOST_PLAYING else "best cards"
         by_class[each] = f"{words.title(strength):15}", f"class {each:4}", title if each else ""
 
     rows = zip(order, written, _seats(showdown, unrelated), *best, strict=True)
     for index, cards, (seat, share, after), playing, *low in rows:
-        if is_omaha:
+        if board_is_apart:
             cards = f"{cards[1 - hole :]} on {cards[:-hole]}"
         category, worth, title = by_class[high.classes[index]]
         end = f"{share}  {title}: {playing or 'not decoded'}" if title else share.rstrip()

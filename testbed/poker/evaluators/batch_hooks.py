@@ -12,9 +12,8 @@ import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
 from testbed.model import heartbeat
-from testbed.poker.rules.dealing import seats
 from testbed.poker.rules.hands import Hands
-from testbed.poker.rules.variant import Variant, board_size
+from testbed.poker.rules.variant import Variant
 from testbed.util.text import counted
 
 BATCH_ROWS = 4096
@@ -96,8 +95,8 @@ def tables_of_hands(variant: Variant, hands: Hands) -> Hands:
 
     The empty seats hold the hole cards of the hands that follow.
     """
-    count, board, hole = len(hands), board_size(variant), variant.hole_cards
-    most, cards = seats(variant), np.append(hands, np.zeros(8, dtype=np.uint8))
+    count, board, hole = len(hands), variant.board_size, variant.hole_cards
+    most, cards = variant.seats, np.append(hands, np.zeros(8, dtype=np.uint8))
     boards = _items(cards, count, "<u8", variant.cards) & np.uint64(256**board - 1)
     starts = np.flatnonzero(np.append(True, boards[1:] != boards[:-1]))
     needed = (np.diff(starts, append=count) + most - 1) // most  # tables, for each run of a board

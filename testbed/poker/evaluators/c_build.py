@@ -13,8 +13,8 @@ from testbed.native import C_SRC, sanitizers
 from testbed.native.compiler import CompileError, Compiler, Language, languages_used
 from testbed.native.library import LINKABLE_SUFFIXES, Unit, build_library, language_of
 from testbed.poker.evaluators.header import Header, likely_language
-from testbed.poker.rules.dealing import deck_by_face, seats, tail_size
-from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
+from testbed.poker.rules.dealing import deck_by_face
+from testbed.poker.rules.variant import Variant
 from testbed.util.errors import MachineError, Unavailable, misspelt_as
 from testbed.util.run_cache import once_per_run
 from testbed.util.system import IS_LINUX
@@ -77,9 +77,9 @@ def _build_as(language: Language, header: Header, variant: Variant, sanitize: bo
     flags += [f"-DPET_{name}={value}" for name, value in _variant_macros(variant).items()]
     text, included = Unit(_DRIVER / "prelude.h", language, flags).preprocessed()
     present = _optional_hooks(header, text.decode(errors="replace"))
-    if is_like_omaha(variant):  # a tail that is built alone would be taken for a board
+    if variant.play.board_is_apart:  # a tail that is built alone would be taken for a board
         present -= {"evaluate_joined"}
-    if not board_size(variant):
+    if not variant.board_size:
         present -= {"evaluate_tables"}
     flags += [f"-DPET_HAS_{hook.upper()}={int(hook in present)}" for hook in _OPTIONAL]
     if _WRAPPED:
@@ -123,8 +123,8 @@ def _variant_macros(variant: Variant) -> dict[str, object]:
         f"VARIANT_{variant.name.upper().replace('-', '_')}": 1,
         "CARDS": variant.cards,
         "HOLE_CARDS": variant.hole_cards,
-        "SEATS": seats(variant),
-        "TAIL_CARDS": tail_size(variant),
+        "SEATS": variant.seats,
+        "TAIL_CARDS": variant.play.tail_size,
         "DECK_FACES": sum(1 << face for face in variant.faces),
         "DECK_BY_FACE": ",".join(map(str, deck_by_face(variant))),
     }

@@ -11,7 +11,6 @@ from testbed.native import C_SRC
 from testbed.native.library import ffi_for
 from testbed.poker.evaluators.batch_hooks import aligned_bytes
 from testbed.poker.evaluators.loops import Loop, Loops
-from testbed.poker.rules.dealing import tail_size
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
 
@@ -27,7 +26,7 @@ class CLoops(Loops):
         self._library, self._batch_hooks = library, batch_hooks
         self._hand_bytes: int = facts.hand_bytes
         self._checksum_bits = 64 if facts.value_bytes > 4 else 32
-        self.head_size = variant.cards - tail_size(variant)
+        self.head_size = variant.cards - variant.play.tail_size
 
     def deal(self, hands: Hands) -> Loop:
         return self._loop(self._library.pet_time_deal, hands, "evaluate_batch")

@@ -24,10 +24,8 @@ from testbed.poker.evaluators.adapter import (
 )
 from testbed.poker.evaluators.batch_hooks import ALIGNMENT, BatchHook, Offsets, aligned_bytes
 from testbed.poker.evaluators.python_loops import BatchLoops, HandBuilder, PythonLoops
-from testbed.poker.rules.best_hand import rules_of
-from testbed.poker.rules.dealing import tail_size
 from testbed.poker.rules.hands import Hands
-from testbed.poker.rules.variant import Variant, board_size
+from testbed.poker.rules.variant import Variant
 
 _CARD_BYTES = np.dtype(np.int64).itemsize
 
@@ -38,7 +36,7 @@ class PythonAdapter(Adapter):
     ) -> None:
         super().__init__(info.name, info.lower_wins, variant)
         self._hooks, self._hand_size = hooks, info.hand_size
-        usable = ["evaluate_batch", *(["evaluate_tables"] if board_size(variant) else [])]
+        usable = ["evaluate_batch", *(["evaluate_tables"] if variant.board_size else [])]
         batch_hooks = {name: self._batch_hook(name) for name in usable if name in hooks}
         self.batch_hooks = list(batch_hooks.values())
         self.copier = Copier(self._values_from_copies, self.values)
@@ -72,7 +70,7 @@ class PythonAdapter(Adapter):
     def _values_from_copies(self, hands: Hands) -> Values:
         deck, _, addcard, evaluate = builder = self._builder()
         cards = heartbeat.current().current_case("evaluating a copy of", hands[0].tolist())
-        values, tail = [], tail_size(self.variant)
+        values, tail = [], self.variant.play.tail_size
         for cards[:] in rows_of(hands):
             head = builder.hand_of(builder.own_cards(cards[:-tail]))
             for hand in (head.copy(), head.copy()):
@@ -162,4 +160,4 @@ class PythonAdapter(Adapter):
 
     @cached_property
     def _fewest_played(self) -> int:
-        return min(len(strength.faces) for strength in rules_of(self.variant).unsuited.values())
+        return min(len(strength.faces) for strength in self.variant.play.unsuited.values())

@@ -9,7 +9,7 @@ from testbed.poker.evaluators.batch_hooks import BATCH_ROWS
 from testbed.poker.evaluators.loops import Loop, Loops
 from testbed.poker.rules import dealing
 from testbed.poker.rules.hands import Hands
-from testbed.poker.rules.variant import Variant, board_size
+from testbed.poker.rules.variant import Variant
 
 # An inner loop over the cards would cost as much as a fast evaluator's addcard. So the calls are
 # written out, for the variant's number of cards.
@@ -109,7 +109,7 @@ class PythonLoops(Loops):
     def showdown(self, tables: Hands) -> Loop:
         if "evaluate_tables" not in self._batch_hooks:
             return self._showdown_by_hands(tables)
-        mean_players = (2 + dealing.seats(self._variant)) / 2
+        mean_players = (2 + self._variant.seats) / 2
         return self._in_batches("evaluate_tables", tables, round(BATCH_ROWS / mean_players))
 
     def _in_batches(self, hook: str, rows: Hands, size: int) -> Loop:
@@ -118,7 +118,7 @@ class PythonLoops(Loops):
         return Loop(lambda: sum(_exact_sum(evaluate(batch)) for batch in batches), batch=True)
 
     def _showdown_by_hands(self, tables: Hands) -> Loop:
-        builder, size, each = self._builder(), board_size(self._variant), self._variant.hole_cards
+        builder, size, each = self._builder(), self._variant.board_size, self._variant.hole_cards
         dealt = []
         for players, *numbers in tables.tolist():
             cards = builder.own_cards(numbers)

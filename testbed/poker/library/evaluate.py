@@ -11,21 +11,17 @@ from testbed.model.findings import Fault
 from testbed.native import C_SRC
 from testbed.native.library import Unit, build_library, ffi_for
 from testbed.poker.rules.hands import Hands, card_sets
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variant import (
     Variant,
-    hand_sizes,
-    has_the_rules_of,
-    in_deck,
-    is_like_omaha,
 )
-from testbed.poker.rules.variants import BUILT_IN, HOLDEM, OMAHA_LOW, variant_named
+from testbed.poker.rules.variants import HOLDEM, OMAHA_LOW, variant_named
 from testbed.util import log
 from testbed.util.errors import InputError, Unavailable
 from testbed.util.system import no_fork
 from testbed.util.text import any_of
 
 _ROWS_AT_ONCE = 1 << 14  # where rows have to be copied, the copy stays in cache
+_OMAHA_KERNELS = [*map(variant_named, ("omaha", "omaha5", "omaha6", "omaha-low"))]
 _INIT = "void classify_init(void);"
 
 
@@ -48,7 +44,7 @@ def evaluate(hands: ArrayLike, *, variant: str | Variant = HOLDEM.name) -> NDArr
         variant = variant_named(variant)
     rows = _as_rows(hands, variant)
     with no_fork:
-        kernel = _kernel() if has_the_rules_of(variant, HOLDEM) else None
+        kernel = _kernel() if variant.has_the_rules_of(HOLDEM) else None
         if not kernel:
             _prepare_oracle(variant)
     classes = np.empty(len(rows), dtype=np.int16)
@@ -64,15 +60,15 @@ def evaluate(hands: ArrayLike, *, variant: str | Variant = HOLDEM.name) -> NDArr
                 raise InputError("the array was changed while it was being evaluated")
         else:
             _require_cards(variant, part, start)
-            classes[start : start + step] = oracle_for(variant).classes(part.astype(np.uint8))
+            classes[start : start + step] = variant.oracle.classes(part.astype(np.uint8))
     return classes
 
 
 def evaluate_checked(hands: Hands, variant: Variant) -> NDArray[np.int16]:
     """The same, for contiguous rows that are known to be hands. Omaha's go through C too."""
-    is_full_omaha = is_like_omaha(variant) and hands.shape[1] == variant.cards
+    has_a_kernel = variant in _OMAHA_KERNELS and hands.shape[1] == variant.cards
     with no_fork:
-        kernel = _omaha_kernel(variant) if is_full_omaha and variant in BUILT_IN else None
+        kernel = _omaha_kernel(variant) if has_a_kernel else None
     if not kernel:
         return evaluate(hands, variant=variant)
     classes = np.empty(len(hands), dtype=np.int16)
@@ -85,8 +81,8 @@ def _as_rows(hands: ArrayLike, variant: Variant) -> NDArray[Any]:
         rows = np.asarray(hands)
     except ValueError:
         raise InputError("hands must all have the same number of cards") from None
-    if rows.ndim != 2 or rows.shape[1] not in hand_sizes(variant):
-        shapes = any_of(f"(N, {size})" for size in hand_sizes(variant))
+    if rows.ndim != 2 or rows.shape[1] not in variant.play.hand_sizes:
+        shapes = any_of(f"(N, {size})" for size in variant.play.hand_sizes)
         where = f"in {variant.name}, " if variant != HOLDEM else ""
         raise InputError(f"{where}hands must have the shape {shapes}, not {rows.shape}")
     if rows.dtype.kind not in "iu":
@@ -111,7 +107,7 @@ def _require_cards(variant: Variant, rows: NDArray[Any], first: int) -> None:
     is_bad[np.flatnonzero(outside) // rows.shape[1]] = True  # far quicker than `any` along a row
     for row in np.flatnonzero(is_bad):
         try:
-            in_deck(variant, checked_cards(rows[row].tolist()))
+            variant.in_deck(checked_cards(rows[row].tolist()))
         except InputError as error:
             raise InputError(f"row {first + row}: {error}") from None
 
@@ -119,7 +115,7 @@ def _require_cards(variant: Variant, rows: NDArray[Any], first: int) -> None:
 @cache
 def _prepare_oracle(variant: Variant) -> None:
     """Making its tables takes locks, so it must be done while no thread can fork."""
-    oracle_for(variant).classes(np.array([variant.deck[: variant.cards]], dtype=np.uint8))
+    variant.oracle.classes(np.array([variant.deck[: variant.cards]], dtype=np.uint8))
 
 
 @cache

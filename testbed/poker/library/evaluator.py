@@ -18,9 +18,8 @@ from testbed.poker.library.evaluate import evaluate
 from testbed.poker.library.in_worker import evaluate_in_worker
 from testbed.poker.library.judgement import Evaluation
 from testbed.poker.rules.hands import Classes, Hands, Indexes
-from testbed.poker.rules.variant import Variant, has_the_rules_of
+from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import HOLDEM, all_variants, variant_named
-from testbed.poker.rules.words import written
 from testbed.util.text import any_of, listing
 
 
@@ -46,7 +45,7 @@ class ChosenEvaluator:
             raise InputError(f"to ask an evaluator, {wanted.name} must have an entry point")
         played = [*map(variant_named, entrant.variants)] or [wanted]
         #: For each number of cards that it can judge by those rules, the variant that has so many.
-        self.by_size = {each.cards: each for each in played if has_the_rules_of(each, wanted)}
+        self.by_size = {each.cards: each for each in played if each.has_the_rules_of(wanted)}
         if not self.by_size:
             own = listing(entrant.variants)
             raise InputError(f"{self.name} does not play {wanted.name}; it plays {own}")
@@ -59,9 +58,9 @@ class ChosenEvaluator:
         for number, hand in enumerate(hands, start=1):
             if len(hand) not in self.by_size:
                 raise InputError(
-                    f"{self.name} cannot evaluate hand {number}, {written(self.variant, hand)}: it "
-                    f"takes {any_of(sorted(self.by_size))} cards, not {len(hand)}. Leave out the "
-                    "plugin to ask the rules"
+                    f"{self.name} cannot evaluate hand {number}, {self.variant.play.written(hand)}"
+                    f": it takes {any_of(sorted(self.by_size))} cards, not {len(hand)}. Leave out "
+                    "the plugin to ask the rules"
                 )
         found: dict[int, Evaluation] = {}
         for size in {*map(len, hands)} or [max(self.by_size)]:  # a broken one is still reported

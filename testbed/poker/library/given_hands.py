@@ -19,15 +19,9 @@ from testbed.model.cards import (
     spells_cards,
     words_of,
 )
+from testbed.poker.rules.best_hand import MOST_PLAYING
 from testbed.poker.rules.variant import (
-    FLOP,
-    MOST_PLAYING,
     Variant,
-    board_size,
-    board_sizes,
-    hand_sizes,
-    in_deck,
-    is_like_omaha,
 )
 from testbed.poker.rules.variants import BUILT_IN, HOLDEM
 from testbed.util.errors import InputError
@@ -75,8 +69,8 @@ class HandReader:
 
     def __init__(self, variant: Variant, board: Given | None = None) -> None:
         self.variant, self.given_board = variant, ""
-        self._sizes, self._is_omaha = hand_sizes(variant), is_like_omaha(variant)
-        self._board_sizes = board_sizes(variant) if board_size(variant) else ()
+        self._sizes, self._board_is_apart = variant.play.hand_sizes, variant.play.board_is_apart
+        self._board_sizes = variant.board_sizes if variant.board_size else range(0)
         self._has_short_deck = len(variant.deck) < len(DECK)
         # In a file, the same hole cards and boards come again and again.
         self._hole, self._board = lru_cache(1 << 13)(self._read_hole), lru_cache(self._read_board)
@@ -117,12 +111,16 @@ class HandReader:
             self._require_one_player(cards, groups)
         if len(cards) not in self._sizes:
             raise InputError(self._wrong_count(cards))
-        if not self._is_omaha:
+        if not self._board_is_apart:
             return Hand(cards, 0, 0, table, seat, place)
         # People type the hole cards first, and programs list the board first. So a text is read
         # only if its groups can mean nothing but a board and then the hole cards.
         size = self.variant.hole_cards
-        if len(groups[0]) < FLOP or len(groups[0]) == size or len(groups[-1]) != size:
+        if (
+            len(groups[0]) < self._board_sizes[0]
+            or len(groups[0]) == size
+            or len(groups[-1]) != size
+        ):
             raise InputError(
                 f"if the hole cards come first, write '{_written(cards[:size], cards[size:])}'. "
                 f"If the board does, write '{_written(cards[-size:], cards[:-size])}'"
@@ -134,7 +132,7 @@ class HandReader:
         text, hole = " ".join(names), self.variant.hole_cards
         if len(text) != 3 * len(names) - 1:  # some item may be a group of cards
             text = ",".join(names)
-        if self._is_omaha and len(names) in self._sizes and count_cards(text) == len(names):
+        if self._board_is_apart and len(names) in self._sizes and count_cards(text) == len(names):
             return f"{' '.join(names[-hole:])} on {' '.join(names[:-hole])}"
         return text
 
@@ -159,19 +157,19 @@ class HandReader:
                 ) from None
             raise
         if self._has_short_deck:
-            in_deck(self.variant, tuple(cards))
+            self.variant.in_deck(tuple(cards))
         return cards, groups
 
     def _read_board(self, text: str) -> tuple[bytes, int]:
         if len(board := self._groups(text)[0]) not in self._board_sizes:
-            sizes, name = any_of(board_sizes(self.variant)), self.variant.name
+            sizes, name = any_of(self.variant.board_sizes), self.variant.name
             raise InputError(f"a board has {sizes} cards in {name}, not {len(board)}")
         return board, _bits(board)
 
     def _read_hole(self, text: str) -> tuple[bytes, int]:
         hole, variant = self._groups(text)[0], self.variant
         if len(hole) != variant.hole_cards:
-            fitting = (v for v in BUILT_IN if board_size(v) and v.hole_cards == len(hole))
+            fitting = (v for v in BUILT_IN if v.board_size and v.hole_cards == len(hole))
             said = f"{variant.name} has {counted(variant.hole_cards, 'hole card')}, not {len(hole)}"
             raise InputError(said + _did_you_mean(fitting))
         return hole, _bits(hole)
@@ -187,12 +185,12 @@ class HandReader:
             other = "the cards of several players"
             how = "give " + " ".join(f"'{_written(hole, board)}'" for hole in holes)
             how += " as separate hands"
-        elif not self._is_omaha and sorted(map(len, groups)) == [3, 4]:
+        elif not self._board_is_apart and sorted(map(len, groups)) == [3, 4]:
             other = "four hole cards and a flop"
             how = f"give '{_written(*sorted(groups, key=len, reverse=True))}' with --variant omaha"
         else:
             return
-        may_be_one = len(cards) in self._sizes and not self._is_omaha
+        may_be_one = len(cards) in self._sizes and not self._board_is_apart
         as_one = f". If they are one hand, write '{format_cards(cards)}'" if may_be_one else ""
         raise InputError(f"these may be {other}. If so, {how}{as_one}")
 
@@ -253,7 +251,7 @@ def held_twice(
         board |= hands[index].board
     if not board and (table := hands[pot[0]].table) and table.is_comparison:
         return None
-    most_shared, seats, clash = 0 if board else board_size(variant), set[str](), None
+    most_shared, seats, clash = 0 if board else variant.board_size, set[str](), None
     for seat, index in enumerate(pot):
         if not board and (name := hands[index].seat):
             if name in seats:

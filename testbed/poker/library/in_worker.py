@@ -15,10 +15,8 @@ from testbed.poker.checks.decoding import are_best_cards
 from testbed.poker.evaluators.adapter import NO_CARD, Adapter
 from testbed.poker.evaluators.loaded import as_evaluator
 from testbed.poker.library.judgement import Evaluation, Judgement
-from testbed.poker.rules.best_hand import rules_of
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import Rank
-from testbed.poker.rules.words import a_rank, described, written
+from testbed.poker.rules.words import a_rank, described
 
 Cards = tuple[Card, ...]
 
@@ -55,13 +53,13 @@ class _Judge:
 
     def __init__(self, adapter: Adapter, hands: Sequence[Cards]) -> None:
         self._adapter, self._variant = adapter, adapter.variant
-        self._rules = rules_of(adapter.variant)
+        self._rules = adapter.variant.play
         known = one_answer_per_class(adapter, seed=0)
         given = np.array(hands, dtype=np.uint8).reshape(-1, self._variant.cards)
         self._answers = answers = Answers(
             adapter,
             np.vstack([given, known.hands]),
-            np.concatenate([oracle_for(self._variant).classes(given), known.classes]),
+            np.concatenate([self._variant.oracle.classes(given), known.classes]),
             np.concatenate([*(adapter.values(hand[None]) for hand in given), known.values]),
         )
         self.places, self.has_to_compare = answers.places, answers.values.dtype == object
@@ -95,7 +93,7 @@ class _Judge:
             playing = [card for card in chosen[0].tolist() if card != NO_CARD]
             if not are_best_cards(alone, chosen)[0]:
                 message = (
-                    f"{adapter.name} decodes {written(self._variant, cards)} as the cards "
+                    f"{adapter.name} decodes {self._variant.play.written(cards)} as the cards "
                     f"{playing}, which are not the cards that play."
                 )
                 return Evaluation(value, None, mistake or Finding("decode", message, (cards,)))
@@ -123,7 +121,7 @@ class _Judge:
 
     def _mistake(self, number: int, true_class: int, rank: int) -> Finding | None:
         name, cards, place = self._adapter.name, self._hand(number), self.places[number]
-        shown = written(self._variant, cards)
+        shown = self._variant.play.written(cards)
         if self._adapter.ranker and rank != self._rules.strengths[true_class].rank:
             return Finding("rank", f"{name} says that {shown} is {a_rank(rank)}.", (cards,))
         if others := [each for each in self._classes_at[place] if each != true_class]:
@@ -133,7 +131,7 @@ class _Judge:
         if self.places[known := self._row_of_class[true_class]] != place:
             other, usual = self._hand(known), self._value(known)
             said = f"but {name} says not" if usual is None else f"to which {name} gives {usual}"
-            message = f"{shown} ties with {written(self._variant, other)}, {said}."
+            message = f"{shown} ties with {self._variant.play.written(other)}, {said}."
             return Finding("split_tie", message, (cards, other))
         return None
 

@@ -11,9 +11,9 @@ from testbed.model.findings import Fault
 from testbed.model.settings import PathLike, as_names
 from testbed.poker.library.given_hands import Given, Hand, HandReader, held_twice, pots_among
 from testbed.poker.library.judgement import Evaluation, Judgement
-from testbed.poker.rules.best_hand import rules_of
+from testbed.poker.rules.best_hand import MOST_PLAYING
 from testbed.poker.rules.pots import deciding_variants, shares, winners
-from testbed.poker.rules.variant import MOST_PLAYING, Variant, hand_sizes
+from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import HOLDEM
 
 if TYPE_CHECKING:
@@ -128,29 +128,26 @@ def evaluator_and_variants(
 
 def _by_the_rules(variant: Variant, hands: Sequence[bytes]) -> Ranked:
     if len(hands) <= _FEW_HANDS:
-        rules = rules_of(variant)
+        rules = variant.play
         best = [bytes(rules.best_cards(hand)) for hand in hands]
         return Ranked(variant, [*map(rules.class_of, hands)], best)
     import numpy as np
 
-    from testbed.poker.rules.oracle import oracle_for
-    from testbed.poker.rules.oracle.best_cards import best_cards
-
     sizes, classes = np.array([*map(len, hands)]), np.empty(len(hands), np.uint16)
     playing = np.empty((len(hands), MOST_PLAYING), np.uint8)
-    for size in hand_sizes(variant):
+    for size in variant.play.hand_sizes:
         alike = np.flatnonzero(sizes == size)
         for start in range(0, len(alike), _HANDS_AT_ONCE):
             some = alike[start : start + _HANDS_AT_ONCE]
             rows = np.frombuffer(b"".join([hands[n] for n in some.tolist()]), np.uint8)
-            classes[some] = found = oracle_for(variant).classes(rows.reshape(-1, size))
-            playing[some] = best_cards(variant, rows.reshape(-1, size), found, ord(_NO_CARD))
+            classes[some] = found = variant.oracle.classes(rows.reshape(-1, size))
+            playing[some] = variant.oracle.best_cards(rows.reshape(-1, size), found, ord(_NO_CARD))
     best = [row.rstrip(_NO_CARD) for row in playing.view(f"V{MOST_PLAYING}")[:, 0].tolist()]
     return Ranked(variant, classes.tolist(), best)
 
 
 def _judgements(hands: Sequence[Hand], ranked: Ranked) -> list[Judgement]:
-    strengths = rules_of(ranked.variant).strengths
+    strengths = ranked.variant.play.strengths
     return [
         Judgement((*hand.cards,), strengths[each].rank, each, (*best,), strengths[each].category)
         for hand, each, best in zip(hands, ranked.classes, ranked.best, strict=True)

@@ -11,7 +11,7 @@ from testbed.model.cards import DECK, Card, card_name, checked_cards
 from testbed.poker.library.evaluate import evaluate_checked
 from testbed.poker.rules.hands import Hands, card_sets
 from testbed.poker.rules.pots import deciding_variants, shares, winners
-from testbed.poker.rules.variant import Variant, board_sizes, hand_sizes, in_deck, is_like_omaha
+from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import HOLDEM
 from testbed.util.errors import InputError
 from testbed.util.files import located
@@ -85,9 +85,9 @@ def _are_dealt_from_one_deck(variant: Variant, holes: NDArray[Any], boards: NDAr
 
 
 def _require_one_deck(variant: Variant, holes: list[list[Card]], board: list[Card]) -> None:
-    holders = dict.fromkeys(in_deck(variant, checked_cards(board)), "the board")
+    holders = dict.fromkeys(variant.in_deck(checked_cards(board)), "the board")
     for player, hole in enumerate(holes):
-        for card in in_deck(variant, checked_cards(hole)):
+        for card in variant.in_deck(checked_cards(hole)):
             if card in holders:
                 raise InputError(f"{holders[card]} and player {player} both hold {card_name(card)}")
             holders[card] = f"player {player}"
@@ -99,12 +99,12 @@ def _as_tables(
     """If either array has a row for each table, both get one. Neither is copied."""
     axes, hole_cards = ["N", "players"], [variant.hole_cards]
     if boards is None:
-        holes = _as_cards(holes, "holes", axes, sorted({*hole_cards, *hand_sizes(variant)}))
-        if is_like_omaha(variant) or holes.shape[-1] not in hand_sizes(variant):
+        holes = _as_cards(holes, "holes", axes, sorted({*hole_cards, *variant.play.hand_sizes}))
+        if variant.play.board_is_apart or holes.shape[-1] not in variant.play.hand_sizes:
             raise InputError(f"a showdown of {variant.name} needs boards")
         boards = np.empty(0, dtype=np.uint8)
     else:
-        boards = _as_cards(boards, "boards", ["N"], board_sizes(variant))
+        boards = _as_cards(boards, "boards", ["N"], variant.board_sizes)
         holes = _as_cards(holes, "holes", axes, hole_cards)
     if not holes.shape[-2]:
         raise InputError("a table must have a player")

@@ -1,39 +1,59 @@
 """A hand's best cards, strength and class, in plain Python. The oracle is tested on this."""
 
-from collections.abc import Iterator, Sequence
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations, combinations_with_replacement
+from typing import TypeAlias
 
-from testbed.model.cards import Card, face_of, suit_of
+from testbed.model.cards import DECK, FACES, Card, face_of, suit_of
 from testbed.poker.rules.ranking import NO_LOW, Strength
-from testbed.poker.rules.variant import Faces, Variant, board_and_hole
 from testbed.util.errors import InputError, exception_at
 
+Faces: TypeAlias = tuple[int, ...]
+#: Some of a hand's cards, by their places in the hand, from 0.
+Places: TypeAlias = tuple[int, ...]
 
-class Rules:
-    """What follows from a variant's data, in plain Python. `rules_of` makes one."""
+#: In no variant do more cards play.
+MOST_PLAYING = 5
 
-    def __init__(self, variant: Variant) -> None:
-        self._variant, self._ranking = variant, cache(self._checked_ranking)
 
+@dataclass(frozen=True)
+class Rules(ABC):
+    """The fields are those of a `Variant`. A subclass says which of a hand's cards may play."""
+
+    name: str
+    cards: int
+    hole_cards: int
+    faces: range
+    ranking: Callable[[Faces, bool], Strength]
+
+    @abstractmethod
     def choices(self, cards: Sequence[Card]) -> Iterator[tuple[Card, ...]]:
         """Every set of a hand's cards that may play."""
-        match self._variant.plays:
-            case "any five":
-                yield from combinations(cards, 5)
-            case "two hole cards":
-                board, hole = board_and_hole(self._variant, cards)
-                for three, two in product(combinations(board, 3), combinations(hole, 2)):
-                    yield three + two
-            case "different faces and suits":
-                for size in range(1, len(cards) + 1):
-                    for some in combinations(cards, size):
-                        if len({*map(face_of, some)}) == len({*map(suit_of, some)}) == size:
-                            yield some
+
+    def playable_faces(self) -> Iterable[Faces]:
+        """The sorted faces of every set of cards that may play."""
+        return (five for five in combinations_with_replacement(self.faces, 5) if five[0] != five[4])
+
+    @cached_property
+    def deck(self) -> tuple[Card, ...]:
+        return tuple(card for card in DECK if face_of(card) in self.faces)
+
+    @property
+    def board_size(self) -> int:
+        return self.cards - self.hole_cards
+
+    def choice_places(self, size: int) -> list[Places]:
+        """Every choice that any hand of `size` cards has."""
+        # This hand has no face twice, and no suit twice in any four neighbouring cards.
+        example = [place * (len(FACES) + 1) % len(DECK) for place in range(size)]
+        return [tuple(map(example.index, choice)) for choice in self.choices(example)]
 
     def strength(self, playing: Sequence[Card]) -> Strength:
         suited = len(playing) == 5 and len({*map(suit_of, playing)}) == 1
-        return self._ranking(tuple(sorted(map(face_of, playing))), suited)
+        return self._cached_ranking(tuple(sorted(map(face_of, playing))), suited)
 
     def best_strength(self, cards: Sequence[Card]) -> Strength:
         return max(map(self.strength, self.choices(cards)), key=lambda strength: strength.order)
@@ -56,11 +76,11 @@ class Rules:
         by_order = {NO_LOW.order: NO_LOW}
         for strength in (*self.unsuited.values(), *self.suited.values()):
             if strength.order and by_order.get(strength.order, strength).rank != strength.rank:
-                raise InputError(f"in {self._variant.name}, hands that tie have different ranks")
+                raise InputError(f"in {self.name}, hands that tie have different ranks")
             by_order[strength.order] = strength
-        if self._variant.cards > 5 and self.suited_may_be_weaker:
+        if self.cards > 5 and any(s.order < self.unsuited[f].order for f, s in self.suited.items()):
             raise InputError(
-                f"in {self._variant.name}, suited cards may be weaker than the same faces "
+                f"in {self.name}, suited cards may be weaker than the same faces "
                 "unsuited. Only a variant of five cards can have such a ranking"
             )
         return tuple(by_order[order] for order in sorted(by_order))
@@ -72,28 +92,27 @@ class Rules:
     @cached_property
     def unsuited(self) -> dict[Faces, Strength]:
         """The strength of all faces that may play, when they are not five of one suit."""
-        faces = self._variant.faces
-        if self._variant.plays == "different faces and suits":
-            every = [some for size in range(1, 5) for some in combinations(faces, size)]
-        else:
-            every = [five for five in combinations_with_replacement(faces, 5) if five[0] != five[4]]
-        return {some: self._ranking(some, False) for some in every}
+        return {faces: self._checked_ranking(faces, False) for faces in self.playable_faces()}
 
     @cached_property
     def suited(self) -> dict[Faces, Strength]:
-        variant = self._variant
-        if variant.plays == "different faces and suits":
-            return {}
-        return {five: self._ranking(five, True) for five in combinations(variant.faces, 5)}
+        """The strength of every five cards of one suit, if they may play."""
+        fives = (five for five in combinations(self.faces, 5) if five in self.unsuited)
+        return {five: self._checked_ranking(five, True) for five in fives}
 
     @cached_property
-    def suited_may_be_weaker(self) -> bool:
-        return any(each.order < self.unsuited[five].order for five, each in self.suited.items())
+    def flushes(self) -> dict[Faces, Strength]:
+        """The part of `suited` in which the suit makes a difference."""
+        return {five: each for five, each in self.suited.items() if each != self.unsuited[five]}
+
+    @cached_property
+    def _cached_ranking(self) -> Callable[[Faces, bool], Strength]:
+        return cache(self._checked_ranking)
 
     def _checked_ranking(self, faces: Faces, suited: bool) -> Strength:
-        """The ranking may be another package's."""
+        """The ranking may come from another package, so its mistakes get a clear error."""
         try:
-            strength = self._variant.ranking(faces, suited)
+            strength = self.ranking(faces, suited)
         except Exception as error:
             problem = f"raised {exception_at(error)}"
         else:
@@ -102,9 +121,4 @@ class Rules:
             ):
                 return strength if strength.order else NO_LOW._replace(name=strength.category)
             problem = f"must return a Strength with those faces, not {strength!r:.80}"
-        raise InputError(f"for the faces {faces}, the ranking of {self._variant.name} {problem}")
-
-
-@cache
-def rules_of(variant: Variant) -> Rules:
-    return Rules(variant)
+        raise InputError(f"for the faces {faces}, the ranking of {self.name} {problem}")

@@ -7,9 +7,8 @@ from numpy.typing import NDArray
 
 from testbed.model.cards import face_of
 from testbed.poker.rules.hands import Hands, combinations_of
-from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
+from testbed.poker.rules.variant import Variant
 
-_MOST_PLAYERS = 9
 DECKS_AT_ONCE = 1 << 14  # they stay in cache
 
 
@@ -36,34 +35,24 @@ def deal_opponents(variant: Variant, rng: np.random.Generator, count: int) -> Ha
 
 def second_players_places(variant: Variant) -> list[int]:
     """In a row of one player's hand and then a second player's hole cards."""
-    return [*range(board_size(variant)), *range(variant.cards, variant.cards + variant.hole_cards)]
+    return [*range(variant.board_size), *range(variant.cards, variant.cards + variant.hole_cards)]
 
 
 # A table is a row of: the number of players, the board, and the hole cards of each seat.
 
 
-def seats(variant: Variant) -> int:
-    """Nine, or as many as the deck has cards for."""
-    return min(_MOST_PLAYERS, (len(variant.deck) - board_size(variant)) // variant.hole_cards)
-
-
 def deal_tables(variant: Variant, rng: np.random.Generator, count: int) -> Hands:
     """With from two players to as many as there are seats, equally often."""
-    players = rng.permutation(2 + np.arange(count) % (seats(variant) - 1))
-    cards = deal(variant, rng, count, board_size(variant) + variant.hole_cards * seats(variant))
+    players = rng.permutation(2 + np.arange(count) % (variant.seats - 1))
+    cards = deal(variant, rng, count, variant.board_size + variant.hole_cards * variant.seats)
     return np.insert(cards, 0, players, axis=1)
 
 
 def hands_of_tables(variant: Variant, tables: Hands) -> Hands:
-    table, seat = np.nonzero(np.arange(seats(variant)) < tables[:, :1])
-    boards, holes = np.hsplit(tables[:, 1:], [board_size(variant)])
-    by_seat = holes.reshape(-1, seats(variant), variant.hole_cards)
+    table, seat = np.nonzero(np.arange(variant.seats) < tables[:, :1])
+    boards, holes = np.hsplit(tables[:, 1:], [variant.board_size])
+    by_seat = holes.reshape(-1, variant.seats, variant.hole_cards)
     return np.hstack([boards[table], by_seat[table, seat]])
-
-
-def tail_size(variant: Variant) -> int:
-    """When hands share their first cards (the head), this many are added to each (the tail)."""
-    return variant.hole_cards if is_like_omaha(variant) else 3
 
 
 # A head is a hand's first cards, as rising places in `deck_by_face`. It stands for every hand that

@@ -4,6 +4,7 @@ A face is a number from 0, the two, to 12, the ace. `suited` says that the cards
 """
 
 from enum import IntEnum
+from functools import cache
 from typing import NamedTuple
 
 from testbed.model.cards import FACE_NAMES
@@ -43,6 +44,7 @@ class Strength(NamedTuple):
         return self.name or rank_name(self.rank)
 
 
+@cache
 def rank_name(rank: int) -> str:
     return Rank(rank).name.lower().replace("_", " ")
 

@@ -1,25 +1,24 @@
 """A poker variant as data: what is dealt, which of the cards may play, and how those are ranked."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import KW_ONLY, dataclass, field
-from functools import cached_property
-from math import comb
+from functools import cache
+from importlib import import_module
 from operator import attrgetter
-from typing import Literal, TypeAlias, get_args
+from pkgutil import iter_modules
 
-from testbed.model.cards import DECK, FACE_NAMES, FACES, SUITS, Card, card_name, face_of
+from testbed.model.cards import FACE_NAMES, FACES, Card, card_name, face_of
 from testbed.model.settings import ALL_VARIANTS
+from testbed.poker.rules import plays as ways_to_play
+from testbed.poker.rules.best_hand import Faces
+from testbed.poker.rules.oracle import Oracle
+from testbed.poker.rules.play import Play
 from testbed.poker.rules.ranking import Strength
 from testbed.util.errors import InputError
 
-Plays: TypeAlias = Literal["any five", "two hole cards", "different faces and suits"]
-Faces: TypeAlias = tuple[int, ...]
-
-#: Where exactly two hole cards play, the board has from FLOP cards up to FULL_BOARD.
-FLOP, FULL_BOARD = 3, 5
-#: In no variant do more cards play.
-MOST_PLAYING = 5
+_MOST_PLAYERS = 9
+_WAYS_TO_PLAY = [each.name.replace("_", " ") for each in iter_modules(ways_to_play.__path__)]
 
 
 @dataclass(frozen=True)
@@ -50,30 +49,65 @@ class Variant:
     _: KW_ONLY
     faces: range = range(len(FACES))
     hole_cards: int = 2
-    plays: Plays = "any five"
+    plays: str = "any five"
     summary: str = field(default="", repr=False)
 
     def __post_init__(self) -> None:
         if problem := self._problem():
             raise InputError(f"the variant {self.name!r}: {problem}")
 
-    @cached_property
+    @property
+    def play(self) -> Play:
+        """All that depends on which cards may play. Equal variants share it, and its oracle."""
+        return _play_of(self)
+
+    @property
+    def oracle(self) -> Oracle:
+        return self.play.oracle
+
+    @property
     def deck(self) -> tuple[Card, ...]:
-        return tuple(card for card in DECK if face_of(card) in self.faces)
+        return self.play.deck
 
     @property
     def hand_count(self) -> int:
         """How many different hands can be dealt."""
-        deck = len(self.deck)
-        if self.plays == "two hole cards":
-            return comb(deck, FULL_BOARD) * comb(deck - FULL_BOARD, self.hole_cards)
-        return comb(deck, self.cards)
+        return self.play.hand_count
+
+    @property
+    def board_size(self) -> int:
+        return self.cards - self.hole_cards
+
+    @property
+    def seats(self) -> int:
+        """At a table: nine, or as many as the deck has cards for."""
+        return min(_MOST_PLAYERS, (len(self.deck) - self.board_size) // self.hole_cards)
+
+    @property
+    def board_sizes(self) -> range:
+        """How many cards a board may have when it is judged. Raises InputError if there is none."""
+        if not self.board_size:
+            raise InputError(f"{self.name} has no board")
+        return range(max(1, self.play.hand_sizes[0] - self.hole_cards), self.board_size + 1)
+
+    def has_the_rules_of(self, other: "Variant") -> bool:
+        """Whether they differ at most in the size of the board, as `six` does from `holdem`."""
+        rules = attrgetter("ranking", "faces", "hole_cards", "plays")
+        return bool(rules(self) == rules(other))
+
+    def in_deck(self, cards: tuple[Card, ...]) -> tuple[Card, ...]:
+        """The same cards. Raises InputError if the deck lacks one."""
+        if outside := [card for card in cards if face_of(card) not in self.faces]:
+            lowest, highest = (FACE_NAMES[self.faces[end]] for end in (0, -1))
+            deck = f"the deck of {self.name}, which runs from the {lowest} to the {highest}"
+            raise InputError(f"{card_name(outside[0])} is not in {deck}")
+        return cards
 
     def _problem(self) -> str:
         if not re.fullmatch(r"[a-z][a-z0-9-]{0,31}", self.name) or self.name == ALL_VARIANTS:
             return "a name is a small letter and then up to 31 small letters, digits or hyphens"
-        if self.plays not in get_args(Plays):
-            return f"plays must be one of {', '.join(map(repr, get_args(Plays)))}"
+        if self.plays not in _WAYS_TO_PLAY:
+            return f"plays must be one of {', '.join(map(repr, _WAYS_TO_PLAY))}"
         faces = self.faces
         if not isinstance(faces, range) or faces.step != 1 or faces.start < 0 or faces.stop > 13:
             return "faces must be a range within 0..12, such as range(4, 13)"
@@ -81,54 +115,11 @@ class Variant:
             return "the deck must have at least five faces"
         if not 1 <= self.hole_cards <= self.cards:
             return f"hole_cards must be from 1 to {self.cards}"
-        match self.plays:
-            case "any five" if not 5 <= self.cards <= 7:
-                return "to play any five, a hand must have 5 to 7 cards"
-            case "two hole cards" if not 2 <= self.hole_cards == self.cards - FULL_BOARD <= 6:
-                return "to play two hole cards, a hand must be a board of 5 and 2 to 6 hole cards"
-            case "different faces and suits" if not self.cards == self.hole_cards == len(SUITS):
-                return "to play different faces and suits, cards and hole_cards must both be 4"
-        return ""
+        return self.play.problem()
 
 
-def board_size(variant: Variant) -> int:
-    return variant.cards - variant.hole_cards
-
-
-def board_and_hole(
-    variant: Variant, cards: Sequence[Card]
-) -> tuple[Sequence[Card], Sequence[Card]]:
-    return cards[: -variant.hole_cards], cards[-variant.hole_cards :]
-
-
-def is_like_omaha(variant: Variant) -> bool:
-    """Whether it matters which of a hand's cards are the board."""
-    return variant.plays == "two hole cards"
-
-
-def hand_sizes(variant: Variant) -> range:
-    """How many cards a hand may have when it is judged, which may be before all are dealt."""
-    fewest = FLOP + variant.hole_cards if is_like_omaha(variant) else min(5, variant.cards)
-    return range(fewest, variant.cards + 1)
-
-
-def board_sizes(variant: Variant) -> range:
-    """The same for its board. Raises InputError if the variant has none."""
-    if not board_size(variant):
-        raise InputError(f"{variant.name} has no board")
-    return range(max(1, hand_sizes(variant)[0] - variant.hole_cards), board_size(variant) + 1)
-
-
-def has_the_rules_of(one: Variant, other: Variant) -> bool:
-    """Whether they differ at most in the size of the board, as `six` does from `holdem`."""
-    rules = attrgetter("ranking", "faces", "hole_cards", "plays")
-    return bool(rules(one) == rules(other))
-
-
-def in_deck(variant: Variant, cards: tuple[Card, ...]) -> tuple[Card, ...]:
-    """The same cards. Raises InputError if the variant's deck lacks one."""
-    if outside := [card for card in cards if face_of(card) not in variant.faces]:
-        lowest, highest = (FACE_NAMES[variant.faces[end]] for end in (0, -1))
-        deck = f"the deck of {variant.name}, which runs from the {lowest} to the {highest}"
-        raise InputError(f"{card_name(outside[0])} is not in {deck}")
-    return cards
+@cache
+def _play_of(variant: Variant) -> Play:
+    module = import_module(f"{ways_to_play.__name__}.{variant.plays.replace(' ', '_')}")
+    kind: type[Play] = getattr(module, variant.plays.title().replace(" ", ""))
+    return kind(variant.name, variant.cards, variant.hole_cards, variant.faces, variant.ranking)

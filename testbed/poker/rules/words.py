@@ -2,12 +2,10 @@
 
 from collections.abc import Sequence
 
-from testbed.model.cards import FACE_NAMES, FACES, Card, format_cards
-from testbed.poker.rules.best_hand import rules_of
+from testbed.model.cards import FACE_NAMES, FACES, Card
 from testbed.poker.rules.ranking import ACE, Rank, Strength, rank_name
-from testbed.poker.rules.variant import Variant, board_and_hole, is_like_omaha
+from testbed.poker.rules.variant import Variant
 
-_NUMBERS = ("no", "one", "two", "three", "four", "five", "six")
 _TAKE_AN_ARTICLE = ("straight", "flush", "full house", "hand")  # how such categories end
 
 
@@ -41,18 +39,10 @@ def with_faces(words: str, strength: Strength) -> str:
     return f"{words}, {faces_of(strength)}" if strength.faces else words
 
 
-def written(variant: Variant, cards: Sequence[Card]) -> str:
-    """A hand's cards. Where it matters which are the board, they are `HOLE on BOARD`."""
-    if not is_like_omaha(variant):
-        return format_cards(cards)
-    board, hole = board_and_hole(variant, cards)
-    return f"{format_cards(hole)} on {format_cards(board)}"
-
-
 def described(variant: Variant, cards: Sequence[Card]) -> str:
     """`Ks Kd 9h 7c 4d 3s 2h (pair, K-K-9-7-4)`."""
-    strength = rules_of(variant).best_strength(cards)
-    return f"{written(variant, cards)} ({with_faces(title(strength), strength)})"
+    strength = variant.play.best_strength(cards)
+    return f"{variant.play.written(cards)} ({with_faces(title(strength), strength)})"
 
 
 def why_it_wins(winner: Strength, loser: Strength) -> str:
@@ -61,16 +51,6 @@ def why_it_wins(winner: Strength, loser: Strength) -> str:
             if ours != theirs:
                 return f"its {FACE_NAMES[ours]} beats the other's {FACE_NAMES[theirs]}"
     return f"{a_category(winner.category)} beats {a_category(loser.category)}"
-
-
-def hole_cards_used(variant: Variant, count: int) -> str:
-    """`uses one hole card, and Omaha needs exactly two`."""
-    game = "Omaha" if variant.name.startswith("omaha") else variant.name
-    return f"uses {hole_cards(count)}, and {game} needs exactly two"
-
-
-def hole_cards(count: int) -> str:
-    return f"{_NUMBERS[count]} hole card{'' if count == 1 else 's'}"
 
 
 def the_rules(variant: Variant) -> str:

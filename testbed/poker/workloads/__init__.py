@@ -11,9 +11,8 @@ from testbed.model.findings import Fault, Finding
 from testbed.model.suite import Task, Workload
 from testbed.poker.evaluators.adapter import Adapter
 from testbed.poker.evaluators.loops import CallLoop, Loop, Loops
-from testbed.poker.rules.dealing import seats
 from testbed.poker.rules.hands import Hands
-from testbed.poker.rules.variant import Variant, board_size, is_like_omaha
+from testbed.poker.rules.variant import Variant
 from testbed.poker.workloads import inputs
 from testbed.poker.workloads.checksums import total_value, wrong_call
 from testbed.poker.workloads.inputs import Draw, Sample
@@ -98,12 +97,12 @@ def workloads_of(variant: Variant) -> dict[str, PokerWorkload]:
         "latency": (_DEALT_HANDS // 4, inputs.random_hands, attrgetter("latency")),
         "call": (_PREBUILT_HANDS, inputs.random_hands, attrgetter("call")),
     }
-    if is_like_omaha(variant):  # its loops cannot keep a board apart from the hole cards
+    if variant.play.board_is_apart:  # its loops cannot keep a board apart from the hole cards
         del table["enumerate"]
-    if not board_size(variant):
+    if not variant.board_size:
         del table["showdown"]
     describe = partial(Workload, item="hand", smallest=256)
-    words = {name: [text.format(seats=seats(variant)) for text in _WORDS[name]] for name in table}
+    words = {name: [text.format(seats=variant.seats) for text in _WORDS[name]] for name in table}
     return {
         name: PokerWorkload(describe(name, size, *words[name]), sample, loop)
         for name, (size, sample, loop) in table.items()

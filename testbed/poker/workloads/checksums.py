@@ -14,7 +14,6 @@ from testbed.poker.evaluators.adapter import Adapter
 from testbed.poker.evaluators.function import FunctionAdapter
 from testbed.poker.evaluators.loops import CallLoop
 from testbed.poker.rules.hands import Indexes
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.workloads.inputs import Sample
 
 
@@ -29,7 +28,7 @@ def wrong_call(loop: CallLoop, adapter: Adapter, seed: int) -> tuple[tuple[Card,
     assert isinstance(adapter, FunctionAdapter)
     given = adapter.understood(loop.calls, loop.returned)
     hands = loop.calls.reshape(len(given), -1, adapter.variant.cards)
-    first, *second = (oracle_for(adapter.variant).classes(each) for each in hands.swapaxes(0, 1))
+    first, *second = (adapter.variant.oracle.classes(each) for each in hands.swapaxes(0, 1))
     if adapter.comparator:
         right = np.sign(first.astype(int) - second[0]) * (-1 if adapter.lower_wins else 1)
     else:

@@ -6,9 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from testbed.poker.rules import dealing
-from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.hands import Hands
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variant import Variant
 from testbed.util.run_cache import once_per_run
 
@@ -39,7 +37,7 @@ class Sample(NamedTuple):
 
     @classmethod
     def of(cls, variant: Variant, rows: Hands, hands: Hands) -> Self:
-        per_class = np.bincount(oracle_for(variant).classes(hands))
+        per_class = np.bincount(variant.oracle.classes(hands))
         return cls(rows, per_class, int(hands.sum(dtype=np.int64)))
 
     @property
@@ -69,8 +67,8 @@ def heads(draw: Draw, head_size: int) -> Sample:
     if draw.hands < variant.hand_count:
         rows = dealing.sample_heads(variant, draw.generator(), head_size, draw.hands)
         return Sample.of(variant, rows, dealing.hands_of_heads(variant, rows))
-    per_class = np.zeros(len(rules_of(variant).strengths), dtype=np.int64)
-    for _, classes in oracle_for(variant).every_hand():
+    per_class = np.zeros(len(variant.play.strengths), dtype=np.int64)
+    for _, classes in variant.oracle.every_hand():
         per_class += np.bincount(classes, minlength=len(per_class))
     hands_per_card = variant.hand_count * variant.cards // len(variant.deck)
     card_total = hands_per_card * sum(variant.deck)

@@ -15,10 +15,8 @@ from testbed.poker.checks import quick
 from testbed.poker.checks.competing_hands import every_two_categories
 from testbed.poker.checks.quick import QuickCheck
 from testbed.poker.checks.random_hands import Budget
-from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import face_combinations
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import ACE, FIVE
 from testbed.poker.rules.variants import variant_named
 
@@ -44,13 +42,13 @@ def most_of_a_suit(cards):
 
 
 def rank(variant, classes):
-    return oracle_for(variant).rank_of_class[classes]
+    return variant.oracle.rank_of_class[classes]
 
 
 def of_each_choice(variant, hands):
     """The class of every five cards that may play: a row for each choice, a column for a hand."""
-    choices = rules_of(variant).choices(range(variant.cards))
-    return np.array([oracle_for(variant).classes_when_playing(hands[:, five]) for five in choices])
+    choices = variant.play.choices(range(variant.cards))
+    return np.array([variant.oracle.classes_when_playing(hands[:, five]) for five in choices])
 
 
 def wrong_where(applies, instead):
@@ -85,7 +83,7 @@ def takes_the_lowest(wanted, by=lambda strength: strength.faces[0]):
 
     def instead(variant, hands):
         classes = of_each_choice(variant, hands).astype(np.int64)
-        place = np.array([by(each) if each.faces else 0 for each in rules_of(variant).strengths])
+        place = np.array([by(each) if each.faces else 0 for each in variant.play.strengths])
         score = (classes - 10_000 * place[classes]) - 10**9 * (rank(variant, classes) != wanted)
         return np.take_along_axis(classes, score.argmax(axis=0)[None], axis=0)[0]
 
@@ -111,7 +109,7 @@ def plays_the_board(wanted):
     """It thinks that nothing can improve on a board of this rank."""
 
     def of_board(variant, hands):
-        return oracle_for(variant).classes_when_playing(hands[:, :5])
+        return variant.oracle.classes_when_playing(hands[:, :5])
 
     return wrong_where(lambda v, hands, _: rank(v, of_board(v, hands)) == wanted, of_board)
 
@@ -339,14 +337,14 @@ def both_have(wanted, tied=None):
 
 
 def board_is(wanted):
-    return lambda v, first, _: rank(v, oracle_for(v).classes_when_playing(first[:, :5])) == wanted
+    return lambda v, first, _: rank(v, v.oracle.classes_when_playing(first[:, :5])) == wanted
 
 
 def agree_on(count, wanted):
     """The two hands have this rank, and the same first `count` faces."""
 
     def applies(variant, first, second):
-        table = np.array([(*each.faces, *[0] * 5)[:count] for each in rules_of(variant).strengths])
+        table = np.array([(*each.faces, *[0] * 5)[:count] for each in variant.play.strengths])
         alike = (table[right(variant, first)] == table[right(variant, second)]).all(axis=1)
         return alike & both_have(wanted)(variant, first, second)
 
@@ -444,7 +442,7 @@ def test_a_right_comparator_passes(name):
 
 def categories_that_meet(variant, hands):
     """Each two categories that two choices in one hand have, without tying."""
-    classes, category = of_each_choice(variant, hands), oracle_for(variant).category_of_class
+    classes, category = of_each_choice(variant, hands), variant.oracle.category_of_class
     found = np.zeros((category.max() + 1,) * 2, dtype=bool)
     for choice in classes:
         worse, better = np.broadcast_arrays(choice, classes)
@@ -457,7 +455,9 @@ def every_hand_that_differs_in_its_choices(variant):
     rows = []
     for suited in (0, *range(5, variant.cards + 1)):
         rest = (
-            face_combinations(variant, variant.cards - suited) if suited < variant.cards else [[]]
+            face_combinations(variant.faces, variant.cards - suited)
+            if suited < variant.cards
+            else [[]]
         )
         suits = np.arange(variant.cards - suited) % 4 + bool(suited)
         others = (rest + 13 * suits).astype(int).tolist()
@@ -479,7 +479,7 @@ def test_the_chosen_hands_have_each_two_categories_that_can_meet(name):
 def test_in_omaha_any_two_categories_can_meet_and_do(name):
     variant = variant_named(name)
     chosen = every_two_categories(variant, np.random.default_rng(1))
-    categories = np.unique(oracle_for(variant).category_of_class, return_counts=True)
+    categories = np.unique(variant.oracle.category_of_class, return_counts=True)
     classes_in = dict(zip(*categories, strict=True))
     if name != "omaha-low":
         del classes_in[0]  # every hand qualifies

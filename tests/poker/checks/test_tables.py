@@ -8,7 +8,6 @@ from hypothesis import strategies as st
 from support import c_evaluator, c_mask, check_one, only_finding, python_evaluator, slow
 from testbed.poker.evaluators.batch_hooks import tables_of_hands
 from testbed.poker.rules import dealing
-from testbed.poker.rules.variant import board_size
 from testbed.poker.rules.variants import BUILT_IN
 
 # A right hook, into which a test puts one mistake.
@@ -148,13 +147,13 @@ def test_python_hooks_are_held_to_it_too(seats, words):
 
 
 @given(
-    variant=st.sampled_from([variant for variant in BUILT_IN if board_size(variant)]),
+    variant=st.sampled_from([variant for variant in BUILT_IN if variant.board_size]),
     runs=st.lists(st.integers(1, 30), min_size=1, max_size=8),
 )
 def test_hands_that_share_a_board_share_as_few_tables_as_they_can(variant, runs):
     hands = dealing.deal(variant, np.random.default_rng(runs), sum(runs))
-    hands[:, : board_size(variant)] = range(board_size(variant))
-    hands[:, board_size(variant) - 1] = np.repeat(range(len(runs)), runs)
+    hands[:, : variant.board_size] = range(variant.board_size)
+    hands[:, variant.board_size - 1] = np.repeat(range(len(runs)), runs)
     tables = tables_of_hands(variant, hands)
     assert np.array_equal(dealing.hands_of_tables(variant, tables), hands)
-    assert len(tables) == sum(-(-run // dealing.seats(variant)) for run in runs)
+    assert len(tables) == sum(-(-run // variant.seats) for run in runs)

@@ -14,8 +14,6 @@ from testbed.poker import Rank, Strength, high_hand
 from testbed.poker.checks.exhaustive import check_shard
 from testbed.poker.checks.quick import QuickCheck
 from testbed.poker.rules import ranking
-from testbed.poker.rules.best_hand import rules_of
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import ACE, NINE, NO_LOW
 from testbed.poker.rules.variants import variant_named
 
@@ -45,7 +43,7 @@ def chooses(allowed, only_for=None):
     """Omaha, where `allowed(hole)` says which hole cards, by their places from 0, may play."""
 
     def values(variant, hands):
-        oracle, best = oracle_for(variant), np.zeros(len(hands), dtype=np.int64)
+        oracle, best = variant.oracle, np.zeros(len(hands), dtype=np.int64)
         for five in combinations(range(variant.cards), 5):
             if allowed([place - 5 for place in five if place >= 5]):
                 classes = oracle.classes_when_playing(hands[:, five])
@@ -100,7 +98,7 @@ def aces_are_the_worst_pair(strength, faces, suited):
 
 def badugi_by(choose):
     def values(variant, hands):
-        rules = rules_of(variant)
+        rules = variant.play
         return np.array(
             [rules.class_of_order[rules.strength(choose(h)).order] for h in hands.tolist()]
         )
@@ -256,7 +254,7 @@ def test_a_mistake_about_hole_cards_does_not_hide_another():
 
 def test_only_the_whole_exhaustive_check_is_sure_to_meet_one_deal_in_one_order_of_suits():
     variant, shard = variant_named("omaha"), 70_001
-    deal = next(oracle_for(variant).every_hand(shard, oracle_for(variant).shards))[0][5]
+    deal = next(variant.oracle.every_hand(shard, variant.oracle.shards))[0][5]
     deal = (deal + 13) % 52
 
     def values(variant, hands):

@@ -13,9 +13,7 @@ from testbed.poker.eval.read import HandFile
 from testbed.poker.library.given_hands import HandReader
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.pots import deciding_variants
-from testbed.poker.rules.variant import board_size, hand_sizes
 from testbed.poker.rules.variants import BUILT_IN, HI_LO, HOLDEM
-from testbed.poker.rules.words import written
 
 ROYAL, BOAT = "As Ks Qs Js Ts", "9h 9d 9c 2s 2d"
 GAMES = [*(variant.name for variant in BUILT_IN), HI_LO]
@@ -238,11 +236,13 @@ def assert_reads_what_it_prints(*arguments, options=()):
 def test_it_reads_what_it_prints(game):
     variant, rng = deciding_variants(game)[0], np.random.default_rng(1)
     hands = [
-        written(variant, hand) for n in hand_sizes(variant) for hand in deal(variant, rng, 4, n)
+        variant.play.written(hand)
+        for n in variant.play.hand_sizes
+        for hand in deal(variant, rng, 4, n)
     ]
     cards, size = rng.permutation(variant.deck).tolist(), variant.hole_cards
-    board = cards[3 * size :][: board_size(variant)]
-    players = [written(variant, board + cards[n * size :][:size]) for n in range(3)]
+    board = cards[3 * size :][: variant.board_size]
+    players = [variant.play.written(board + cards[n * size :][:size]) for n in range(3)]
     for some in (hands[:1], players + hands):
         assert_reads_what_it_prints(*some, options=[f"--variant={game}"])
 
@@ -321,7 +321,7 @@ def test_a_long_file_is_judged_as_a_few_hands_are(game, monkeypatch):
         variant.deck[: len(variant.deck) // 2],
         sorted(variant.deck, key=lambda c: c % 13)[:20],
     ]
-    sizes = rng.choice(hand_sizes(variant), 150)
+    sizes = rng.choice(variant.play.hand_sizes, 150)
     hands = [rng.choice(decks[n % 3], size, replace=False) for n, size in enumerate(sizes)]
     expected = [judge(hand, variant=game)[0].to_json() for hand in hands]
     monkeypatch.setattr("testbed.poker.library.judge._FEW_HANDS", 10)

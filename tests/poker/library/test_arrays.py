@@ -7,7 +7,6 @@ from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.library import evaluate as arrays
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import combinations_of
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variants import HOLDEM
 
 HANDS = deal(HOLDEM, np.random.default_rng(5), 40_000)
@@ -30,11 +29,11 @@ def test_known_hands():
 @pytest.mark.parametrize("size", [5, 6, 7])
 def test_every_class(size):
     hands = combinations_of(range(52), 5) if size == 5 else quick_hands(HOLDEM, 1)[0][:, :size]
-    assert (evaluate(hands) == oracle_for(HOLDEM).classes(hands)).all()
+    assert (evaluate(hands) == HOLDEM.oracle.classes(hands)).all()
 
 
 def test_any_dtype_and_layout():
-    expected = oracle_for(HOLDEM).classes(HANDS)
+    expected = HOLDEM.oracle.classes(HANDS)
     unaligned = np.frombuffer(b"\0" + HANDS.astype("i8").tobytes(), "i8", offset=1).reshape(-1, 7)
     layouts = [HANDS.astype(kind) for kind in ("i1", "u2", ">i2", "i4", ">u4", "i8", "u8")]
     layouts += [unaligned, np.asfortranarray(HANDS), HANDS[:, ::-1], np.repeat(HANDS, 2, 0)[::2]]

@@ -15,10 +15,8 @@ from testbed import InputError, format_cards, parse_cards
 from testbed.poker import Strength, Variant, high_hand, judge, pot_shares
 from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.library import evaluate as arrays
-from testbed.poker.rules.best_hand import rules_of
-from testbed.poker.rules.dealing import deal, seats
+from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.pots import deciding_variants
-from testbed.poker.rules.variant import board_size
 from testbed.poker.rules.variants import BUILT_IN, HI_LO, HOLDEM, variant_named
 
 GAMES = [*(variant.name for variant in BUILT_IN), HI_LO]
@@ -28,11 +26,11 @@ PUBLIC_HANDS = list(csv.DictReader((DATA / "variant-hands.csv").read_text().spli
 def tables(game, count, players, seed=1):
     """Half are dealt from few faces, so that ties and lows are common."""
     variant, rng = deciding_variants(game)[0], np.random.default_rng(seed)
-    size = board_size(variant) + players * variant.hole_cards
+    size = variant.board_size + players * variant.hole_cards
     low_first = sorted(variant.deck, key=lambda card: (card + 1) % 13)
     decks = [low_first, low_first[: max(size, 24)]]
     cards = np.array([rng.choice(decks[n % 2], size, replace=False) for n in range(count)])
-    boards, holes = np.hsplit(cards, [board_size(variant)])
+    boards, holes = np.hsplit(cards, [variant.board_size])
     return holes.reshape(count, players, -1), boards
 
 
@@ -50,12 +48,12 @@ def dealt_out(halves):
 @pytest.mark.parametrize("game", GAMES)
 def test_tables_and_arrays_agree_with_a_plain_count(game):
     variants, seen = deciding_variants(game), set()
-    for players in (1, 2, 3, seats(variants[0])):
+    for players in (1, 2, 3, variants[0].seats):
         holes, boards = tables(game, 24, players)
         has_board = bool(boards.size)
         found = pot_shares(holes, boards if has_board else None, variant=game)
         for hole, board, row in zip(holes.tolist(), boards.tolist(), found, strict=True):
-            halves = [[rules_of(v).best_strength(board + h).order for h in hole] for v in variants]
+            halves = [[v.play.best_strength(board + h).order for h in hole] for v in variants]
             expected = dealt_out(halves)
             judged = judge(*hole, board=board if has_board else None, variant=game)
             assert [each.share for each in judged] == list(map(float, expected))
@@ -204,7 +202,7 @@ def test_the_best_cards_of_a_ranking_in_which_different_faces_tie():
 
     variant = Variant("coarse", 6, only_the_rank, faces=range(6, 13))
     hands = deal(variant, np.random.default_rng(1), 600)
-    rules = rules_of(variant)
+    rules = variant.play
     for hand, judged in zip(hands.tolist(), judge(hands, variant=variant), strict=True):
         assert set(judged.best) <= set(hand)
         assert rules.class_of(judged.best) == rules.class_of(hand) == judged.hand_class

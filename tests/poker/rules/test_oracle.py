@@ -8,13 +8,11 @@ import pytest
 from support import TRICKY
 from testbed import parse_cards
 from testbed.poker.checks.quick_hands import quick_hands
-from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import card_sets, combinations_of
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.variants import HOLDEM
 
-RULES, ORACLE = rules_of(HOLDEM), oracle_for(HOLDEM)
+RULES, ORACLE = HOLDEM.play, HOLDEM.oracle
 
 # From high card up to the straight flush.
 CLASSES = [1277, 2860, 858, 858, 10, 1277, 156, 156, 10]

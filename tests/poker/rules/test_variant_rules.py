@@ -11,13 +11,10 @@ from support import DATA, slow
 from testbed import InputError, format_cards, parse_cards
 from testbed.poker import Rank, Strength, Variant, evaluate, high_hand, judge
 from testbed.poker.checks.quick_hands import quick_hands
-from testbed.poker.rules.best_hand import rules_of
 from testbed.poker.rules.dealing import deal
+from testbed.poker.rules.fixed_hole_cards import boards_up_to_renaming, renamed, renamings_of
 from testbed.poker.rules.hands import card_sets, face_combinations
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import deuce_to_seven_low
-from testbed.poker.rules.suit_renaming import boards_up_to_renaming, renamed, renamings_of
-from testbed.poker.rules.variant import hand_sizes
 from testbed.poker.rules.variants import BUILT_IN, OMAHA, variant_named
 
 NAMES = [variant.name for variant in BUILT_IN]
@@ -66,13 +63,13 @@ POKERKIT = {
 
 
 def best_first(variant, per_class):
-    counts = np.bincount(oracle_for(variant).category_of_class, per_class)
+    counts = np.bincount(variant.oracle.category_of_class, per_class)
     return counts.astype(np.int64)[::-1].tolist()
 
 
 def hands_per_class(variant):
-    size = len(rules_of(variant).strengths)
-    return sum(np.bincount(c, minlength=size) for _, c in oracle_for(variant).every_hand())
+    size = len(variant.play.strengths)
+    return sum(np.bincount(c, minlength=size) for _, c in variant.oracle.every_hand())
 
 
 def deals_per_class(variant, flushes_count=True):
@@ -84,19 +81,19 @@ def deals_per_class(variant, flushes_count=True):
         (spades, others)
         for count in range(5)
         for spades in combinations(range(13), count)
-        for others in (face_combinations(variant, 4 - count).tolist() if count < 4 else [[]])
+        for others in (face_combinations(variant.faces, 4 - count).tolist() if count < 4 else [[]])
     ]
     # A hole card is a face, plus 13 if it is a spade. The oracle values each two such cards.
     codes = np.array([[*(13 + face for face in spades), *others] for spades, others in holes])
     pairs = [26 * first + second for first, second in combinations(codes.T, 2)]
     cards = np.array([[a + 26 * (a > 12), b + 13 + 13 * (b > 12)] for a, b in np.ndindex(26, 26)])
-    pair_oracle = oracle_for(Variant("pairs", 7, variant.ranking, plays="two hole cards"))
+    pair_oracle = Variant("pairs", 7, variant.ranking, plays="two hole cards").oracle
     earlier_copies = np.tril(codes[:, :, None] == codes[:, None, :], -1).sum(axis=2)
     orders = (earlier_copies + 1).prod(axis=1)
     choices = np.ascontiguousarray((4 * codes + earlier_copies).T)
 
     boards = {}
-    for board in boards_up_to_renaming(variant).tolist():
+    for board in boards_up_to_renaming(variant.deck).tolist():
         suits = [card // 13 for card in board]
         long_suit = max(range(4), key=suits.count)
         has_flush = flushes_count and suits.count(long_suit) >= 3
@@ -106,7 +103,7 @@ def deals_per_class(variant, flushes_count=True):
         key = tuple(sorted(kind))
         boards[key] = boards.get(key, 0) + len(renamings_of(board))
 
-    total = np.zeros(len(rules_of(variant).strengths))
+    total = np.zeros(len(variant.play.strengths))
     for kind, count in boards.items():
         left = np.array([3] * 13 + [1] * 13) - np.bincount(kind, minlength=26)
         ways = (left[:, None] - np.arange(4.0)).clip(0).take(choices).prod(axis=0) / orders
@@ -121,7 +118,7 @@ def deals_per_class(variant, flushes_count=True):
 def test_the_quick_check_has_a_real_hand_of_every_class_that_can_be_dealt(name):
     variant = variant_named(name)
     hands, classes = quick_hands(variant, 1)
-    sizes = len(rules_of(variant).strengths) - 1, len({*classes.tolist()} - {0}), variant.hand_count
+    sizes = len(variant.play.strengths) - 1, len({*classes.tolist()} - {0}), variant.hand_count
     assert sizes == SIZES[name]
     assert (np.bitwise_count(card_sets(hands)) == variant.cards).all()
     assert np.isin(hands, variant.deck).all()
@@ -137,7 +134,7 @@ def test_the_hands_in_each_category(name):
 
 def test_deuce_seven_has_the_counts_of_five_but_for_the_wheels():
     variant = variant_named("deuce-seven")
-    by_rank = np.bincount(oracle_for(variant).rank_of_class, hands_per_class(variant))[:0:-1]
+    by_rank = np.bincount(variant.oracle.rank_of_class, hands_per_class(variant))[:0:-1]
     assert (by_rank - COUNTS["five"]).tolist() == [-4, 0, 0, 4, -1020, 0, 0, 0, 1020]
 
 
@@ -158,17 +155,17 @@ def test_the_boards_of_the_exhaustive_check_are_every_board_once():
     variant = Variant("small", 9, high_hand, faces=range(7, 13), hole_cards=4, plays=OMAHA.plays)
     boards = [
         card_sets(each)[0]
-        for board in boards_up_to_renaming(variant)
+        for board in boards_up_to_renaming(variant.deck)
         for each in renamed(board[None], renamings_of(board.tolist()))
     ]
     assert len(boards) == len(set(boards)) == comb(24, 5)
-    assert oracle_for(OMAHA).shards == 134_459
+    assert OMAHA.oracle.shards == 134_459
 
 
 @pytest.mark.parametrize("name", ["omaha", "omaha-low", slow("omaha5")])
 def test_a_shard_of_omaha_is_every_hole_on_its_board(name):
     variant, seen = variant_named(name), []
-    oracle = oracle_for(variant)
+    oracle = variant.oracle
     for hands, classes in oracle.every_hand(70_001, oracle.shards):
         assert (oracle.classes(hands) == classes).all()
         seen.append(card_sets(hands))
@@ -181,10 +178,10 @@ def test_a_shard_of_omaha_is_every_hole_on_its_board(name):
 def test_the_oracle_says_what_the_rules_say_at_every_size(name):
     variant, rng = variant_named(name), np.random.default_rng(3)
     chosen = rng.choice(quick_hands(variant, 1)[0], 300)
-    for size in hand_sizes(variant):
+    for size in variant.play.hand_sizes:
         hands = np.vstack([chosen[:, -size:], deal(variant, rng, 100, size)])
-        by_the_rules = list(map(rules_of(variant).class_of, hands.tolist()))
-        assert oracle_for(variant).classes(hands).tolist() == by_the_rules
+        by_the_rules = list(map(variant.play.class_of, hands.tolist()))
+        assert variant.oracle.classes(hands).tolist() == by_the_rules
         assert evaluate(hands.astype(np.int64), variant=name).tolist() == by_the_rules
 
 

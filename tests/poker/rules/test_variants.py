@@ -7,11 +7,9 @@ import pytest
 
 from support import verified
 from testbed import Settings
-from testbed.loading.entrants import select
-from testbed.poker.rules.best_hand import rules_of
+from testbed.loading.selection import select
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import card_sets
-from testbed.poker.rules.oracle import oracle_for
 from testbed.poker.rules.ranking import high_hand
 from testbed.poker.rules.variant import Variant
 from testbed.util.run_cache import one_run
@@ -20,11 +18,11 @@ SMALL_DECK = Variant("nine-up", 7, high_hand, faces=range(7, 13))
 
 
 def test_a_small_deck_has_every_hand_once_in_its_true_class():
-    blocks = [(h.copy(), c) for n in range(3) for h, c in oracle_for(SMALL_DECK).every_hand(n, 3)]
+    blocks = [(h.copy(), c) for n in range(3) for h, c in SMALL_DECK.oracle.every_hand(n, 3)]
     hands, classes = (np.concatenate(part) for part in zip(*blocks, strict=True))
     every = np.array(list(combinations(SMALL_DECK.deck, 7)), dtype=np.uint8)
     assert sorted(card_sets(hands)) == sorted(card_sets(every))
-    by_the_rules = [rules_of(SMALL_DECK).class_of(h) for h in hands[::401].tolist()]
+    by_the_rules = [SMALL_DECK.play.class_of(h) for h in hands[::401].tolist()]
     assert classes[::401].tolist() == by_the_rules
     assert set(deal(SMALL_DECK, np.random.default_rng(1), 100).flat) == set(SMALL_DECK.deck)
 

@@ -1,24 +1,85 @@
-"""The oracle for hands of five to seven cards, of which any five may play.
+"""Of five to seven cards, any five may play, as in hold'em."""
 
-Without a flush only the faces matter, and with one only the faces of the flush suit, so two small
-tables cover every hand. A hand of more than five cards is worth the best of the hands that are one
-card shorter.
-"""
+from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
+from itertools import combinations, combinations_with_replacement
 from math import comb
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
+from testbed.model.cards import DECK, SUITS, Card, face_of, suit_of
+from testbed.poker.rules.best_hand import Rules
+from testbed.poker.rules.hands import (
+    NEXT_SUIT,
+    Classes,
+    Hands,
+    Indexes,
+    as_rows,
+    combinations_of,
+    face_combinations,
+    suit_patterns,
+)
+from testbed.poker.rules.lazy_numpy import Array, np
+from testbed.poker.rules.oracle import BLOCK, Oracle
+from testbed.poker.rules.play import Misreading, Play
+from testbed.poker.rules.plays.two_hole_cards import TwoHoleCards
+from testbed.poker.rules.ranking import Rank
 
-from testbed.model.cards import DECK, SUITS, face_of, suit_of
-from testbed.poker.rules.hands import Classes, Hands, Indexes, combinations_of, suit_patterns
-from testbed.poker.rules.oracle.base import Oracle
-from testbed.poker.rules.variant import Variant
 
-_BLOCK = 1 << 16
+class AnyFive(Play):
+    def choices(self, cards: Sequence[Card]) -> Iterator[tuple[Card, ...]]:
+        return combinations(cards, 5)
+
+    def problem(self) -> str:
+        return "" if 5 <= self.cards <= 7 else "to play any five, a hand must have 5 to 7 cards"
+
+    @cached_property
+    def oracle(self) -> Oracle:
+        return _Oracle(self)
+
+    def misreadings(self) -> Iterator[Misreading]:
+        both_play = TwoHoleCards(self.name, self.cards, self.hole_cards, self.faces, self.ranking)
+        if not both_play.problem():
+            words = f"is wrong for {self.name}: it always plays both hole cards."
+            advice = "If it is meant for Omaha, use --variant omaha."
+            yield Misreading(both_play, range(self.cards), f"{words} {advice}")
+
+    def chosen_hands(self, rng: np.random.Generator) -> list[Array]:
+        kinds = (_every_combination_of_faces, _every_flush, _straight_flushes)
+        return [kind(self, rng) for kind in kinds]
+
+
+def _every_combination_of_faces(play: Play, rng: np.random.Generator) -> Array:
+    """Suits go round in turn, so equal faces get different ones and no suit gets five."""
+    faces = face_combinations(play.faces, play.cards)
+    orders = rng.permuted(np.tile(np.arange(len(SUITS)), (len(faces), 1)), axis=1)
+    faces += NEXT_SUIT * orders[:, np.arange(play.cards) % len(SUITS)]
+    return faces
+
+
+def _every_flush(play: Play, rng: np.random.Generator) -> Array:
+    """Every five or more faces in each suit, filled up at random from the other suits."""
+    other_suits, parts = play.deck[len(play.faces) :], []
+    for length in range(5, play.cards + 1):
+        faces = as_rows(combinations(play.faces, length), length)
+        for suit in range(len(SUITS)):
+            others = rng.permuted(np.tile(other_suits, (len(faces), 1)), axis=1)
+            hands = np.hstack([faces, others[:, : play.cards - length]])
+            parts.append((hands + NEXT_SUIT * suit) % len(DECK))
+    return np.vstack(parts)
+
+
+def _straight_flushes(play: Play, rng: np.random.Generator) -> Array:
+    """Each with all choices of further faces in other suits, which may make a higher straight."""
+    rows = [
+        [*strength.faces, *(NEXT_SUIT * suit + face for suit, face in enumerate(more, start=1))]
+        for strength in play.strengths
+        if strength.rank == Rank.STRAIGHT_FLUSH
+        for more in combinations_with_replacement(play.faces, play.cards - 5)
+    ]
+    suits = rng.integers(len(SUITS), size=(len(rows), 1))
+    return np.asarray((as_rows(rows, play.cards) + NEXT_SUIT * suits) % len(DECK))
 
 
 class _Tails(NamedTuple):
@@ -34,10 +95,16 @@ class _Tails(NamedTuple):
     flushes: list[list[tuple[Indexes, Indexes]]]
 
 
-class AnyFiveOracle(Oracle):
-    def __init__(self, variant: Variant) -> None:
-        super().__init__(variant, most_faces=variant.cards)
-        for size in range(5, variant.cards):
+class _Oracle(Oracle):
+    """Without a flush only the faces matter, and with one only the faces of the flush suit.
+
+    So two small lookup tables cover every hand. A hand of more than five cards is worth the best of
+    the hands that are one card shorter.
+    """
+
+    def __init__(self, rules: Rules) -> None:
+        super().__init__(rules, most_faces=rules.cards)
+        for size in range(5, rules.cards):
             longer = self._with_a_spare_face(self._unsuited_class[size], size)
             self._unsuited_class[size + 1] = longer
         #: The best class within one suit, by its pattern; 0 for fewer than five cards.
@@ -52,10 +119,10 @@ class AnyFiveOracle(Oracle):
         return best
 
     def every_hand(
-        self, shard: int = 0, shards: int = 1, by_class: NDArray[Any] | None = None
-    ) -> Iterator[tuple[Hands, NDArray[Any]]]:
+        self, shard: int = 0, shards: int = 1, by_class: Array | None = None
+    ) -> Iterator[tuple[Hands, Array]]:
         """A hand is its two highest cards and a tail. What a tail contributes is found once."""
-        size, deck, tails = self._variant.cards, self._variant.deck, self._tails
+        size, deck, tails = self._rules.cards, self._rules.deck, self._tails
         labels = np.arange(len(self.rank_of_class)) if by_class is None else by_class
         for places in tails.tops[shard::shards]:
             first, second = top = [deck[place] for place in places]
@@ -63,8 +130,8 @@ class AnyFiveOracle(Oracle):
             with_both = self._with_face[size - 1][with_first, face_of(second)]
             unsuited = self._unsuited_class[size][with_both]
             unsuited_labels, count = labels[unsuited], comb(places[1], size - 2)
-            for start in range(0, count, _BLOCK):
-                block = slice(start, min(start + _BLOCK, count))
+            for start in range(0, count, BLOCK):
+                block = slice(start, min(start + BLOCK, count))
                 hands, faces = tails.hands[block], tails.faces[block]
                 hands[:, 0], hands[:, 1] = top
                 found = unsuited_labels.take(faces, mode="wrap")  # the mode only saves a check
@@ -83,7 +150,7 @@ class AnyFiveOracle(Oracle):
 
     @cached_property
     def _tails(self) -> _Tails:
-        deck, size = self._variant.deck[:-2], self._variant.cards - 2
+        deck, size = self._rules.deck[:-2], self._rules.cards - 2
 
         def with_face(numbers: Indexes, card: int, held: int) -> Indexes:
             return self._with_face[held][:, face_of(card)].take(numbers)
@@ -103,8 +170,8 @@ class AnyFiveOracle(Oracle):
 
 
 def _fold_combinations(
-    deck: Sequence[int], size: int, empty: NDArray[Any], add: Callable[..., NDArray[Any]]
-) -> NDArray[Any]:
+    deck: Sequence[int], size: int, empty: Array, add: Callable[..., Array]
+) -> Array:
     """A value for each row of `combinations_of(deck, size)`, without making those rows.
 
     `add(values, card, held)` gives the values of some hands of `held` cards after one more.
