@@ -1,10 +1,20 @@
 """Eight Off. The names in `__all__` are its public API; its modules are not."""
 
 from testbed_eightoff.board_text import format_board, parse_board
-from testbed_eightoff.deals import numbered_deal, random_deal
 from testbed_eightoff.hookspecs import Limits, Outcome
 from testbed_eightoff.refereeing import solve
-from testbed_eightoff.rules import CELLS, COLUMNS, KING, PARENT, RANK, IllegalMove, Move, Position
+from testbed_eightoff.rules import (
+    CELLS,
+    COLUMNS,
+    KING,
+    PARENT,
+    RANK,
+    IllegalMove,
+    Move,
+    Position,
+    numbered_deal,
+    random_deal,
+)
 
 __all__ = [
     "CELLS",

@@ -11,13 +11,13 @@ if TYPE_CHECKING:
 
 @hookimpl
 def testbed_commands() -> list["click.Command"]:
-    from testbed_eightoff.commands import eightoff
+    from testbed_eightoff.cli.commands import eightoff
 
     return [eightoff]
 
 
 @hookimpl
 def testbed_suite() -> Suite:
-    from testbed_eightoff.game import EightOff
+    from testbed_eightoff.suite import EightOff
 
     return EightOff()

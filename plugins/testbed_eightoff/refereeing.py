@@ -9,9 +9,8 @@ from typing import get_args
 from testbed import Settings, games
 from testbed.games import Fault, Finding, LoadedPlugin
 from testbed_eightoff.board_text import format_board, parse_board
-from testbed_eightoff.deals import numbered_deal, random_deal
 from testbed_eightoff.hookspecs import Limits, Outcome, Verdict
-from testbed_eightoff.rules import IllegalMove, Position, replay
+from testbed_eightoff.rules import IllegalMove, Position, numbered_deal, random_deal, replay
 
 HINT_SEARCHES = 200  # a hint from a short solution is seldom a detour
 

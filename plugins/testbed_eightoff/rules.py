@@ -1,4 +1,4 @@
-"""The rules of Eight Off, and the referee that replays every solution. Read `_play` first.
+"""The rules of Eight Off: the deals, and the moves. Read `_play` first.
 
 There are eight columns, eight cells and four foundations. Columns build down in suit, and only a
 king fills an empty one. A cell holds any one card. A foundation goes up in suit from the ace, and
@@ -7,11 +7,12 @@ gives nothing back. One card moves at a time.
 A move is its source and then its destination, as fc-solve writes them: `1a`, `a3`, `3h`.
 """
 
-from collections.abc import Iterable, Iterator
+import random
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from testbed import InputError
+from testbed import InputError, parse_cards
 from testbed.games import DECK, Card, card_name, face_of, suit_of
 
 Move: TypeAlias = str
@@ -29,6 +30,11 @@ PARENT = tuple(
 )
 
 Piles: TypeAlias = dict[str, list[Card]]
+
+#: Above this, programs number their deals differently.
+LAST_NUMBERED = 32_000
+
+_NEW_PACK = parse_cards(" ".join(face + suit for face in "A23456789TJQK" for suit in "cdhs"))
 
 
 class IllegalMove(InputError):
@@ -191,3 +197,30 @@ def _length_that_fits(source: list[Card], destination: list[Card]) -> int:
             return 1
         length += 1
     return length
+
+
+def numbered_deal(number: int) -> Position:
+    """Deal 1..32000, as fc-solve numbers them. So does PySolFC, which calls the last ms32000."""
+    if not 1 <= number <= LAST_NUMBERED:
+        raise InputError(f"deals are numbered 1 to {LAST_NUMBERED}, so there is no deal {number}")
+    pack, dealt, state = list(_NEW_PACK), [], number
+    while pack:
+        state = (214013 * state + 2531011) % 2**31  # the generator of Microsoft's C library
+        place = (state >> 16) % len(pack)
+        dealt.append(pack[place])
+        pack[place] = pack[-1]
+        pack.pop()
+    return _laid_out(dealt)
+
+
+def random_deal(seed: int, number: int = 1) -> Position:
+    """A seed stands for a series of independent, uniform deals. This makes one of them."""
+    # Unlike `shuffle`, `random` is promised to give the same numbers in every version of Python.
+    draw = random.Random(f"eightoff {seed} {number}").random
+    return _laid_out(sorted(DECK, key=lambda _: draw()))
+
+
+def _laid_out(cards: Sequence[Card]) -> Position:
+    """Six rows across the columns, and the last four cards in every other cell."""
+    columns = tuple([tuple(cards[column:48:8]) for column in range(8)])
+    return Position(columns, tuple([held for card in cards[48:] for held in (card, None)]))

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import lazy_loader
 
-from testbed_equity.matchup import Matchup, Tally
+from testbed_equity.rules import Matchup, Tally
 
 # `testbed --help` imports this module, so the rest loads on first use.
 if TYPE_CHECKING:

@@ -13,9 +13,8 @@ from typing import Any, NamedTuple
 
 from testbed import InputError, Settings, games
 from testbed.games import LoadedPlugin, MachineError, Unavailable
-from testbed_equity import refereeing, shards
-from testbed_equity.matchup import Matchup, Tally, margin
-from testbed_equity.variants import RULES
+from testbed_equity import refereeing
+from testbed_equity.rules import Matchup, Tally, margin
 
 MOST_TRIALS = 10**13
 #: Work that takes longer than this is sampled, or else is a long job. A shard takes about as long.
@@ -132,7 +131,9 @@ def _as_a_long_job(
         name="count" if trials is None else "sample",
         parameters={"matchups": _digest(matchups), "trials": trials},
     )
-    return Answer([shards.tally_of(sums[str(number)]) for number in range(len(matchups))], trials)
+    return Answer(
+        [refereeing.tally_of(sums[str(number)]) for number in range(len(matchups))], trials
+    )
 
 
 @contextmanager
@@ -162,7 +163,7 @@ def _caller(plugin: object) -> Callable[..., Any]:
 
 def _declined(name: str, matchup: Matchup, trials: int | None) -> Unavailable:
     work = "count" if trials is None else "sample"
-    return Unavailable(f"{name} does not {work} {refereeing.in_words(matchup)}")
+    return Unavailable(f"{name} does not {work} {matchup.in_words}")
 
 
 def _announce(seconds: float) -> None:
@@ -179,7 +180,7 @@ def _merged(total: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
             "this checkpoint was begun with the same hands in another order, which cuts the count "
             "differently. Give the ranges as they were given then, or name another checkpoint"
         )
-    sums = {n: shards.added(total[n], more[n]) for n in total.keys() & more.keys() - {"order"}}
+    sums = {n: refereeing.added(total[n], more[n]) for n in total.keys() & more.keys() - {"order"}}
     return total | more | sums
 
 
@@ -221,7 +222,7 @@ def _ask(
         if tally and trials is None:
             refereeing.require_one_pot(calculator.name, matchup, tally)
         elif tally and tally.cases != trials:
-            tally = shards.tally_of(shards.sums_of(tally, trials))
+            tally = refereeing.tally_of(refereeing.sums_of(tally, trials))
         tallies.append(tally)
     return tallies
 
@@ -242,9 +243,9 @@ def _run_shard(
         tally = refereeing.ask(calculator, matchups[number], trials, _seed_of(seed, shard))
     if tally is None:
         raise _declined(calculator.name, matchups[number], trials)
-    result: dict[str, Any] = {str(number): shards.sums_of(tally, trials)}
+    result: dict[str, Any] = {str(number): refereeing.sums_of(tally, trials)}
     # Only tuned, and only with two hole cards, sorts the hands before it cuts a count into parts.
-    is_sorted = calculator.name == "equity.tuned" and not RULES[matchups[0].variant].is_omaha
+    is_sorted = calculator.name == "equity.tuned" and not matchups[0].rules.is_omaha
     if trials is None and not is_sorted:
         order = repr([each.ranges for each in matchups])
         result["order"] = hashlib.sha256(order.encode()).hexdigest()

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from testbed import InputError
 from testbed.games import DECK, listing
-from testbed_equity.matchup import Matchup, card_set
+from testbed_equity.rules import Matchup, card_set
 
 # The problem is NP-hard, so the search has a limit: about a third of a second.
 _MOST_COMPARISONS = 5_000_000

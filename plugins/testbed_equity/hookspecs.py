@@ -6,7 +6,7 @@ never given one that cannot be dealt.
 
 from testbed import PluginInfo
 from testbed.games import hookspec
-from testbed_equity.matchup import Matchup, Tally
+from testbed_equity.rules import Matchup, Tally
 
 
 class EquityHooks:

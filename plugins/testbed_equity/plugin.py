@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 @hookimpl
 def testbed_commands() -> list["click.Command"]:
-    from testbed_equity.commands import equity
+    from testbed_equity.cli.commands import equity
 
     return [equity]
 

@@ -20,9 +20,8 @@ from testbed.games import (
     suit_of,
 )
 from testbed_equity.conflicts import require_a_deal
-from testbed_equity.matchup import FULL_BOARD, MOST_PLAYERS, Matchup, Range
-from testbed_equity.ranges import read_range
-from testbed_equity.variants import require_in_deck, rules_of
+from testbed_equity.ranges.parser import read_range
+from testbed_equity.rules import FULL_BOARD, MOST_PLAYERS, Matchup, Range, require_in_deck, rules_of
 
 #: Text, or cards by name or by number.
 Given: TypeAlias = str | Iterable[str] | Iterable[Card]

@@ -1,21 +1,22 @@
-"""Asking a calculator, and making sure that its answer has the right form."""
+"""Asking a calculator, checking the form of its answer, and adding up answers given in parts."""
 
 import math
-import shlex
+import operator
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, TypeAlias
 
-from testbed import format_cards
 from testbed.games import Fault, Finding, LoadedPlugin, doing
-from testbed_equity.matchup import Matchup, Tally, most_cases
-from testbed_equity.starting_hands import written
+from testbed_equity.rules import Matchup, Tally
 
 # For a calculator that gives no estimate: one player's hand, as plain Python would evaluate it.
 _SECONDS_FOR_A_HAND = 1e-5
 #: Some calculators work in single precision.
 ROUNDING = 1e-6
+
+#: JSON data: `cases`, and lists with a number for each player.
+Sums: TypeAlias = dict[str, Any]
 
 
 def in_process(plugin: Any) -> LoadedPlugin:
@@ -32,18 +33,18 @@ def ask(
     """The exact tally, or else a sample. None if the calculator does not offer it."""
     if not (hook := calculator.hooks.get("count" if trials is None else "sample")):
         return None
-    doing(f"{'counting' if trials is None else 'sampling'} {in_words(matchup)}")
+    doing(f"{'counting' if trials is None else 'sampling'} {matchup.in_words}")
     answer = hook(copied(matchup)) if trials is None else hook(copied(matchup), trials, seed)
     return None if answer is None else well_formed(calculator, matchup, answer)
 
 
 def ask_part(calculator: LoadedPlugin, matchup: Matchup, part: int, parts: int) -> Tally | None:
     """One part of the exact tally. The calculator must have the hook for that."""
-    doing(f"counting part {part} of {parts} of {in_words(matchup)}")
+    doing(f"counting part {part} of {parts} of {matchup.in_words}")
     if (answer := calculator.hooks["count_part"](copied(matchup), part, parts)) is None:
         return None
     if (tally := well_formed(calculator, matchup, answer)).cases is None:
-        said = f"For a part of {in_words(matchup)}, {calculator.name} does not give its cases."
+        said = f"For a part of {matchup.in_words}, {calculator.name} does not give its cases."
         raise Fault(Finding("answer", said))
     return tally
 
@@ -58,7 +59,7 @@ def well_formed(calculator: LoadedPlugin, matchup: Matchup, answer: object) -> T
     players = len(matchup.ranges)
 
     def wrong(what: str) -> Fault:
-        return Fault(Finding("answer", f"For {in_words(matchup)}, {calculator.name} gives {what}."))
+        return Fault(Finding("answer", f"For {matchup.in_words}, {calculator.name} gives {what}."))
 
     def number(value: object, name: str) -> float:
         if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
@@ -84,26 +85,43 @@ def well_formed(calculator: LoadedPlugin, matchup: Matchup, answer: object) -> T
 
 def require_one_pot(name: str, matchup: Matchup, exact: Tally) -> None:
     if abs((total := sum(exact.equities)) - 1) > ROUNDING * len(exact.equities):
-        said = f"For {in_words(matchup)}, the equities of {name} add up to {total:.6f}, and not 1."
+        said = f"For {matchup.in_words}, the equities of {name} add up to {total:.6f}, and not 1."
         raise Fault(Finding("equity", said))
 
 
 def seconds(calculator: LoadedPlugin, matchup: Matchup, trials: int | None = None) -> float:
     """About how long `ask` takes."""
     if not (hook := calculator.hooks.get("seconds")):
-        return (trials or most_cases(matchup)) * len(matchup.ranges) * _SECONDS_FOR_A_HAND
+        return (trials or matchup.most_cases) * len(matchup.ranges) * _SECONDS_FOR_A_HAND
     estimate = hook(copied(matchup), trials)
     if not isinstance(estimate, Real) or not float(estimate) >= 0:
         raise Fault(Finding("hook", f"equity_seconds must give 0 or more, not {estimate!r:.40}."))
     return float(estimate)
 
 
-def in_words(matchup: Matchup) -> str:
-    """The arguments of `testbed equity` that ask for it. A long range is cut short."""
-    words = [written(each) if len(each or ()) <= 200 else "..." for each in matchup.ranges]
-    for option, cards in (("--board", matchup.board), ("--dead", matchup.dead)):
-        if cards:
-            words += [option, format_cards(cards).replace(" ", "")]
-    if matchup.variant != Matchup.variant:
-        words += ["--variant", matchup.variant]
-    return shlex.join(words)
+def sums_of(tally: Tally, trials: int | None = None) -> Sums:
+    """A sample counts as its `trials`, even if the calculator found that it could count instead."""
+    cases = trials or tally.cases or 0
+    scale = cases / tally.cases if tally.cases and tally.cases != cases else 1
+    lists = {
+        "pots": [equity * cases for equity in tally.equities],
+        "wins": tally.wins and [wins * scale for wins in tally.wins],
+        "ties": tally.ties and [ties * scale for ties in tally.ties],
+        # The parts of a sample are independent, so the squares of their errors add up.
+        "squares": tally.margins and [(margin * cases) ** 2 for margin in tally.margins],
+    }
+    return {"cases": cases} | {name: each for name, each in lists.items() if each}
+
+
+def added(total: Sums, more: Sums) -> Sums:
+    """A list that either lacks is left out."""
+    names = [name for name in total if name in more and name != "cases"]
+    lists = {name: [*map(operator.add, total[name], more[name])] for name in names}
+    return {"cases": total["cases"] + more["cases"], **lists}
+
+
+def tally_of(sums: Sums) -> Tally:
+    cases = sums["cases"]
+    pots, wins, ties, squares = (sums.get(name, []) for name in ("pots", "wins", "ties", "squares"))
+    margins = tuple(math.sqrt(square) / cases for square in squares)
+    return Tally([pot / cases for pot in pots], cases, wins or None, ties or None, margins or None)

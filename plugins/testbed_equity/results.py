@@ -7,7 +7,6 @@ from typing import Any
 
 from testbed import InputError, Settings
 from testbed_equity.calculating import Method, calculate
-from testbed_equity.matchup import combos
 from testbed_equity.reading import Given, GivenRange, Question, read_question
 
 
@@ -85,7 +84,7 @@ def result_of(question: Question, method: Method) -> Result:
     unknown = [None] * len(matchup.ranges)
     columns = (
         question.texts,
-        combos(matchup),
+        matchup.combos,
         tally.wins or unknown,
         tally.ties or unknown,
         tally.equities,

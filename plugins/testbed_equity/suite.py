@@ -7,8 +7,7 @@ from pathlib import Path
 from testbed import Settings
 from testbed.games import CheckResult, LoadedPlugin, Suite, Task, Workload
 from testbed_equity.hookspecs import EquityHooks
-from testbed_equity.matchup import Matchup
-from testbed_equity.variants import rules_of
+from testbed_equity.rules import Matchup, rules_of
 
 
 class Equity(Suite):
@@ -31,7 +30,7 @@ class Equity(Suite):
         return workloads_of(self.variant)
 
     def check(self, solver: LoadedPlugin, settings: Settings) -> CheckResult:
-        from testbed_equity.checks import check
+        from testbed_equity.checks.check import check
 
         return check(solver, self.variant, settings)
 

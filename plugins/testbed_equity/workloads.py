@@ -18,10 +18,8 @@ from testbed_equity.checks.samples import (
     largest_variance_ratio,
     share_variances,
 )
-from testbed_equity.matchup import Matchup, Tally, combos, hands_of
 from testbed_equity.refereeing import ask, copied, in_process, seconds, well_formed
-from testbed_equity.starting_hands import by_starting_hand
-from testbed_equity.variants import RULES
+from testbed_equity.rules import RULES, Matchup, Tally, by_starting_hand
 
 _STARTING_HANDS_IN_A_RANGE = 10
 #: A calculator that expects to take longer over one matchup is not timed on such ones.
@@ -81,7 +79,7 @@ def task(calculator: LoadedPlugin, variant: str, workload: str, seed: int) -> Ta
         return None
     if workload == "ranges":  # they differ much in cost, so all entrants must get the same ones
         return Task(case, attempt, verify)
-    population = math.prod(combos(Matchup((None, None), variant=variant)))
+    population = math.prod(Matchup((None, None), variant=variant).combos)
     return Task(case, attempt, verify, population=population)
 
 
@@ -96,7 +94,7 @@ def _two_hands(variant: str, seed: str) -> Matchup:
 
 def _two_ranges(variant: str, seed: str) -> Matchup:
     rng, flop = random.Random(seed), Dealer(variant, seed).given(0, FLOP)
-    groups = list(by_starting_hand(hands_of(replace(flop, ranges=(None,)), 0)).values())
+    groups = list(by_starting_hand(replace(flop, ranges=(None,)).hands_of(0)).values())
     chosen = (rng.sample(groups, _STARTING_HANDS_IN_A_RANGE) for _ in range(2))
     return replace(flop, ranges=tuple({h: 1.0 for g in some for h in g} for some in chosen))
 

@@ -11,13 +11,13 @@ if TYPE_CHECKING:
 
 @hookimpl
 def testbed_commands() -> list["click.Command"]:
-    from testbed_gofish.commands import gofish
+    from testbed_gofish.cli.commands import gofish
 
     return [gofish]
 
 
 @hookimpl
 def testbed_suite() -> Suite:
-    from testbed_gofish.game import QuantumGoFish
+    from testbed_gofish.suite import QuantumGoFish
 
     return QuantumGoFish()

@@ -6,13 +6,11 @@ from random import Random
 
 from testbed import games
 from testbed.games import Fault, Finding, LoadedPlugin
-from testbed_gofish import display, transcripts
 from testbed_gofish.engines import flow
 from testbed_gofish.facts import MOST_PLAYERS, Engine
 from testbed_gofish.hookspecs import ROLES
 from testbed_gofish.players import random
-from testbed_gofish.record import Record, Turn
-from testbed_gofish.rules import Ask, Table, start
+from testbed_gofish.rules import Ask, Table, Turn, start
 
 RANDOM = LoadedPlugin("gofish.random", {"ask": random.gofish_ask, "answer": random.gofish_answer})
 
@@ -41,16 +39,6 @@ def engine_of(solver: LoadedPlugin, players: int) -> Engine:
     return Engine(
         hooks["begin"], hooks["observe"], hooks["bounds"], hooks.get("worlds", _uncounted)
     )
-
-
-def replay(solver: LoadedPlugin, text: str, place: str, as_json: bool) -> tuple[object, list[str]]:
-    """What `testbed gofish replay` prints, and its notes."""
-    record, notes = transcripts.parse(text, place, lambda players: engine_of(solver, players))
-    if as_json:
-        return display.in_json(record), notes
-    turns = [display.turn(record.until(n + 1)) for n in range(len(record.turns))]
-    body = "\n\n".join([*(turns or [display.hands(record)]), display.ending(record)])
-    return f"{transcripts.heading(record)}\n{body}", notes
 
 
 def ask_of(solver: LoadedPlugin, table: Table, rng: Random) -> Ask:
@@ -96,9 +84,9 @@ def seeds(game: str, players: int) -> list[str]:
 
 def in_game(kind: str, message: str, players: int, turns: Sequence[Turn]) -> Fault:
     """A finding, with a transcript of the turns that led to it."""
-    people, suits = (tuple(f"{letter}{n}" for n in range(players)) for letter in "PS")
-    record = Record(people, (), suits, tuple(turns))
-    return Fault(Finding(kind, f"{message} The game so far:\n{transcripts.as_text(record)[:-1]}"))
+    people, suits = ([f"{letter}{n}" for n in range(players)] for letter in "PS")
+    lines = [f"players: {', '.join(people)}", *(turn.in_words(people, suits) for turn in turns)]
+    return Fault(Finding(kind, "\n".join([f"{message} The game so far:", *lines])))
 
 
 def _illegal(solver: LoadedPlugin, what: str, table: Table) -> Fault:

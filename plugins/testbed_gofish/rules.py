@@ -4,6 +4,7 @@ There are as many suits as players, four cards of each, and four cards in each s
 card has a suit until play proves it. A world is one way to deal that fits all that has been said.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple, TypeAlias
 
@@ -17,6 +18,25 @@ Result: TypeAlias = Literal["all_known", "four_of_a_suit", "paradox", "repetitio
 class Ask(NamedTuple):
     target: int
     suit: int
+
+
+class Turn(NamedTuple):
+    """`yes` is None if the ask was itself a paradox, or has not been answered yet."""
+
+    asker: int
+    ask: Ask
+    yes: bool | None
+
+    @property
+    def facts(self) -> tuple[Fact, Fact]:
+        """What the ask reveals, and what its answer reveals."""
+        return Holds(self.asker, self.ask.suit), _answer(self.asker, self.ask, bool(self.yes))
+
+    def in_words(self, players: Sequence[str], suits: Sequence[str]) -> str:
+        """The turn as a line of a transcript, given the names of the players and the suits."""
+        asker, target, suit = players[self.asker], players[self.ask.target], suits[self.ask.suit]
+        answer = {True: ": yes", False: ": no", None: "?"}[self.yes]
+        return f"{asker} asks {target} for {suit}{answer}"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,7 +115,7 @@ class Table:
         return self._engine.observe(self._knowledge, Holds(self.turn, ask.suit))
 
     def _answered(self, asked: Any, ask: Ask, yes: bool) -> Any:
-        return None if asked is None else self._engine.observe(asked, answer(self.turn, ask, yes))
+        return None if asked is None else self._engine.observe(asked, _answer(self.turn, ask, yes))
 
     def _judged(self, asker: int) -> "Table":
         if all(least == most for hand in self.bounds for least, most in hand):
@@ -122,6 +142,6 @@ def start(players: int, engine: Engine) -> Table:
     return Table(hands=(FOUR,) * players, bounds=bounds, _engine=engine, _knowledge=knowledge)
 
 
-def answer(asker: int, ask: Ask, yes: bool) -> Fact:
+def _answer(asker: int, ask: Ask, yes: bool) -> Fact:
     """A yes moves one card."""
     return Gives(ask.target, ask.suit, asker) if yes else Lacks(ask.target, ask.suit)

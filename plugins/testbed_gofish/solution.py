@@ -1,9 +1,14 @@
-"""The solved game, from c_src/games/gofish.c."""
+"""The solved game, from c_src/games/gofish.c.
 
+For a game that is too large to solve, gofish_sample.c estimates the number of positions.
+"""
+
+import math
 import mmap
 from collections.abc import Callable
 from contextlib import suppress
 from functools import cache
+from random import Random
 from typing import Any, NamedTuple
 
 import testbed
@@ -18,6 +23,9 @@ SOURCE = testbed.C_SRC / "games" / "gofish.c"
 
 _POSITIONS_A_STEP = 50_000
 _LOSES = 4  # where the second half of `gofish_value.forced` starts
+
+_DRAWS_A_STEP = 20_000
+_MOST_SEEN = 20_000  # positions, after which the search for one game gives up
 
 
 class Value(NamedTuple):
@@ -83,3 +91,27 @@ def table_bytes(players: int) -> int:
 @cache
 def _library(players: int) -> tuple[Any, Any]:
     return games.load_c(SOURCE, flags=[f"-DPLAYERS={players}"])
+
+
+def estimate(
+    players: int, draws: int, seed: int, progress: Callable[[float], None] = lambda _: None
+) -> dict[str, Any]:
+    """Undecided draws count as unreachable at the interval's low end, and reached at its high."""
+    source = testbed.C_SRC / "games" / "gofish_sample.c"
+    ffi, library = games.load_c(source, flags=[f"-DPLAYERS={players}"])
+    tally, rng = ffi.new("gofish_tally *"), Random(seed)
+    for done in range(0, draws, _DRAWS_A_STEP):
+        progress(done / draws)
+        step = min(_DRAWS_A_STEP, draws - done)
+        if not library.gofish_sample(rng.getrandbits(64), step, _MOST_SEEN, tally):
+            raise games.Unavailable("there is not enough memory to sample positions")
+    least, _ = games.wilson_interval(tally.reached, draws)
+    _, most = games.wilson_interval(tally.reached + tally.undecided, draws)
+    candidates = library.gofish_candidates()
+    return {
+        "candidates": round(candidates),
+        "draws": draws,
+        "reached": tally.reached,
+        "undecided": tally.undecided,
+        "interval": [math.floor(least * candidates), math.ceil(most * candidates)],
+    }

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from testbed import Settings, format_cards, games
 from testbed.games import LoadedPlugin
-from testbed_guess import engine, proving, strategy
-from testbed_guess.engine import EVERY_GUESS, EVERY_HAND, TOTAL, Effort
+from testbed_guess import proving, strategy
 from testbed_guess.hands import Hands
 from testbed_guess.rules import Round, as_hand
+from testbed_guess.strategy import EVERY_GUESS, EVERY_HAND, TOTAL, Effort
 
 _SHARDS = 8
 
@@ -66,7 +66,7 @@ def first_moves(cards: int) -> dict[str, Any]:
     if cards <= strategy.PROVED_UP_TO:
         efforts["best"] = strategy.PROOF
     openings = {
-        solver: format_cards(engine.choose((), Hands.every(cards), effort)[0])
+        solver: format_cards(strategy.choose((), Hands.every(cards), effort)[0])
         for solver, effort in efforts.items()
     }
     return {"lower_bound": strategy.lower_bound(cards), "openings": openings, "replies": {}}
@@ -75,18 +75,18 @@ def first_moves(cards: int) -> dict[str, Any]:
 def reply(first: Round, hands: Hands) -> tuple[str, int]:
     """With the total that it and the solver's later guesses take."""
     efforts = _PLANS[hands.size].reply, strategy.LOOK_AHEAD[hands.size]
-    guess, total = engine.choose([first], hands, *efforts)
+    guess, total = strategy.choose([first], hands, *efforts)
     return format_cards(guess), total
 
 
 def _openings(cards: int) -> list[str]:
     effort = Effort(TOTAL, climbers=EVERY_GUESS, width=_PLANS[cards].openings)
-    return list(map(format_cards, engine.shortlist((), Hands.every(cards), effort)))
+    return list(map(format_cards, strategy.shortlist((), Hands.every(cards), effort)))
 
 
 def _trial(opening: str) -> int:
     effort = _PLANS[len(as_hand(opening))].trial._replace(largest_set=EVERY_HAND)
-    return sum(engine.choose([first], hands, effort)[1] for first, hands in _parts(opening))
+    return sum(strategy.choose([first], hands, effort)[1] for first, hands in _parts(opening))
 
 
 def _replies(opening: str, shard: int) -> list[tuple[str, str, int]]:

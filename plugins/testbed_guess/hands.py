@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from testbed.games import DECK, Card, face_of, suit_of
-from testbed_guess.limits import require_playable
-from testbed_guess.rules import Feedback, Hand, as_hand
+from testbed_guess.rules import Feedback, Hand, as_hand, require_playable
 
 _ONE_SUIT = (1 << 13) - 1
 _IN_EVERY_SUIT = sum(1 << 13 * suit for suit in range(4))

@@ -11,13 +11,13 @@ if TYPE_CHECKING:
 
 @hookimpl
 def testbed_commands() -> list["click.Command"]:
-    from testbed_guess.commands import guess
+    from testbed_guess.cli.commands import guess
 
     return [guess]
 
 
 @hookimpl
 def testbed_suite() -> Suite:
-    from testbed_guess.game import GuessMyCards
+    from testbed_guess.suite import GuessMyCards
 
     return GuessMyCards()

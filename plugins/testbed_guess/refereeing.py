@@ -8,9 +8,17 @@ from sys import maxsize
 from testbed import InputError, Settings, format_cards, games
 from testbed.games import Card, Fault, Finding, LoadedPlugin
 from testbed_guess.hands import Hands
-from testbed_guess.limits import MOST_CARDS, MOST_ROUNDS, require_playable
 from testbed_guess.randomness import ADVICE, seed_solver
-from testbed_guess.rules import Hand, Round, Rounds, as_hand, feedback
+from testbed_guess.rules import (
+    MOST_CARDS,
+    MOST_ROUNDS,
+    Hand,
+    Round,
+    Rounds,
+    as_hand,
+    feedback,
+    require_playable,
+)
 
 #: Stored checkpoints count these shards, so neither their number nor their order can change.
 FEEDBACK_SHARDS = 64

@@ -13,6 +13,14 @@ from testbed.games import Card, checked_cards, counted, face_of, suit_of
 
 Hand: TypeAlias = tuple[Card, ...]
 
+#: Seven cards make 133,784,560 hands: a gigabyte to hold, and many seconds a move.
+MOST_CARDS = 6
+#: A game that lasts longer counts as one that never ends.
+MOST_ROUNDS = 100
+#: For the score of a solver that plays at random: by default, and the fewest whose mean is near
+#: enough to a normal distribution for its interval to hold.
+SAMPLED_GAMES, FEWEST_SAMPLED_GAMES = 10_000, 100
+
 
 class Feedback(NamedTuple):
     """How many of the hand's cards are each of these, in relation to the guess."""
@@ -65,3 +73,9 @@ def as_hand(given: str | Iterable[Card], size: int | None = None) -> Hand:
         wanted = counted(size, "card")
         raise InputError(f"a guess must have {wanted}, as the hand does, not {format_cards(cards)}")
     return tuple(sorted(cards, key=lambda card: (face_of(card), card)))
+
+
+def require_playable(cards: int) -> int:
+    if not 1 <= cards <= MOST_CARDS:
+        raise InputError(f"solvers play 1 to {MOST_CARDS} cards, not {cards}")
+    return cards

@@ -1,28 +1,32 @@
-"""A solver's guesses over all answers, as a long job."""
+"""A solver's score, as a long job: its guesses over every answer.
+
+If the solver plays at random, the score is estimated from a sample of independent games.
+"""
 
 import json
 import random
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from math import comb
+from math import comb, sqrt
 from pathlib import Path
+from statistics import NormalDist
 from typing import Any
 
 from testbed import InputError, Settings, games
 from testbed.games import DECK, Fault, Finding, LoadedPlugin, Shards
-from testbed_guess import book, sampling
+from testbed_guess import strategy
 from testbed_guess.hands import mask_of
-from testbed_guess.limits import SAMPLED_GAMES
-from testbed_guess.randomness import ADVICE, unless_random
+from testbed_guess.randomness import ADVICE, seed_solver, unless_random
 from testbed_guess.refereeing import (
     FEEDBACK_SHARDS,
     next_guess,
+    play,
     play_twice,
     walk_feedbacks,
     walk_range,
 )
-from testbed_guess.rules import Hand, as_hand
+from testbed_guess.rules import SAMPLED_GAMES, Hand, as_hand
 
 #: By the number of cards. Above three, one feedback may have too many answers for one shard.
 _ANSWERS_A_SHARD = {4: 2_000, 5: 20_000, 6: 20_000}
@@ -33,16 +37,19 @@ _SEEDS_FOR_THE_OPENING = 20
 #: The kind of finding by which a shard stops an exact score. It is never shown.
 _RANDOM = "plays_at_random"
 
+_SAMPLED_JOB = "sampled score"
+_GAMES_A_SHARD = {1: 500, 2: 500, 3: 200, 4: 50, 5: 10, 6: 5}  # by the number of cards
+_Z_FOR_95_PERCENT = NormalDist().inv_cdf(0.975)
+
 
 def score(
     solver: str, cards: int, settings: Settings, sample: int = SAMPLED_GAMES
 ) -> dict[str, Any]:
     """Exact, or for a solver that plays at random, an estimate from `sample` games."""
-    bound = book.lower_bound(cards)
+    bound = strategy.recorded_bound(cards)
     if (found := _tally(solver, cards, settings)) is None:
-        estimate = sampling.estimate(solver, cards, sample, settings)
-        return estimate | {"lower_bound": bound, "optimal": False}
-    tally = sampling.in_order(found)
+        return estimate(solver, cards, sample, settings) | {"lower_bound": bound, "optimal": False}
+    tally = _in_order(found)
     answers, total = sum(tally.values()), sum(taken * count for taken, count in tally.items())
     return {
         "answers": answers,
@@ -57,7 +64,7 @@ def score(
 
 def _tally(solver: str, cards: int, settings: Settings) -> dict[str, int] | None:
     """How many answers take each number of guesses, or None if the solver plays at random."""
-    if isinstance(job := _saved(settings).get("job"), dict) and job.get("name") == sampling.JOB:
+    if isinstance(job := _saved(settings).get("job"), dict) and job.get("name") == _SAMPLED_JOB:
         return None
     with games.connect("guess", solver, settings) as connection:
         opening = connection.call(_opening, cards, settings.seed)
@@ -142,3 +149,56 @@ def _repeatable(
     if (walked := unless_random(solver, lambda: list(walk()), seed, shard)) is None:
         raise Fault(Finding(_RANDOM, f"{solver.name} plays at random."))
     return walked
+
+
+def estimate(solver: str, cards: int, count: int, settings: Settings) -> dict[str, Any]:
+    """Each game has its own answer and seed. Games that shared the solver's guesses, as they do in
+    an exact score, would share its luck too, and the interval would be too narrow."""
+    shards = Shards(range(count), _GAMES_A_SHARD[cards])
+    found = games.map_shards(
+        "guess",
+        [solver],
+        _play_games,
+        cards,
+        shards,
+        settings.seed,
+        shards=len(shards),
+        settings=settings,
+        name=_SAMPLED_JOB,
+        parameters={"cards": cards, "games": count},
+    )
+    tally = _in_order(found)
+    mean = sum(taken * times for taken, times in tally.items()) / count
+    variance = sum((taken - mean) ** 2 * times for taken, times in tally.items()) / (count - 1)
+    # If every game took as long, rarer lengths may still exist. Allow for one game that differs.
+    reach = _Z_FOR_95_PERCENT * sqrt(max(variance, 1 / count) / count)
+    answers = comb(len(DECK), cards)
+    return {
+        "answers": answers,
+        "total": round(mean * answers),
+        "mean": mean,
+        "worst": max(tally),
+        "distribution": tally,
+        "games": count,
+        "seed": settings.seed,
+        "interval": [mean - reach, mean + reach],
+    }
+
+
+def _in_order(found: dict[str, int]) -> dict[int, int]:
+    """A tally of guesses as JSON holds it, with numbers for keys and no gaps."""
+    return {taken: found.get(str(taken), 0) for taken in range(1, max(map(int, found)) + 1)}
+
+
+def _play_games(
+    solvers: Sequence[LoadedPlugin], shard: int, cards: int, shards: Shards, seed: int
+) -> dict[str, int]:
+    (solver,) = solvers
+    found: Counter[str] = Counter()
+    for number in shards[shard]:
+        answer = as_hand(random.Random(f"answer {seed} {number}").sample(DECK, cards))
+        if number == shards[shard][0]:
+            play_twice(solver, answer, (), seed)
+        seed_solver(solver, seed, number)
+        found[str(len(play(solver, answer)))] += 1
+    return found

@@ -1,8 +1,34 @@
-"""How hard each built-in solver searches, and what the search can prove."""
+"""How the built-in solvers choose a guess: from the opening book, or by a search in C.
 
-from testbed_guess import engine
-from testbed_guess.engine import ENTROPY, EVERY_GUESS, EVERY_HAND, EXPECTED, TOTAL, Effort
-from testbed_guess.hands import Hands
+c_src/games/guess.h describes the search. `testbed guess book` writes the book, book.json.
+"""
+
+import json
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import testbed
+from testbed import games
+from testbed_guess.hands import Hands, hand_of, mask_of
+from testbed_guess.rules import Hand, Round, as_hand
+
+EXPECTED, ENTROPY, TOTAL = range(3)
+EVERY_GUESS = -1
+EVERY_HAND = 2**31 - 1
+
+
+class Effort(NamedTuple):
+    """The fields of `guess_effort`. As it comes, it takes the best-rated possible hand."""
+
+    measure: int
+    sample: int = EVERY_HAND
+    climbers: int = 0
+    width: int = 1
+    largest_set: int = 0
+    prove: bool = False
+
 
 PROVED_UP_TO = 2
 FULL_STRENGTH_UP_TO = 4
@@ -23,6 +49,25 @@ LOOK_AHEAD = {
 _SAMPLE = 6000
 
 
+def next_guess(solver: str, rounds: Sequence[Round], hands: Hands, effort: Effort) -> Hand:
+    """The book's guess for this solver if the book has one, or else the result of a search."""
+    return book_move(solver, hands.size, rounds) or choose(rounds, hands, effort)[0]
+
+
+def choose(
+    rounds: Sequence[Round], hands: Hands, effort: Effort, later: Effort | None = None
+) -> tuple[Hand, int]:
+    """A guess, and its total if the effort plays it out."""
+    choice = _call("guess_choose", rounds, hands, [effort], [later or effort])
+    return hand_of(choice.guess), choice.total
+
+
+def shortlist(rounds: Sequence[Round], hands: Hands, effort: Effort) -> list[Hand]:
+    guesses = _library()[0].new("uint64_t[]", effort.width)
+    count = _call("guess_shortlist", rounds, hands, [effort], guesses)
+    return [hand_of(mask) for mask in guesses[0:count]]
+
+
 def greedy(solver: str, cards: int) -> Effort:
     """`expected` tries the hands that remain, and `entropy` every guess, while that is quick."""
     is_full = cards <= FULL_STRENGTH_UP_TO
@@ -36,5 +81,52 @@ def lower_bound(cards: int) -> int:
     """Up to PROVED_UP_TO cards, some strategy reaches it."""
     every = Hands.every(cards)
     if cards <= PROVED_UP_TO:
-        return engine.choose((), every, PROOF)[1]
-    return engine.lower_bound(every)
+        return choose((), every, PROOF)[1]
+    return quick_bound(every)
+
+
+def quick_bound(hands: Hands) -> int:
+    """A lower bound on the total guesses for these hands, found without a search of the game."""
+    return int(_call("guess_lower_bound", (), hands))
+
+
+def book_move(solver: str, cards: int, rounds: Sequence[Round]) -> Hand | None:
+    """The book has openings, and `best`'s replies to the feedback on its own opening."""
+    page = _page(cards)
+    if not page or len(rounds) > 1:
+        return None
+    opening = as_hand(page["openings"][solver])
+    if not rounds:
+        return opening
+    guess, told = rounds[0]
+    reply = page["replies"].get(str(told)) if solver == "best" and guess == opening else None
+    return as_hand(reply) if reply else None
+
+
+def recorded_bound(cards: int) -> int | None:
+    """As proved when the book was made. Up to three cards, it is the optimum."""
+    return _page(cards).get("lower_bound")
+
+
+@cache
+def _page(cards: int) -> dict[str, Any]:
+    pages = json.loads(Path(__file__).with_name("book.json").read_text(encoding="utf-8"))
+    return dict(pages.get(str(cards), {}))
+
+
+def _call(function: str, rounds: Sequence[Round], hands: Hands, *arguments: object) -> Any:
+    if not len(hands):
+        raise testbed.InputError("no hand fits the feedback")
+    ffi, library, alive = _library()
+    masks = ffi.from_buffer("uint64_t[]", hands.masks)
+    earlier = ffi.new("uint64_t[]", [mask_of(each.guess) for each in rounds])
+    return getattr(library, function)(
+        [(masks, earlier, len(hands), len(rounds), alive)], *arguments
+    )
+
+
+@cache
+def _library() -> tuple[Any, Any, Any]:
+    ffi, library = games.load_c(testbed.C_SRC / "games" / "guess.c")
+    # Ctrl-C surfaces in the callback, where cffi would print it. The host then ends the worker.
+    return ffi, library, ffi.callback("void(void)", games.alive, onerror=lambda *_: None)

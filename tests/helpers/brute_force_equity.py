@@ -8,7 +8,7 @@ import numpy as np
 
 from testbed import parse_cards, poker
 from testbed.poker.rules.variants import OMAHA_LOW
-from testbed_equity.matchup import FULL_BOARD, Matchup, Tally
+from testbed_equity.rules import FULL_BOARD, Matchup, Tally
 
 HOLE_CARDS = {"omaha": 4, "omaha-hilo": 4, "omaha5": 5, "omaha5-hilo": 5, "omaha6": 6}
 OMAHA5_LOW = replace(OMAHA_LOW, name="omaha5-low", cards=10, hole_cards=5)

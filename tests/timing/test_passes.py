@@ -9,8 +9,8 @@ from testbed.model.plugin import LoadedPlugin
 from testbed.model.suite import Task, Workload
 from testbed.timing import measuring, planning
 from testbed.util.stopwatch import Stopwatch
-from testbed_eightoff.game import EightOff
 from testbed_eightoff.hookspecs import Outcome
+from testbed_eightoff.suite import EightOff
 
 
 def attempted(case, size, **options):

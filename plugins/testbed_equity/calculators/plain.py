@@ -13,17 +13,7 @@ from numpy.typing import NDArray
 
 import testbed
 from testbed import games, poker
-from testbed_equity.matchup import (
-    FULL_BOARD,
-    Hand,
-    Matchup,
-    Tally,
-    is_weighted,
-    live_cards,
-    margin,
-    most_cases,
-)
-from testbed_equity.variants import RULES, VARIANTS
+from testbed_equity.rules import FULL_BOARD, RULES, VARIANTS, Hand, Matchup, Tally, margin
 
 Array: TypeAlias = NDArray[Any]
 #: A hand for each player, and the product of their weights.
@@ -70,7 +60,7 @@ class Plain:
 
     @testbed.hookimpl
     def equity_seconds(self, matchup: Matchup, trials: int | None) -> float:
-        hands = (trials or most_cases(matchup)) * len(matchup.ranges)
+        hands = (trials or matchup.most_cases) * len(matchup.ranges)
         return hands * _SECONDS_FOR_A_HAND["sample" if trials else "count"]
 
     def _totals(self, matchup: Matchup, blocks: Iterable[Cases]) -> Sequence[Array]:
@@ -109,12 +99,12 @@ def _split(values: Array) -> Array:
 
 def _with_every_board(matchup: Matchup, deals: Iterator[Deal]) -> Iterator[Cases]:
     """Each deal, with each way to complete the board from the cards that the deal leaves."""
-    live, missing = np.array(live_cards(matchup), np.uint8), FULL_BOARD - len(matchup.board)
-    left = len(live) - len(matchup.ranges) * RULES[matchup.variant].hole_cards
+    live, missing = np.array(matchup.live_cards, np.uint8), FULL_BOARD - len(matchup.board)
+    left = len(live) - len(matchup.ranges) * matchup.rules.hole_cards
     places = _combinations(left, missing)
     while some := list(islice(deals, max(1, _AT_ONCE // len(places)))):
         holes = np.array([hands for hands, _ in some], np.uint8)
-        weights = np.array([w for _, w in some], float if is_weighted(matchup) else int)
+        weights = np.array([w for _, w in some], float if matchup.is_weighted else int)
         decks = _remaining(live, holes)
         for block in np.split(places, range(_AT_ONCE, len(places), _AT_ONCE)):
             rest = decks[:, block].reshape(len(some) * len(block), missing)
@@ -127,9 +117,9 @@ def _every_deal(matchup: Matchup, dealt: tuple[Hand, ...], weight: float) -> Ite
         yield dealt, weight
         return
     used, hands = set(chain(*dealt)), matchup.ranges[len(dealt)]
-    size = RULES[matchup.variant].hole_cards
+    size = matchup.rules.hole_cards
     games.alive()
-    for hand in hands or combinations(sorted(set(live_cards(matchup)) - used), size):
+    for hand in hands or combinations(sorted(set(matchup.live_cards) - used), size):
         if used.isdisjoint(hand):
             yield from _every_deal(matchup, (*dealt, hand), weight * (hands[hand] if hands else 1))
 
@@ -140,7 +130,7 @@ def _random_cases(matchup: Matchup, trials: int, rng: np.random.Generator) -> It
     Drawing again for just one of them would favour some deals. Random hands and the board then come
     from a shuffle of the cards that are left.
     """
-    live, size = np.array(live_cards(matchup), np.uint8), RULES[matchup.variant].hole_cards
+    live, size = np.array(matchup.live_cards, np.uint8), matchup.rules.hole_cards
     ranged = [player for player, hands in enumerate(matchup.ranges) if hands]
     at_random = [player for player, hands in enumerate(matchup.ranges) if not hands]
     missing, rejected = FULL_BOARD - len(matchup.board), 0

@@ -10,18 +10,8 @@ from testbed.games import Card, face_of, suit_of
 from testbed_equity.calculators import plain
 from testbed_equity.checks import mistakes
 from testbed_equity.conflicts import can_be_dealt
-from testbed_equity.matchup import (
-    FULL_BOARD,
-    MOST_PLAYERS,
-    Hand,
-    Matchup,
-    Range,
-    Tally,
-    live_cards,
-    most_cases,
-)
 from testbed_equity.reading import read_question
-from testbed_equity.variants import FACES, RULES
+from testbed_equity.rules import FACES, FULL_BOARD, MOST_PLAYERS, RULES, Hand, Matchup, Range, Tally
 
 PREFLOP, FLOP, TURN, RIVER = 0, 3, 4, 5
 #: The topic in which a sampler may be less precise than independent trials.
@@ -194,7 +184,7 @@ class Dealer:
         for dead in range(len(pack) - at_random * self._size - missing + 1):
             matchup = Matchup(ranges, board, tuple(pack[:dead]), self._variant)
             boards = comb(len(pack) - dead - at_random * self._size, missing)
-            if most_cases(matchup) <= _MOST_DEALS * min(boards, 2):
+            if matchup.most_cases <= _MOST_DEALS * min(boards, 2):
                 break
         return matchup
 
@@ -237,7 +227,7 @@ def _known(variant: str) -> Iterator[Case]:
 def undealt(matchup: Matchup) -> list[Card]:
     """The cards that are neither on the board, nor dead, nor in any hand of a range."""
     held = {card for hands in matchup.ranges for hand in hands or () for card in hand}
-    return [card for card in live_cards(matchup) if card not in held]
+    return [card for card in matchup.live_cards if card not in held]
 
 
 def counted(matchup: Matchup) -> Tally:

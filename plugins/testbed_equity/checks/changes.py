@@ -22,8 +22,7 @@ from testbed_equity.checks.cases import (
     undealt,
 )
 from testbed_equity.conflicts import can_be_dealt
-from testbed_equity.matchup import FULL_BOARD, Matchup, Range
-from testbed_equity.variants import RULES
+from testbed_equity.rules import FULL_BOARD, RULES, Matchup, Range
 
 Change: TypeAlias = Callable[[Matchup, random.Random], Matchup | None]
 

@@ -8,9 +8,17 @@ from testbed import games
 from testbed.games import Finding, LoadedPlugin
 from testbed_equity.checks.cases import FLOP, Case
 from testbed_equity.checks.explaining import Covered, explanation, fault
-from testbed_equity.matchup import Matchup, Tally, most_cases
-from testbed_equity.refereeing import ROUNDING, ask, ask_part, in_words, require_one_pot, seconds
-from testbed_equity.shards import added, sums_of, tally_of
+from testbed_equity.refereeing import (
+    ROUNDING,
+    added,
+    ask,
+    ask_part,
+    require_one_pot,
+    seconds,
+    sums_of,
+    tally_of,
+)
+from testbed_equity.rules import Matchup, Tally
 
 #: A matchup with more hands to evaluate is left out if the calculator expects it to take longer.
 _FEW_HANDS, _MOST_SECONDS = 50_000, 3.0
@@ -28,7 +36,7 @@ def check_counts(
 
     def judge(case: Case) -> None:
         matchup = case.matchup
-        is_small = most_cases(matchup) * len(matchup.ranges) <= _FEW_HANDS
+        is_small = matchup.most_cases * len(matchup.ranges) <= _FEW_HANDS
         is_quick = is_small or seconds(calculator, matchup) <= _MOST_SECONDS
         if is_quick and case.earlier:
             if is_small or _question(case.earlier) not in answers:  # a large one is asked only once
@@ -46,7 +54,7 @@ def check_counts(
         can_be_cut = "count_part" in calculator.hooks and case.mistaken is None
         if (
             can_be_cut
-            and most_cases(matchup) > 1
+            and matchup.most_cases > 1
             and seconds(calculator, matchup) <= _SECONDS_TO_CUT
         ):
             in_parts = _in_parts(calculator, case, parts=2 + len(covered.answered) % 4)
@@ -56,7 +64,7 @@ def check_counts(
 
 
 def _question(matchup: Matchup) -> str:
-    return f"the first player's equity in {in_words(matchup)}"
+    return f"the first player's equity in {matchup.in_words}"
 
 
 def require_true(name: str, case: Case, tally: Tally) -> None:

@@ -17,7 +17,6 @@ from testbed_equity.checks.changes import ASKED_AGAIN
 from testbed_equity.checks.draws import ONE_OUT
 from testbed_equity.checks.explaining import Covered, explanation, fault
 from testbed_equity.checks.samples import TOO_MUCH_IN_OVERLAP
-from testbed_equity.matchup import most_cases
 from testbed_equity.refereeing import ROUNDING, ask
 
 #: Logarithms of odds: against a false alarm at one look at one player, and against the mistake.
@@ -101,7 +100,7 @@ def _has_ranges(case: Case) -> bool:
 def _require_no_bias(name: str, case: Case, means: Sequence[float], trials: int) -> None:
     worth = trials / (TOO_MUCH_IN_OVERLAP if _has_ranges(case) else 1)  # in independent trials
     for player, (mean, true) in enumerate(zip(means, case.truth.equities, strict=False), start=1):
-        is_certain = most_cases(case.matchup) == 1 and abs(mean - true) > ROUNDING
+        is_certain = case.matchup.most_cases == 1 and abs(mean - true) > ROUNDING
         if is_certain or worth * _divergence(mean, true) > _FOR_AN_ALARM:
             what = f"{trials:,} trials by {name} give player {player} an equity of {mean:.4f}"
             tolerance = ROUNDING if is_certain else 1 / math.sqrt(trials)

@@ -13,8 +13,7 @@ from testbed.games import Card, alive, face_of
 from testbed_equity.calculators import plain
 from testbed_equity.checks import mistakes
 from testbed_equity.checks.cases import FLOP, PREFLOP, RIVER, TURN, Case, Dealer, counted, undealt
-from testbed_equity.matchup import Hand, Matchup, Range, Tally, hands_of
-from testbed_equity.variants import RULES
+from testbed_equity.rules import RULES, Hand, Matchup, Range, Tally
 
 #: The topic of the matchups that do without dead cards, and so need many more trials.
 ONE_OUT = "one out"
@@ -71,7 +70,7 @@ def _with_a_short_deck(
 
 def _with_the_out_gone(matchup: Matchup, out: Card, rng: random.Random) -> Iterator[Case]:
     yield _case("dead cards", replace(matchup, dead=(out,)), matchup)
-    size = RULES[matchup.variant].hole_cards
+    size = matchup.rules.hole_cards
     others = rng.sample([card for card in undealt(matchup) if card != out], size)
     held, not_held = (
         replace(matchup, ranges=(*matchup.ranges, {tuple(sorted(hand)): 1.0}))
@@ -147,7 +146,7 @@ def _sorted_hands(
     """A hand of middling strength, its board, and the hands that beat it and that lose to it."""
     while True:
         matchup = dealer.given(1, RIVER)
-        (given,) = hands_of(matchup, 0)
+        (given,) = matchup.hands_of(0)
         hands = dealer.hands_from(undealt(matchup), 5 * _LONG_RANGE)
         boards = np.array([matchup.board] * len(hands), np.uint8)
         shares = plain.plugin.shares(

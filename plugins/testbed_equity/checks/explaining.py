@@ -7,8 +7,6 @@ from testbed.games import Fault, Finding, counted
 from testbed_equity.calculators import plain
 from testbed_equity.checks.cases import Case
 from testbed_equity.checks.mistakes import MISTAKES
-from testbed_equity.matchup import most_cases
-from testbed_equity.refereeing import in_words
 
 _MOST_CASES_TO_EXPLAIN = 2_000_000
 
@@ -36,8 +34,8 @@ class Covered:
 
 
 def fault(kind: str, case: Case, what: str, explanation: str = "") -> Fault:
-    asked = in_words(case.matchup)
-    after = f", when asked just after {in_words(case.earlier)}" if case.earlier else ""
+    asked = case.matchup.in_words
+    after = f", when asked just after {case.earlier.in_words}" if case.earlier else ""
     message = f"For {asked}{after}, {what}.{explanation}"
     return Fault(Finding(kind, message, group=case.topic, example=asked))
 
@@ -58,8 +56,8 @@ def _mistaken_equities(case: Case) -> Iterator[tuple[str, Sequence[float]]]:
         for words, part in (("a loss", 0), ("half the pot", 0.5), ("the whole pot", 1)):
             counts = zip(truth.wins, truth.ties, strict=True)
             yield f"counting a tie as {words}", [(w + part * t) / truth.cases for w, t in counts]
-    is_small = most_cases(case.matchup) <= _MOST_CASES_TO_EXPLAIN
+    is_small = case.matchup.most_cases <= _MOST_CASES_TO_EXPLAIN
     for words, mistake in MISTAKES.items() if is_small else ():
         other = mistake(case.matchup)
-        if other != case.matchup and most_cases(other) <= _MOST_CASES_TO_EXPLAIN:
+        if other != case.matchup and other.most_cases <= _MOST_CASES_TO_EXPLAIN:
             yield words, plain.plugin.equity_count(other).equities

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import replace
 
-from testbed_equity.matchup import Matchup
+from testbed_equity.rules import Matchup
 
 
 def without_dead_cards(matchup: Matchup) -> Matchup:

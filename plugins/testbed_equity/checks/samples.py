@@ -14,9 +14,8 @@ from testbed import games
 from testbed.games import Finding, LoadedPlugin
 from testbed_equity.checks.cases import OVERLAP, Case, timed_matchups
 from testbed_equity.checks.explaining import Covered, explanation, fault
-from testbed_equity.matchup import Z_FOR_95_PERCENT, Matchup, Tally
 from testbed_equity.refereeing import ROUNDING, ask
-from testbed_equity.variants import RULES
+from testbed_equity.rules import RULES, Z_FOR_95_PERCENT, Matchup, Tally
 
 _SECONDS_FOR_A_MATCHUP = 0.2
 _FEWEST_RUNS, _MOST_RUNS = 20, 100

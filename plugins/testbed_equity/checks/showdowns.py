@@ -20,8 +20,7 @@ from testbed import format_cards, poker
 from testbed.games import Card, alive, face_of, suit_of
 from testbed_equity.calculators import plain
 from testbed_equity.checks.cases import FLOP, PREFLOP, RIVER, TURN, Case, Dealer
-from testbed_equity.matchup import FULL_BOARD, Hand, Matchup, Tally
-from testbed_equity.variants import FACES, RULES
+from testbed_equity.rules import FACES, FULL_BOARD, RULES, Hand, Matchup, Tally
 
 #: A topic, and then whatever tells this rule from the others.
 Rule: TypeAlias = tuple[Any, ...]

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import testbed
-from testbed_guess import Hands, Round, book, engine, strategy
+from testbed_guess import Hands, Round, strategy
 from testbed_guess.rules import Hand
 
 
@@ -18,4 +18,4 @@ def guess_info() -> testbed.PluginInfo:
 @testbed.hookimpl
 def guess_choose(cards: int, rounds: Sequence[Round], remaining: Hands) -> Hand:
     effort = strategy.LOOK_AHEAD[cards]
-    return book.move("best", cards, rounds) or engine.choose(rounds, remaining, effort)[0]
+    return strategy.next_guess("best", rounds, remaining, effort)

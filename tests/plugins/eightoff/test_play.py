@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 from support import cli, cli_json, refused, write
 from testbed import InputError
 from testbed.games import card_name
-from testbed_eightoff import Limits, display, format_board, numbered_deal, parse_board
+from testbed_eightoff import Limits, format_board, numbered_deal, parse_board
+from testbed_eightoff.cli import display
+from testbed_eightoff.cli.replies import parse_move
+from testbed_eightoff.cli.transcripts import Game, continued, parse_game
 from testbed_eightoff.rules import COLUMNS
-from testbed_eightoff.saved_games import Game, continued, parse_game
 from testbed_eightoff.solvers import search
-from testbed_eightoff.typed_moves import parse_move
 
 ENDING = parse_board("""
     Foundations: C-7 D-K H-J S-T

@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 from testbed_eightoff import Limits, numbered_deal, parse_board, random_deal
-from testbed_eightoff.deals import small_position
+from testbed_eightoff.checks import small_position
 from testbed_eightoff.refereeing import Puzzle, judged
 from testbed_eightoff.solvers import fcsolve, greedy, plain, search
 

@@ -10,13 +10,13 @@ from support import DATA, refused, write
 from testbed import InputError
 from testbed_eightoff import (
     Position,
-    display,
     format_board,
     numbered_deal,
     parse_board,
     random_deal,
 )
-from testbed_eightoff.solution_text import parse_solution
+from testbed_eightoff.cli import display
+from testbed_eightoff.cli.transcripts import parse_solution
 
 CLEAN = (DATA / "eightoff-deal-1.txt").read_text()
 ROWS = (DATA / "eightoff-in-rows.txt").read_text()

@@ -13,25 +13,26 @@ import pytest
 import testbed
 from support import QUICK, check_one, cli_json, kinds, verified, write
 from testbed.games import Fault, LoadedPlugin
-from testbed_equity import Tally, checks, workloads
+from testbed_equity import Tally, workloads
 from testbed_equity.calculators import plain, tuned
-from testbed_equity.checks import cases, check, counts, draws, mistakes, references, samples
-from testbed_equity.matchup import most_cases
+from testbed_equity.checks import cases, counts, draws, mistakes, samples
+from testbed_equity.checks.check import cases_for, check
 from testbed_equity.reading import read_question
-from testbed_equity.variants import VARIANTS
+from testbed_equity.rules import VARIANTS
 
+CASES_FOR = "testbed_equity.checks.check.cases_for"
 count, sample = tuned.equity_count, tuned.equity_sample
 
 
 @cache
 def kept(variant, seed, **wanted):
-    return references.cases_for(variant, seed, **wanted)
+    return cases_for(variant, seed, **wanted)
 
 
 @pytest.fixture(autouse=True)
 def cases_are_counted_once(monkeypatch):
     """The decisive ones are left to test_planted_bugs.py."""
-    monkeypatch.setattr(checks, "cases_for", lambda *a, **k: [[], *kept(*a, **k)[1:]])
+    monkeypatch.setattr(CASES_FOR, lambda *a, **k: [[], *kept(*a, **k)[1:]])
 
 
 @pytest.fixture(autouse=True)
@@ -113,8 +114,8 @@ def test_a_wrong_count_is_found_and_explained(wrong, kind, topic, words):
 def test_a_count_is_spared_the_draws_that_are_for_samplers(monkeypatch):
     """A calculator that understated its time would be stopped on a random hand of six cards."""
     sizes, every = [], list(draws.draws("omaha6", 1))
-    monkeypatch.setattr(checks, "cases_for", lambda *_, **__: [every, [], []])
-    findings("omaha6", count=lambda m: sizes.append(most_cases(m)), seconds=lambda *_: 0)
+    monkeypatch.setattr(CASES_FOR, lambda *_, **__: [every, [], []])
+    findings("omaha6", count=lambda m: sizes.append(m.most_cases), seconds=lambda *_: 0)
     assert 0 < max(sizes) < 10_000
 
 

@@ -12,11 +12,12 @@ import pytest
 import testbed
 from brute_force_equity import brute_force, matchup_of
 from support import cli, cli_json, python_evaluator, refused, write
-from testbed_equity import calculating, equity, grid, results
+from testbed_equity import calculating, equity, results
 from testbed_equity.calculators import plain, tuned
+from testbed_equity.cli import grid
 from testbed_equity.reading import read_question
-from testbed_equity.shards import added, sums_of, tally_of
-from testbed_equity.variants import RULES
+from testbed_equity.refereeing import added, sums_of, tally_of
+from testbed_equity.rules import RULES
 
 
 def column(found, name):

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from testbed.model.cards import parse_cards
 from testbed.poker import evaluate
 from testbed_equity.calculators.tuned.counting import count, seconds
-from testbed_equity.matchup import Matchup, Tally
+from testbed_equity.rules import Matchup, Tally
 
 FACES = "23456789TJQKA"
 VARIANTS = ["holdem", "short-deck", "short-deck-trips"]

@@ -7,8 +7,8 @@ from dataclasses import replace
 import pytest
 
 from brute_force_equity import HOLE_CARDS, brute_force, matchup_of
-from testbed_equity.calculators.tuned.omaha import count, seconds
-from testbed_equity.matchup import FULL_BOARD, Matchup, Tally
+from testbed_equity.calculators.tuned.counting import count, seconds
+from testbed_equity.rules import FULL_BOARD, Matchup, Tally
 
 #: Decks in which flushes, straight flushes, full houses, lows and ties are all common.
 DECKS = [

@@ -18,9 +18,7 @@ from testbed_equity.calculators import tuned
 from testbed_equity.checks import changes, decisive, draws, showdowns
 from testbed_equity.checks.counts import check_counts
 from testbed_equity.checks.explaining import Covered
-from testbed_equity.matchup import live_cards, most_cases
-from testbed_equity.starting_hands import starting_hand_of
-from testbed_equity.variants import RULES, VARIANTS
+from testbed_equity.rules import RULES, VARIANTS, starting_hand_of
 
 SEED = 1
 STRAIGHTS = (Rank.STRAIGHT, Rank.STRAIGHT_FLUSH)
@@ -87,7 +85,7 @@ class Simple:
     split_low = split
 
     def deck(self, matchup):
-        return live_cards(matchup)
+        return matchup.live_cards
 
     def deck_for_hands(self, deck):
         return deck
@@ -352,11 +350,11 @@ def drawing_from(changed):
 
 
 DEALING_BUGS = {
-    "the last card is never drawn": {"deck": lambda m: live_cards(m)[:-1]},
+    "the last card is never drawn": {"deck": lambda m: m.live_cards[:-1]},
     "a random hand lacks a card": {"deck_for_hands": lambda deck: [c for c in deck if c != 17]},
-    "one dead card is ignored": {"deck": lambda m: live_cards(replace(m, dead=m.dead[1:]))},
+    "one dead card is ignored": {"deck": lambda m: replace(m, dead=m.dead[1:]).live_cards},
     "a lone dead card is ignored": {
-        "deck": lambda m: live_cards(m if m.dead[1:] else replace(m, dead=()))
+        "deck": lambda m: (m if m.dead[1:] else replace(m, dead=())).live_cards
     },
     "the last hand is never drawn": drawing_from(lambda hands: dict(hands[:-1] or hands)),
     "a byte chooses the hand": drawing_from(lambda hands: dict(hands[:256])),
@@ -492,4 +490,4 @@ def test_without_a_bug_nothing_is_found(variant):
     for maker in (showdowns.showdowns, draws.draws, changes.changed_cases):
         assert in_samples(sampler(variant), maker, variant) == []
         assert in_counts(remembering(tuned.equity_count, repr), maker, variant) == []
-    assert all(most_cases(c.matchup) == 1 for c in cases_of(showdowns.showdowns, variant, SEED))
+    assert all(c.matchup.most_cases == 1 for c in cases_of(showdowns.showdowns, variant, SEED))

@@ -10,10 +10,9 @@ from hypothesis import strategies as st
 import testbed_equity
 from testbed import InputError, parse_cards
 from testbed_equity.conflicts import can_be_dealt
-from testbed_equity.matchup import Matchup
-from testbed_equity.ranges import read_range
+from testbed_equity.ranges.parser import read_range
 from testbed_equity.reading import read_question
-from testbed_equity.starting_hands import StartingHand, by_starting_hand, written
+from testbed_equity.rules import Matchup, StartingHand, by_starting_hand, written
 
 PAIRS = list(combinations(range(52), 2))
 

@@ -21,9 +21,9 @@ from brute_force_equity import (
 from support import slow, write
 from testbed import C_SRC, InputError
 from testbed.games import load_c
-from testbed_equity.calculators.tuned import native, sampling
+from testbed_equity.calculators.tuned import native
 from testbed_equity.calculators.tuned.sampling import sample
-from testbed_equity.matchup import Matchup
+from testbed_equity.rules import Matchup
 
 ACES, KINGS = any_two("AsAhAdAc"), any_two("KsKhKdKc")
 BROADWAY = any_two(" ".join(face + suit for face in "AKQJT" for suit in "shdc"))
@@ -222,5 +222,5 @@ def test_narrower_vectors_give_the_same_tally(flags, monkeypatch):
 
     monkeypatch.setenv("CFLAGS", f"{os.environ.get('CFLAGS', '')} {flags}")
     narrower = native.library.__wrapped__("sample", "holdem")
-    monkeypatch.setattr(sampling, "library", lambda name, variant: narrower)
+    monkeypatch.setattr(native, "library", lambda name, variant: narrower)
     assert [sample(each, 5001, seed=4) for each in matchups] == widest

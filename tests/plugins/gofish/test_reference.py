@@ -8,7 +8,7 @@ import pytest
 
 from support import QUICK, check_one, kinds, write
 from testbed.games import LoadedPlugin
-from testbed_gofish import Gives, Holds, Lacks, checking, reference
+from testbed_gofish import Gives, Holds, Lacks, checks, reference
 from testbed_gofish.engines import flow, worlds
 
 
@@ -81,8 +81,8 @@ def test_the_quick_check_catches_a_bug_of_large_tables_in_flow(right, wrong, kin
 def test_a_bug_in_the_built_in_flow_cannot_hide_in_the_referee_or_the_reference(monkeypatch):
     shift = flow._shift
     monkeypatch.setattr(flow, "_shift", lambda *move: move[1] < 4 and shift(*move))
-    monkeypatch.setitem(checking._QUICK, "engine", {4: 1, 5: 1})
+    monkeypatch.setitem(checks._QUICK, "engine", {4: 1, 5: 1})
     built_in = LoadedPlugin("flow", flow.ENGINE._asdict())
-    (finding,) = checking.check(built_in, QUICK).findings
+    (finding,) = checks.check(built_in, QUICK).findings
     assert (finding.kind, finding.count) == ("bound", 1)
     assert "P4 has" in finding.message

@@ -5,9 +5,10 @@ import pytest
 
 from support import DATA, slow
 from testbed import InputError
-from testbed_gofish import Ask, Table, display, rules, transcripts
+from testbed_gofish import Ask, Table, rules
+from testbed_gofish.cli import display, transcripts
+from testbed_gofish.cli.paradoxes import contradicted
 from testbed_gofish.engines import flow, worlds
-from testbed_gofish.paradoxes import contradicted
 from testbed_gofish.refereeing import RANDOM, play
 
 EXAMPLE = (DATA / "gofish-example.txt").read_text().splitlines()

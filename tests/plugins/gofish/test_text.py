@@ -7,9 +7,9 @@ from hypothesis import strategies as st
 from support import DATA
 from testbed import InputError
 from testbed.games import LoadedPlugin
-from testbed_gofish import names, refereeing, transcripts
+from testbed_gofish.cli import display, names, transcripts
+from testbed_gofish.cli.record import Record
 from testbed_gofish.engines import flow
-from testbed_gofish.record import Record
 from testbed_gofish.refereeing import RANDOM, play
 
 EXAMPLE = (DATA / "gofish-example.txt").read_text()
@@ -112,7 +112,7 @@ def printed(record):
     """The transcript, the log, and the output of `replay`."""
     engine = LoadedPlugin("flow", flow.ENGINE._asdict())
     text = transcripts.as_text(record)
-    replayed, _ = refereeing.replay(engine, text, "game.txt", False)
+    replayed, _ = display.replay(engine, text, "game.txt", False)
     return text, transcripts.as_text(record, numbered=True), replayed
 
 

@@ -8,7 +8,7 @@ import pytest
 from long_jobs import shards_done
 from support import cli, cli_json, refused, slow
 from testbed import InputError, Settings, parse_cards
-from testbed_guess import Hands, Round, book, engine, exact_search, feedback, proving, strategy
+from testbed_guess import Hands, Round, exact_search, feedback, proving, strategy
 from testbed_guess.rules import as_hand
 
 NO_LIMIT = 10**6
@@ -57,7 +57,7 @@ def test_an_opening_of_two_cards_agrees_with_the_solvers_own_proof():
     guess, every = as_hand("6c Tc"), Hands.every(2)
     rounds = [(Round(guess, told), part) for told, part in every.split(guess).items()]
     later = [
-        engine.choose([each], part, strategy.PROOF)[1] for each, part in rounds if not each.won
+        strategy.choose([each], part, strategy.PROOF)[1] for each, part in rounds if not each.won
     ]
     assert exact_search.least_total(guess, NO_LIMIT) == len(every) + sum(later)
 
@@ -85,8 +85,8 @@ def test_the_bound_for_three_cards_tells_its_own_proof_from_the_recorded_one():
 @pytest.mark.slow
 def test_the_search_does_not_rule_out_the_strategy_that_reaches_the_recorded_bound():
     """A search that pruned too much would rule out every opening, and so seem to prove anything."""
-    optimum = book.lower_bound(3)
-    assert exact_search.least_total(book.move("best", 3, ()), optimum + 1) == optimum
+    optimum = strategy.recorded_bound(3)
+    assert exact_search.least_total(strategy.book_move("best", 3, ()), optimum + 1) == optimum
 
 
 @pytest.mark.parametrize(("cards", "openings", "total"), [(1, 13, 180), (2, 169, 4697)])

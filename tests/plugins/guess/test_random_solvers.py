@@ -10,8 +10,8 @@ import pytest
 import testbed
 from support import check_one, cli, cli_json, kinds, refused, write
 from testbed.games import Fault, LoadedPlugin
-from testbed_guess import Hands, feedback, sampling
-from testbed_guess.game import GuessMyCards
+from testbed_guess import Hands, feedback, scoring
+from testbed_guess.suite import GuessMyCards
 
 SOLVER = """
 import random, numpy, testbed
@@ -82,9 +82,9 @@ def test_the_interval_holds_the_true_mean_as_often_as_it_says(monkeypatch):
     def in_this_process(game, solvers, function, cards, cut, seed, **_):
         return function([plugin(choice)], 0, cards, [cut.numbers], seed)
 
-    monkeypatch.setattr(sampling.games, "map_shards", in_this_process)
+    monkeypatch.setattr(scoring.games, "map_shards", in_this_process)
     truth = expected_total(frozenset(Hands.every(1))) / 52
-    found = [sampling.estimate("", 1, 100, testbed.Settings(seed=seed)) for seed in range(40)]
+    found = [scoring.estimate("", 1, 100, testbed.Settings(seed=seed)) for seed in range(40)]
     intervals = [each["interval"] for each in found]
     assert sum(low < truth < high for low, high in intervals) >= 35
     assert all(high - low < 0.8 for low, high in intervals)

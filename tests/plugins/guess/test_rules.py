@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from support import slow
 from testbed import InputError
-from testbed_guess import Hands, Round, engine, feedback
-from testbed_guess.engine import EXPECTED, Effort
+from testbed_guess import Hands, Round, feedback, strategy
+from testbed_guess.cli.replies import parse_feedback, read_line
 from testbed_guess.hands import mask_of
-from testbed_guess.reading import parse_feedback, read_line
 from testbed_guess.rules import as_hand
+from testbed_guess.strategy import EXPECTED, Effort
 
 
 def hands(size):
@@ -77,7 +77,7 @@ def test_the_c_splits_hands_as_the_rules_do(game):
     for each in rounds:
         left = left.fitting(*each)
     remainders = {hand: sum(left.part_sizes(hand) ** 2) for hand in left}
-    chosen, _ = engine.choose(rounds, left, Effort(EXPECTED))
+    chosen, _ = strategy.choose(rounds, left, Effort(EXPECTED))
     assert remainders[chosen] == min(remainders.values()) < max(remainders.values())
 
 

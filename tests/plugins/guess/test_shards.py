@@ -11,8 +11,8 @@ from support import cli, cli_json, refused, write
 from testbed import Settings
 from testbed.games import Fault, LoadedPlugin, Shards
 from testbed_guess import Hands, scoring
-from testbed_guess.limits import MOST_CARDS
 from testbed_guess.refereeing import FEEDBACK_SHARDS, walk, walk_range
+from testbed_guess.rules import MOST_CARDS
 
 #: The first release wrote it, and was stopped after 62 shards. Never regenerate it.
 RELEASED = Path(__file__).with_name("score-four-cards-format-1.json")

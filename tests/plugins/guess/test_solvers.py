@@ -10,7 +10,7 @@ import pytest
 from support import ROOT, cli_json
 from testbed import games
 from testbed.games import LoadedPlugin
-from testbed_guess import Hands, Round, book_making, engine, feedback, strategy
+from testbed_guess import Hands, Round, book_making, feedback, strategy
 from testbed_guess.refereeing import next_guess, play, remaining, walk
 from testbed_guess.rules import as_hand
 
@@ -97,14 +97,14 @@ def test_the_proof_agrees_with_a_search_that_prunes_nothing():
     assert least(tuple(singles)) == strategy.lower_bound(1)
     for guess in ("2c", "5h", "As"):
         for each, part in Hands.every(1).split(guess).items():
-            proved = engine.choose([Round(as_hand(guess), each)], part, strategy.PROOF)[1]
+            proved = strategy.choose([Round(as_hand(guess), each)], part, strategy.PROOF)[1]
             assert proved == least(tuple(part))
 
 
 @pytest.mark.parametrize("cards", [1, 2])
 def test_the_plain_bound_is_below_the_optimum(cards):
-    assert 2 * len(Hands.every(cards)) < engine.lower_bound(Hands.every(cards))
-    assert engine.lower_bound(Hands.every(cards)) <= BOOK[str(cards)]["lower_bound"]
+    assert 2 * len(Hands.every(cards)) < strategy.quick_bound(Hands.every(cards))
+    assert strategy.quick_bound(Hands.every(cards)) <= BOOK[str(cards)]["lower_bound"]
 
 
 def test_entropy_takes_the_most_telling_of_all_guesses():
@@ -144,5 +144,5 @@ def test_ctrl_c_inside_the_search_prints_no_traceback(monkeypatch):
     calls, printed = [], []
     monkeypatch.setattr(games, "alive", interrupted)
     monkeypatch.setattr(sys, "unraisablehook", printed.append)
-    engine._library.__wrapped__()[2]()
+    strategy._library.__wrapped__()[2]()
     assert (calls, printed) == ([1], [])

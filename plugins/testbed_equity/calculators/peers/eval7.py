@@ -6,7 +6,7 @@ from typing import Any
 import testbed
 from testbed.games import card_name
 from testbed_equity.calculators.peers.base import Peer
-from testbed_equity.matchup import FULL_BOARD, Matchup, Tally, hands_of, is_weighted
+from testbed_equity.rules import FULL_BOARD, Matchup, Tally
 
 
 class Eval7(Peer):
@@ -44,8 +44,8 @@ def _arguments(matchup: Matchup) -> tuple[list[Any], list[Any], list[Any]] | Non
     import eval7
 
     first, _, *others = matchup.ranges
-    if others or not first or len(first) > 1 or matchup.dead or is_weighted(matchup):
+    if others or not first or len(first) > 1 or matchup.dead or matchup.is_weighted:
         return None
     cards = [eval7.Card(card_name(card)) for card in range(52)]
-    villain = [((cards[one], cards[other]), 1.0) for one, other in hands_of(matchup, 1)]
+    villain = [((cards[one], cards[other]), 1.0) for one, other in matchup.hands_of(1)]
     return [cards[c] for c in next(iter(first))], villain, [cards[c] for c in matchup.board]

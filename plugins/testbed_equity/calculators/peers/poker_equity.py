@@ -6,8 +6,7 @@ from typing import Any
 import testbed
 from testbed.games import DECK, Card, face_of, suit_of
 from testbed_equity.calculators.peers.base import Peer
-from testbed_equity.matchup import Z_FOR_95_PERCENT, Matchup, Tally, is_weighted, most_cases
-from testbed_equity.variants import RULES
+from testbed_equity.rules import Z_FOR_95_PERCENT, Matchup, Tally
 
 _GAMES = {
     "holdem": "holdem",
@@ -28,26 +27,26 @@ class PokerEquity(Peer):
         import poker_equity
 
         # It gives None itself if there are too many cases.
-        found = None if is_weighted(matchup) else poker_equity.exact(*_arguments(matchup))
+        found = None if matchup.is_weighted else poker_equity.exact(*_arguments(matchup))
         return _tally(matchup, found) if found else None
 
     @testbed.hookimpl
     def equity_sample(self, matchup: Matchup, trials: int, seed: int) -> Tally | None:
         import poker_equity
 
-        if is_weighted(matchup):
+        if matchup.is_weighted:
             return None
         return _tally(matchup, poker_equity.chunk(*_arguments(matchup), trials, seed, threads=1))
 
     @testbed.hookimpl
     def equity_seconds(self, matchup: Matchup, trials: int | None) -> float:
-        cards = len(matchup.ranges) * RULES[matchup.variant].hole_cards
-        return 5e-8 * (trials or most_cases(matchup)) * cards
+        cards = len(matchup.ranges) * matchup.rules.hole_cards
+        return 5e-8 * (trials or matchup.most_cases) * cards
 
 
 def _arguments(matchup: Matchup) -> tuple[Any, ...]:
     """Each card of a hand is given as the set of cards that it may be."""
-    any_hand = [[_set_of(DECK)] * RULES[matchup.variant].hole_cards]
+    any_hand = [[_set_of(DECK)] * matchup.rules.hole_cards]
     ranges = [
         [[_set_of([card]) for card in hand] for hand in hands] if hands else any_hand
         for hands in matchup.ranges
@@ -68,6 +67,6 @@ def _tally(matchup: Matchup, found: dict[str, Any]) -> Tally:
         cases,
         wins,
         # With a low, its ties are not ours: they leave out a half of the pot that is won alone.
-        None if RULES[matchup.variant].low else ties,
+        None if matchup.rules.low else ties,
         [Z_FOR_95_PERCENT * player["std_error"] for player in players],
     )

@@ -5,8 +5,7 @@ import random
 
 import testbed
 from testbed_equity.calculators.peers.base import Peer
-from testbed_equity.matchup import FULL_BOARD, Matchup, Tally, is_weighted, live_cards
-from testbed_equity.variants import RULES
+from testbed_equity.rules import FULL_BOARD, Matchup, Tally
 
 _HAND_TYPES = {
     "holdem": ["StandardHighHand"],
@@ -29,7 +28,7 @@ class PokerKit(Peer):
         import pokerkit
 
         deals = math.prod(len(hands) for hands in matchup.ranges if hands)
-        if is_weighted(matchup) or deals > _MOST_DEALS:
+        if matchup.is_weighted or deals > _MOST_DEALS:
             return None
         cards = list(pokerkit.Card.parse(testbed.format_cards(range(52))))
         random.seed(seed)
@@ -37,9 +36,9 @@ class PokerKit(Peer):
             # It deals whatever cards a hand lacks.
             [[[cards[c] for c in hand] for hand in hands or [()]] for hands in matchup.ranges],
             [cards[card] for card in matchup.board],
-            RULES[matchup.variant].hole_cards,
+            matchup.rules.hole_cards,
             FULL_BOARD,
-            [cards[card] for card in live_cards(matchup)],
+            [cards[card] for card in matchup.live_cards],
             [getattr(pokerkit, name) for name in _HAND_TYPES[matchup.variant]],
             sample_count=trials,
         )
@@ -48,6 +47,6 @@ class PokerKit(Peer):
     @testbed.hookimpl
     def equity_seconds(self, matchup: Matchup, trials: int | None) -> float:
         """It ranks every five cards that may play, one set at a time."""
-        rules = RULES[matchup.variant]
+        rules = matchup.rules
         sets = 10 * math.comb(rules.hole_cards, 2) if rules.is_omaha else 21
         return 1e-5 * (trials or 0) * len(matchup.ranges) * sets * len(_HAND_TYPES[matchup.variant])

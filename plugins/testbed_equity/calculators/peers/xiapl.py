@@ -7,7 +7,7 @@ from typing import Any
 import testbed
 from testbed.games import DECK, Card, card_name
 from testbed_equity.calculators.peers.base import Peer
-from testbed_equity.matchup import Z_FOR_95_PERCENT, Matchup, Range, Tally, most_cases
+from testbed_equity.rules import Z_FOR_95_PERCENT, Matchup, Range, Tally
 
 
 class XiaPL(Peer):
@@ -28,8 +28,8 @@ class XiaPL(Peer):
     @testbed.hookimpl
     def equity_seconds(self, matchup: Matchup, trials: int | None) -> float:
         if trials or all(hands and len(hands) == 1 for hands in matchup.ranges):
-            return 5e-8 * (trials or most_cases(matchup)) * len(matchup.ranges)
-        return 1e-9 * most_cases(matchup)
+            return 5e-8 * (trials or matchup.most_cases) * len(matchup.ranges)
+        return 1e-9 * matchup.most_cases
 
 
 def _tally(matchup: Matchup, options: Any) -> Tally | None:

@@ -1,9 +1,8 @@
-"""The tuned calculator. Each module of this package is one method, written in C."""
+"""The tuned calculator. Its counting and its sampling are written in C."""
 
 import testbed
-from testbed_equity.calculators.tuned import counting, omaha, sampling
-from testbed_equity.matchup import Matchup, Tally
-from testbed_equity.variants import RULES, VARIANTS
+from testbed_equity.calculators.tuned import counting, sampling
+from testbed_equity.rules import VARIANTS, Matchup, Tally
 
 
 @testbed.hookimpl
@@ -25,8 +24,7 @@ def equity_count(matchup: Matchup) -> Tally:
 
 @testbed.hookimpl
 def equity_count_part(matchup: Matchup, part: int, parts: int) -> Tally:
-    count = omaha.count if RULES[matchup.variant].is_omaha else counting.count
-    return count(matchup, part, parts)
+    return counting.count(matchup, part, parts)
 
 
 @testbed.hookimpl
@@ -36,6 +34,4 @@ def equity_sample(matchup: Matchup, trials: int, seed: int) -> Tally:
 
 @testbed.hookimpl
 def equity_seconds(matchup: Matchup, trials: int | None) -> float:
-    if trials:
-        return sampling.seconds(matchup, trials)
-    return omaha.seconds(matchup) if RULES[matchup.variant].is_omaha else counting.seconds(matchup)
+    return sampling.seconds(matchup, trials) if trials else counting.seconds(matchup)

@@ -5,10 +5,8 @@ import math
 from dataclasses import replace
 
 from testbed import InputError, games
-from testbed_equity.calculators.tuned import splits
-from testbed_equity.calculators.tuned.native import c_arguments, library
-from testbed_equity.matchup import Matchup, Tally, live_cards, margin
-from testbed_equity.variants import RULES
+from testbed_equity.calculators.tuned import native
+from testbed_equity.rules import Matchup, Tally, margin
 
 #: Trials in one call into C, which cannot be interrupted: milliseconds, or seconds at worst.
 _LARGEST_BATCH = 1 << 19
@@ -25,11 +23,11 @@ def sample(matchup: Matchup, trials: int, seed: int) -> Tally:
 
     Raises InputError if it finds no way, or hardly any, to deal the players their hands.
     """
-    c = library("sample", matchup.variant)
-    sampler = c.sampler_new(*c_arguments(matchup), trials, _random_state(seed))
+    c = native.library("sample", matchup.variant)
+    sampler = c.sampler_new(*native.c_arguments(matchup), trials, _random_state(seed))
     if not sampler:
         raise MemoryError
-    counts = splits.new_splits("uint64_t")
+    counts = native.new_splits("uint64_t")
     batch = min(_LARGEST_BATCH, trials // _FEWEST_BATCHES + 1)
     try:
         for done in range(0, trials, batch):
@@ -47,13 +45,13 @@ def sample(matchup: Matchup, trials: int, seed: int) -> Tally:
     finally:
         c.sampler_free(sampler)
 
-    shares = splits.shares_of(counts, len(matchup.ranges))
-    return replace(splits.tally_of(shares), margins=[_margin(each, trials) for each in shares])
+    shares = native.shares_of(counts, len(matchup.ranges))
+    return replace(native.tally_of(shares), margins=[_margin(each, trials) for each in shares])
 
 
 def seconds(matchup: Matchup, trials: int) -> float:
     """Roughly how long `sample` takes. Every further range makes more deals collide."""
-    rules, live = RULES[matchup.variant], len(live_cards(matchup))
+    rules, live = matchup.rules, len(matchup.live_cards)
     size, ranged = rules.hole_cards, sum(len(hands or ()) > 1 for hands in matchup.ranges)
     if rules.is_omaha:
         for_a_player = _FOR_AN_OMAHA_CARD * size
@@ -70,6 +68,6 @@ def _random_state(seed: int) -> int:
     return int.from_bytes(hashlib.sha256(f"{seed:x}".encode()).digest()[:8], "little")
 
 
-def _margin(shares: splits.Shares, trials: int) -> float:
-    mean = splits.mean(shares)
-    return margin(mean, splits.mean(shares, power=2) - mean * mean, trials)
+def _margin(shares: native.Shares, trials: int) -> float:
+    mean = native.mean(shares)
+    return margin(mean, native.mean(shares, power=2) - mean * mean, trials)

@@ -1,0 +1,236 @@
+"""The variants that have equity, the question that a calculator is asked, and its answer.
+
+In each of these variants, every player shares a board of five cards.
+"""
+
+import math
+import shlex
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache, cached_property
+from itertools import combinations
+from typing import NamedTuple, TypeAlias
+
+from testbed import InputError, format_cards
+from testbed.games import DECK, Card, card_name, face_of, listing, suit_of
+
+FACES = "23456789TJQKA"
+
+#: A player's hole cards, in rising order.
+Hand: TypeAlias = tuple[Card, ...]
+#: The hands that a player may hold, each with a weight above 0 and at most 1.
+Range: TypeAlias = Mapping[Hand, float]
+
+MOST_PLAYERS = 9
+FULL_BOARD = 5
+#: The normal distribution's 97.5th percentile.
+Z_FOR_95_PERCENT = 1.9599639845400536
+
+
+@dataclass(frozen=True)
+class Rules:
+    """`high` and `low` are the poker variants that decide the pot, or each half of it."""
+
+    high: str
+    low: str = ""
+    hole_cards: int = 2
+    faces: range = range(len(FACES))
+
+    @cached_property
+    def deck(self) -> Sequence[Card]:
+        return tuple(card for card in DECK if face_of(card) in self.faces)
+
+    @property
+    def is_omaha(self) -> bool:
+        return self.hole_cards > 2
+
+
+_FROM_THE_SIX = range(FACES.index("6"), len(FACES))
+
+RULES = {
+    "holdem": Rules("holdem"),
+    "short-deck": Rules("short-deck", faces=_FROM_THE_SIX),
+    "short-deck-trips": Rules("short-deck-trips", faces=_FROM_THE_SIX),
+    "omaha": Rules("omaha", hole_cards=4),
+    "omaha5": Rules("omaha5", hole_cards=5),
+    "omaha6": Rules("omaha6", hole_cards=6),
+    "omaha-hilo": Rules("omaha", "omaha-low", hole_cards=4),
+    "omaha5-hilo": Rules("omaha5", "omaha-low", hole_cards=5),
+}
+VARIANTS = tuple(RULES)
+
+
+def rules_of(variant: str) -> Rules:
+    if variant not in VARIANTS:
+        raise InputError(f"equity has no variant {variant!r:.60}; it has {listing(VARIANTS)}")
+    return RULES[variant]
+
+
+def same_game_with(hole_cards: int, variant: str) -> str | None:
+    """The Omaha with that many hole cards that has this variant's deck, and its low if any."""
+    rules = RULES[variant]
+    for name, other in RULES.items():
+        is_alike = (other.low, other.faces) == (rules.low, rules.faces)
+        if is_alike and other.is_omaha and other.hole_cards == hole_cards:
+            return name
+    return None
+
+
+def require_in_deck(variant: str, faces: list[int]) -> None:
+    if missing := [face for face in faces if face not in RULES[variant].faces]:
+        lowest = FACES[RULES[variant].faces[0]]
+        raise InputError(f"{variant} has no {FACES[missing[0]]}: its deck starts at the {lowest}")
+
+
+@dataclass(frozen=True)
+class Matchup:
+    """Two to nine ranges, where None stands for a random hand, and the cards that are known.
+
+    The board has 0, 3, 4 or 5 cards; only `tuned` and `plain` are ever given one of 1 or 2. No
+    range is empty, and none of its hands has a card that is on the board or dead. Hands of
+    different players may share a card, and are then not dealt together.
+    """
+
+    ranges: tuple[Range | None, ...]
+    board: tuple[Card, ...] = ()
+    dead: tuple[Card, ...] = ()
+    variant: str = "holdem"
+
+    @property
+    def rules(self) -> Rules:
+        return RULES[self.variant]
+
+    @property
+    def live_cards(self) -> list[Card]:
+        """The cards that are neither on the board nor dead."""
+        known = {*self.board, *self.dead}
+        return [card for card in self.rules.deck if card not in known]
+
+    @property
+    def is_weighted(self) -> bool:
+        return any(weight != 1 for hands in self.ranges if hands for weight in hands.values())
+
+    @property
+    def combos(self) -> list[int]:
+        """How many hands each range has."""
+        every = math.comb(len(self.live_cards), self.rules.hole_cards)
+        return [len(hands) if hands else every for hands in self.ranges]
+
+    @property
+    def most_cases(self) -> int:
+        """The number of cases, if no two ranges that are not random have a card in common."""
+        size, left, cases = self.rules.hole_cards, len(self.live_cards), 1
+        for hands in sorted(self.ranges, key=lambda hands: hands is None):
+            cases *= len(hands) if hands else math.comb(left, size)
+            left -= size
+        return cases * math.comb(left, FULL_BOARD - len(self.board))
+
+    def hands_of(self, player: int) -> Range:
+        """A player's range, even if it is a random hand. In Omaha that is a long list."""
+        if hands := self.ranges[player]:
+            return hands
+        return dict.fromkeys(combinations(self.live_cards, self.rules.hole_cards), 1.0)
+
+    @cached_property  # a check names the matchup before each of hundreds of samples
+    def in_words(self) -> str:
+        """The arguments of `testbed equity` that ask for this matchup, without any long range."""
+        words = [written(each) if len(each or ()) <= 200 else "..." for each in self.ranges]
+        for option, cards in (("--board", self.board), ("--dead", self.dead)):
+            if cards:
+                words += [option, format_cards(cards).replace(" ", "")]
+        if self.variant != Matchup.variant:
+            words += ["--variant", self.variant]
+        return shlex.join(words)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A calculator's answer. Each sequence has a number for each player.
+
+    A case is one deal of hole cards with one completed board. In an exact tally it counts as the
+    product of its hands' weights; in a sample it is drawn that often, and counts as 1. `wins` are
+    the cases in which a player takes the whole pot, and `ties` those in which they take part of it.
+    `margins` are the half-widths of a sample's 95% intervals.
+
+    A calculator may leave out all but the equities.
+    """
+
+    equities: Sequence[float]
+    cases: float | None = None
+    wins: Sequence[float] | None = None
+    ties: Sequence[float] | None = None
+    margins: Sequence[float] | None = None
+
+
+def card_set(cards: Iterable[Card]) -> int:
+    """An integer with one bit for each card."""
+    return sum(1 << card for card in cards)
+
+
+def margin(mean: float, variance: float, trials: float) -> float:
+    """The 95% half-width for the mean of so many independent shares of the pot.
+
+    As in Agresti and Coull's interval, about two wins and two losses are added to the sample.
+    Without them, a player who never won in it would seem certain never to win.
+    """
+    added = Z_FOR_95_PERCENT**2
+    padded = trials + added
+    padded_mean = (trials * mean + added / 2) / padded
+    mean_square = (trials * (variance + mean * mean) + added / 2) / padded
+    spread = math.sqrt(max(0.0, mean_square - padded_mean**2) / padded)
+    return Z_FOR_95_PERCENT * spread + abs(padded_mean - mean)
+
+
+class StartingHand(NamedTuple):
+    high: int
+    low: int
+    suited: bool
+
+    def __str__(self) -> str:
+        kind = "" if self.high == self.low else "s" if self.suited else "o"
+        return FACES[self.high] + FACES[self.low] + kind
+
+    @property
+    def hands(self) -> list[Hand]:
+        return _hands_of_each()[self]
+
+
+def starting_hand_of(hand: Hand) -> StartingHand:
+    low, high = sorted(map(face_of, hand))
+    return StartingHand(high, low, suit_of(hand[0]) == suit_of(hand[1]))
+
+
+def by_starting_hand(hands: Range) -> dict[StartingHand, dict[Hand, float]]:
+    groups: dict[StartingHand, dict[Hand, float]] = {}
+    for hand, weight in hands.items():
+        groups.setdefault(starting_hand_of(hand), {})[hand] = weight
+    return groups
+
+
+def written(hands: Range | None) -> str:
+    """A range as text that can be read back, such as `AKs,QhQd:0.5`."""
+    if hands is None:
+        return "random"
+    if len(next(iter(hands))) > 2:
+        return _with_weights((_spelt(hand), weight) for hand, weight in hands.items())
+    items: list[tuple[str, float]] = []
+    for starting, some in sorted(by_starting_hand(hands).items(), reverse=True):
+        if len(some) == len(starting.hands) and len(weights := {*some.values()}) == 1:
+            items.append((str(starting), weights.pop()))
+        else:
+            items += [(_spelt(hand), weight) for hand, weight in some.items()]
+    return _with_weights(items)
+
+
+def _spelt(hand: Hand) -> str:
+    return "".join(map(card_name, sorted(hand, key=face_of)[::-1]))
+
+
+def _with_weights(items: Iterable[tuple[str, float]]) -> str:
+    return ",".join(name if weight == 1 else f"{name}:{weight}" for name, weight in items)
+
+
+@cache
+def _hands_of_each() -> dict[StartingHand, list[Hand]]:
+    groups = by_starting_hand(dict.fromkeys(combinations(DECK, 2), 1.0))
+    return {starting: list(hands) for starting, hands in groups.items()}

@@ -1,0 +1,1 @@
+"""`testbed guess`: its commands, what they print, and the text that they read."""
