@@ -17,10 +17,9 @@ test:
 	$(MAKE) install EXTRAS=test
 	$(PYTEST) -m "not slow"
 
-# The tests of workers are run again here, without the shortcut of tests/forked_workers.py.
 slow-test:
 	$(MAKE) install EXTRAS=test
-	$(PYTEST) --real-workers -m "slow or workers"
+	$(PYTEST) -m slow
 
 # It needs node, cargo and a JDK, and a quiet machine.
 benchmark: install

@@ -1,14 +1,12 @@
+import marshal
 import os
-import subprocess
-from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
 
-import forked_workers
 from testbed.timing import rounds
 from testbed.timing.planning import Schedule
-from testbed.workers import supervisor
+from testbed_evaluators import tab
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -24,17 +22,18 @@ def private_cache(tmp_path_factory):
         yield
 
 
-def pytest_addoption(parser):
-    parser.addoption("--real-workers", action="store_true", help="See tests/forked_workers.py.")
-
-
 @pytest.fixture(scope="session", autouse=True)
-def quick_workers(request):
+def saved_tab_tables(tmp_path_factory):
+    """Most of the tests' evaluators are TAB with one change. They load its tables from this file.
+
+    Its folder is named as those in the cache are, so that it is not counted among their files.
+    """
+    file = tmp_path_factory.mktemp("tab") / f"{'0' * 16}-{'0' * 8}" / "tables"
+    file.parent.mkdir()
+    tab.pet_init()
+    file.write_bytes(marshal.dumps((tab._by_faces, tab._by_flush)))
     with pytest.MonkeyPatch.context() as patch:
-        if not request.config.getoption("--real-workers"):
-            forked_workers.start_server()
-            stand_in = SimpleNamespace(**vars(subprocess) | {"Popen": forked_workers.launch})
-            patch.setattr(supervisor, "subprocess", stand_in)
+        patch.setenv("TAB_TABLES", str(file))
         yield
 
 

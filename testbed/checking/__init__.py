@@ -9,6 +9,7 @@ from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.loading.entrants import Entrant
 from testbed.loading.selection import select
 from testbed.model.findings import CheckResult, Fault, Finding
+from testbed.model.loader import loader_of
 from testbed.model.settings import PathLike, Settings
 from testbed.util import log
 from testbed.util.errors import InputError, MachineError, Unavailable
@@ -63,9 +64,13 @@ def _can_be_sanitized(entrant: Entrant) -> bool:
 
 def _check_in_one_process(entrant: Entrant, settings: Settings, advance: Advance) -> CheckResult:
     """If a fault ends the check, the result has the findings before it, and then the fault's."""
-    plugins, sanitize = WorkerPlugins(entrant.source), settings.sanitize
     with EntrantProcess(
-        plugins, entrant.name, settings, sanitize=sanitize, on_progress=advance
+        WorkerPlugins(entrant.source),
+        entrant.name,
+        settings,
+        sanitize=settings.sanitize,
+        preload=loader_of(entrant.load_suite()).preload(settings.seed),
+        on_progress=advance,
     ) as process:
         try:
             result = process.call(_check, settings)

@@ -4,20 +4,18 @@
 Checks, timing, long jobs and the games' commands all run their plugins through these two.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 from functools import partial
-from typing import Generic, Self, TypeVar, TypeVarTuple
+from typing import Any, Generic, Self, TypeVar, TypeVarTuple
 
 from testbed.loading.sources import Loaded, Source
 from testbed.model import heartbeat
 from testbed.model.findings import CheckResult, Fault, Finding
 from testbed.model.heartbeat import Heartbeat
 from testbed.model.settings import Settings
-from testbed.util.files import TIMED_VARIABLE
-from testbed.util.progress import Advance
-from testbed.workers.supervisor import Worker
+from testbed.workers.supervisor import Worker, WorkerOptions
 
 _Plugins = TypeVar("_Plugins", bound="WorkerPlugins")
 _Result = TypeVar("_Result")
@@ -70,20 +68,9 @@ class EntrantProcess(Generic[_Plugins]):
     `stop` ran it, since after an earlier fault there is nothing to gain from a second.
     """
 
-    def __init__(
-        self,
-        plugins: _Plugins,
-        name: str,
-        settings: Settings,
-        *,
-        sanitize: bool = False,
-        timed: bool = False,
-        environment: Mapping[str, str] | None = None,
-        on_progress: Advance = lambda fraction: None,
-    ) -> None:
-        variables = {**(environment or {}), **({TIMED_VARIABLE: "1"} if timed else {})}
-        settings = replace(settings, sanitize=sanitize)
-        self._new_worker = partial(Worker, plugins, name, settings, variables, on_progress)
+    def __init__(self, plugins: _Plugins, name: str, settings: Settings, **options: Any) -> None:
+        """`options` are the fields of `WorkerOptions`."""
+        self._new_worker = partial(Worker, plugins, name, settings, WorkerOptions(**options))
 
     def __enter__(self) -> Self:
         self._worker = self._new_worker(Heartbeat())

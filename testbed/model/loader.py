@@ -35,6 +35,13 @@ class Loader:
         """Whether an imported module or object is one of this suite's plugins."""
         return hasattr(plugin, f"{self.hook_prefix}info")
 
+    def preload(self, seed: int) -> Callable[[], object] | None:
+        """A picklable function that does the set-up that every entrant's check would repeat.
+
+        The process that workers are forked from calls it, so it must run no plugin's code.
+        """
+        return None
+
     def start_up_probe(self, plugin: LoadedPlugin, seed: int) -> Callable[[], object] | None:
         """If this returns a function, the report shows the entrant's start-up time and memory.
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
+from importlib import import_module
 from pathlib import Path
 
 from testbed import PluginOptions, Settings
@@ -33,7 +34,7 @@ from testbed.poker.evaluators.header import (
 from testbed.poker.evaluators.loaded import as_evaluator, header_evaluator, python_evaluator
 from testbed.poker.evaluators.manifest import is_for_a_header, read_manifest
 from testbed.poker.rules.variant import Variant
-from testbed.poker.rules.variants import HOLDEM, variant_named
+from testbed.poker.rules.variants import BUILT_IN, HOLDEM, variant_named
 from testbed.poker.templates import templates_for
 from testbed.util.errors import misspelt_as
 
@@ -122,6 +123,10 @@ class PokerLoader(Loader):
     def accepts(self, plugin: object) -> bool:
         return isinstance(plugin, Header | Function) or super().accepts(plugin)
 
+    def preload(self, seed: int) -> Callable[[], object] | None:
+        is_ours = self._variant in BUILT_IN
+        return partial(_prepare_for_checks, self._variant.name, seed) if is_ours else None
+
     def start_up_probe(self, plugin: LoadedPlugin, seed: int) -> Callable[[], object]:
         from testbed.poker.workloads.inputs import hands_to_touch_tables
 
@@ -139,6 +144,13 @@ class PokerLoader(Loader):
 
     def templates(self) -> Mapping[str, Mapping[str, Path]]:
         return templates_for(self._variant)
+
+
+def _prepare_for_checks(variant: str, seed: int) -> None:
+    from testbed.poker.checks.quick_hands import quick_hands
+
+    import_module("testbed.poker.checks.quick")
+    quick_hands(variant_named(variant), seed)
 
 
 loader_of.register(Poker, PokerLoader)

@@ -7,6 +7,7 @@ import io
 from collections.abc import Sequence
 from contextlib import redirect_stdout
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 from testbed.loading.entrant_process import WorkerPlugins
@@ -16,6 +17,12 @@ from testbed.timing.passes import Pass, random_pass, stages, warm_up
 from testbed.timing.planning import MOST_PASSES, Plan, with_planned_cases
 from testbed.util.stopwatch import Stopwatch
 from testbed.util.system.processes import pin_descendants
+
+
+def import_libraries() -> None:
+    """Those that the workers of every round would import again."""
+    for name in ("numpy", "pyperf"):
+        import_module(name)
 
 
 class TimedEntrant(WorkerPlugins):

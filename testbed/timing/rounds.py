@@ -20,7 +20,7 @@ from testbed.model.suite import Quality, Suite, Workload
 from testbed.results.records import Footprint, Timing, Turn
 from testbed.timing import planning
 from testbed.timing.baselines import baselines_for
-from testbed.timing.measuring import TimedEntrant
+from testbed.timing.measuring import TimedEntrant, import_libraries
 from testbed.timing.planning import Plan, Schedule
 from testbed.timing.start_up import measure_footprint
 from testbed.util import log
@@ -132,14 +132,7 @@ def _time_round(
         return [each for each in entrants if not each.fault]
 
     with ExitStack() as stack:
-        processes = {
-            each: stack.enter_context(
-                EntrantProcess(
-                    TimedEntrant(each.entrant.source), each.entrant.name, settings, timed=True
-                )
-            )
-            for each in entrants
-        }
+        processes = {each: stack.enter_context(_timed_process(each, settings)) for each in entrants}
         in_parallel(begin, entrants, settings)  # nothing is being timed yet
 
         # A pass that is not a random draw may hold every case there is, so it comes after those.
@@ -159,6 +152,11 @@ def _time_round(
         for each in still_running():
             with each.voided_by_a_fault():
                 processes[each].stop()
+
+
+def _timed_process(measured: Measurements, settings: Settings) -> EntrantProcess[TimedEntrant]:
+    plugins, name = TimedEntrant(measured.entrant.source), measured.entrant.name
+    return EntrantProcess(plugins, name, settings, timed=True, preload=import_libraries)
 
 
 def _core_for(turn: int) -> int | None:

@@ -25,7 +25,7 @@ def measure_footprint(entrant: Entrant, settings: Settings) -> Footprint:
         for _ in ("cold", "cached"):
             plugins, variables = WorkerPlugins(entrant.source), {TABLES_VARIABLE: tables}
             with EntrantProcess(
-                plugins, entrant.name, settings, timed=True, environment=variables
+                plugins, entrant.name, settings, timed=True, fresh=True, environment=variables
             ) as process:
                 starts.append(process.call(_start_up, settings.seed))
     (cold, _), (cached, memory) = starts

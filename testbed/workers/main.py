@@ -16,7 +16,7 @@ from testbed.util import run_cache
 from testbed.util.errors import DISK_ERRORS, MachineError, Unavailable, in_words
 from testbed.util.files import pin_start_folder, without_local_paths
 from testbed.util.system import unix
-from testbed.workers import blame
+from testbed.workers import blame, fork_server
 from testbed.workers.watching import watcher
 
 
@@ -70,4 +70,6 @@ def _machine_fault_behind(error: BaseException | None) -> OSError | None:
 
 
 if __name__ == "__main__":
+    if sys.argv[1] == fork_server.SERVE:
+        sys.argv[1:] = fork_server.serve(int(sys.argv[2]))
     main(sys.argv[1], sys.argv[2], *map(int, sys.argv[3:]))

@@ -4,13 +4,13 @@ import mmap
 import os
 import signal
 import subprocess
-import sys
 import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from dataclasses import dataclass, field
 from multiprocessing import Pipe
 from typing import IO, Any
 
@@ -22,12 +22,14 @@ from testbed.util import run_cache
 from testbed.util.errors import MachineError, Unavailable, in_words
 from testbed.util.files import (
     CACHE_VARIABLE,
+    TIMED_VARIABLE,
     cache_folder,
     start_folder,
     without_local_paths,
 )
 from testbed.util.progress import Advance
-from testbed.util.system import require_unix
+from testbed.util.system import IS_LINUX, require_unix
+from testbed.workers.fork_server import WORKER_PROGRAM, ForkedProcess, Preload
 
 #: Ctrl-C reaches only the main thread. Another thread stops waiting once its event here is set.
 cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
@@ -47,13 +49,26 @@ class WorkerLost(Fault):
     was_killed = False
 
 
+@dataclass(frozen=True, kw_only=True)
+class WorkerOptions:
+    #: Whether it runs under ASan and UBSan.
+    sanitize: bool = False
+    #: Whether its plugin will be timed, so that nothing may watch it at the cost of its speed.
+    timed: bool = False
+    #: Whether it must be a new Python, and not a fork, as when its memory is to be measured.
+    fresh: bool = False
+    preload: Preload | None = None
+    #: Variables to add.
+    environment: Mapping[str, str] = field(default_factory=dict)
+    on_progress: Advance = lambda fraction: None
+
+
 class Worker:
     """A process that runs plugin code, from now until `close`. Findings blame `name`.
 
-    `plugins` is copied into the process, and is the first argument of every call there. With
-    `settings.sanitize`, the process runs under the sanitizers. Whatever it starts counts towards
-    its memory, and is stopped with it. It leads its own process group, so that Ctrl-C reaches the
-    host alone. Whatever it prints goes to stderr.
+    `plugins` is copied into the process, and is the first argument of every call there.
+    Whatever the process starts counts towards its memory, and is stopped with it. It leads its own
+    process group, so that Ctrl-C reaches the host alone. Whatever it prints goes to stderr.
     """
 
     def __init__(
@@ -61,13 +76,12 @@ class Worker:
         plugins: object,
         name: str,
         settings: Settings,
-        variables: Mapping[str, str],
-        on_progress: Advance,
+        options: WorkerOptions,
         first_heartbeat: Heartbeat,
     ) -> None:
         require_unix("running a plugin")
         self._unsent_plugins: object | None = plugins
-        self._name, self._settings, self._on_progress = name, settings, on_progress
+        self._name, self._settings, self._options = name, settings, options
         self._killed = False
         self._memory_checked_at = time.monotonic()
         #: Whether it answered its last call, and so can take another.
@@ -76,8 +90,7 @@ class Worker:
         self.last_heartbeat = first_heartbeat
         #: What a check in the worker last saved, through `heartbeat.collect` or `conclude`.
         self.saved: Sequence[Finding] | CheckResult = ()
-        sanitizing = sanitizers.environment() if settings.sanitize else {}
-        self._start({**_common_environment(), **variables, **sanitizing})
+        self._start()
 
     def call(self, function: Callable[..., Any], arguments: Sequence[object]) -> Any:
         """Run an importable function in the worker. Whatever goes wrong there is a Fault here."""
@@ -119,13 +132,14 @@ class Worker:
             if not self._killed:
                 self._stop()
 
-    def _start(self, environment: Mapping[str, str]) -> None:
+    def _start(self) -> None:
         # Imported late, so that a game's workers need not import psutil.
         from testbed.util.system.processes import ProcessTree
 
+        environment = self._environment()
         with ExitStack() as ours, ExitStack() as theirs:
             self._output = (
-                ours.enter_context(sanitizers.output_file()) if self._settings.sanitize else None
+                ours.enter_context(sanitizers.output_file()) if self._options.sanitize else None
             )
             shared = theirs.enter_context(_heartbeat_file(self.last_heartbeat))
             self._shared = ours.enter_context(mmap.mmap(shared.fileno(), 0))
@@ -137,19 +151,42 @@ class Worker:
             theirs.enter_context(their_connection)
             theirs.enter_context(their_lifeline)
             descriptors = [their_connection.fileno(), their_lifeline.fileno(), shared.fileno()]
-            # -P keeps the user's folder off sys.path, where its files could hide our modules.
-            program = [sys.executable, "-P", "-u", "-m", "testbed.workers.main"]
-            self._process = subprocess.Popen(
-                [*program, self._name, run_cache.folder.get(), *map(str, descriptors)],
-                stdin=subprocess.DEVNULL,
-                stdout=self._output or 2,
-                stderr=self._output,
-                pass_fds=descriptors,
-                env=environment,
-                start_new_session=True,
-            )
+            self._process = self._launch(descriptors, environment)
             self._tree = ProcessTree(self._process.pid)
             self._resources = ours.pop_all()
+
+    def _environment(self) -> dict[str, str]:
+        start, folders = start_folder(), {CACHE_VARIABLE: str(cache_folder())}
+        for name in filter(os.environ.get, _FOLDER_VARIABLES):
+            given = os.environ[name].split(os.pathsep)
+            # The dynamic loader expands a folder that starts with `$`.
+            folders[name] = os.pathsep.join(f if f[:1] == "$" else str(start / f) for f in given)
+        return {
+            **os.environ,
+            **_ONE_THREAD,
+            **folders,
+            **self._options.environment,
+            **({TIMED_VARIABLE: "1"} if self._options.timed else {}),
+            **(sanitizers.environment() if self._options.sanitize else {}),
+        }
+
+    def _launch(
+        self, descriptors: Sequence[int], environment: Mapping[str, str]
+    ) -> subprocess.Popen[bytes] | ForkedProcess:
+        arguments = [self._name, run_cache.folder.get()]
+        # The sanitizers are loaded as a process starts. On macOS, system libraries may crash in a
+        # process that was forked.
+        if IS_LINUX and not (self._options.fresh or self._options.sanitize):
+            return ForkedProcess(arguments, descriptors, environment, self._options.preload)
+        return subprocess.Popen(
+            [*WORKER_PROGRAM, *arguments, *map(str, descriptors)],
+            stdin=subprocess.DEVNULL,
+            stdout=self._output or 2,
+            stderr=self._output,
+            pass_fds=descriptors,
+            env=environment,
+            start_new_session=True,
+        )
 
     def _heartbeat(self) -> Heartbeat:
         return Heartbeat.from_buffer_copy(self._shared[:])
@@ -172,7 +209,7 @@ class Worker:
             if self._process.poll() is not None and not self._connection.poll():
                 raise EOFError
             heartbeat = self._heartbeat()
-            self._on_progress(heartbeat.fraction_done)
+            self._options.on_progress(heartbeat.fraction_done)
             if bytes(heartbeat) != last_seen or heartbeat.timeout_suspended:
                 last_seen, last_change = bytes(heartbeat), time.monotonic()
             elif time.monotonic() - last_change > self._settings.timeout:
@@ -229,15 +266,6 @@ class Worker:
                 os.killpg(self._process.pid, signal.SIGKILL)
             self._process.wait()
             self._killed = True
-
-
-def _common_environment() -> dict[str, str]:
-    start, folders = start_folder(), {CACHE_VARIABLE: str(cache_folder())}
-    for name in filter(os.environ.get, _FOLDER_VARIABLES):
-        given = os.environ[name].split(os.pathsep)
-        # The dynamic loader expands a folder that starts with `$`.
-        folders[name] = os.pathsep.join(f if f[:1] == "$" else str(start / f) for f in given)
-    return {**os.environ, **_ONE_THREAD, **folders}
 
 
 @contextmanager

@@ -122,18 +122,27 @@ def verified(task, workload, items):
     return timed.items
 
 
-PYTHON_EVALUATOR = """
-import os
+LOAD_TAB = """\
+import marshal, os
+from testbed_evaluators import tab
+
+if not tab._by_faces:
+    with open(os.environ["TAB_TABLES"], "rb") as file:
+        tab._by_faces, tab._by_flush = marshal.loads(file.read())
+"""
+
+PYTHON_EVALUATOR = (
+    LOAD_TAB
+    + """
 import testbed
 from testbed import hookimpl
-from testbed_evaluators import tab
 from testbed_evaluators.tab import *
 
 ROYAL = 0x9CBA98
 
 @hookimpl
 def pet_init():
-    return 0 if tab._by_faces else tab.pet_init()  # a forked worker has the tables already
+    return 0
 
 @hookimpl
 def pet_cleanup():
@@ -143,6 +152,7 @@ def pet_cleanup():
 def pet_info():
     return testbed.EvaluatorInfo("{name}", 1)
 """
+)
 
 
 def python_evaluator(changes="", name="XYZ", path=None):
@@ -151,12 +161,11 @@ def python_evaluator(changes="", name="XYZ", path=None):
     return write(path or f"{name.lower()}_eval.py", text)
 
 
-PYTHON_FUNCTION = """
+PYTHON_FUNCTION = (
+    LOAD_TAB
+    + """
 from testbed import parse_cards
-from testbed_evaluators import tab
 
-if not tab._by_faces:
-    tab.pet_init()
 NUMBERS = {name: parse_cards(name)[0] for name in (f + s for s in "cdhs" for f in "23456789TJQKA")}
 KEYS = [tab.pet_makecard(card) for card in range(52)]
 
@@ -166,6 +175,7 @@ def by_numbers(cards):
 def right(cards):
     return by_numbers(map(NUMBERS.__getitem__, cards))
 """
+)
 
 
 def python_function(code="", path="mine.py"):

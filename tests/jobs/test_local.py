@@ -11,8 +11,6 @@ from long_jobs import solver, survey
 from support import cli, cli_json, refused
 from testbed.games import Shards
 
-pytestmark = pytest.mark.workers
-
 
 @given(st.integers(0, 50), st.integers(1, 5000), st.integers(1, 100))
 def test_shards_hold_every_number_once(first, count, largest):

@@ -14,7 +14,7 @@ import testbed
 from support import COMMAND, c_evaluator, c_mask, cli, kinds, python_evaluator, real_cli, refused
 from testbed.timing import rounds
 
-pytestmark = [pytest.mark.workers, pytest.mark.usefixtures("brief_rounds")]
+pytestmark = pytest.mark.usefixtures("brief_rounds")
 
 
 def only(*workloads, **settings):

@@ -9,7 +9,7 @@ import testbed
 from support import c_evaluator, python_evaluator, slow, write
 from testbed.reporting.terminal import results_text
 
-pytestmark = [pytest.mark.workers, pytest.mark.usefixtures("brief_rounds")]
+pytestmark = pytest.mark.usefixtures("brief_rounds")
 
 # Notes each case that is attempted on the clock, and whether this process has met it before.
 REMEMBERS = """

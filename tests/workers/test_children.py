@@ -12,7 +12,6 @@ from long_jobs import solver, survey
 from support import cli
 
 pytestmark = [
-    pytest.mark.workers,
     pytest.mark.skipif(sys.platform != "linux", reason="only Linux lets a worker adopt orphans"),
 ]
 

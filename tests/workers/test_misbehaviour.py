@@ -28,8 +28,6 @@ from testbed.poker import judge
 from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.rules.variants import HOLDEM
 
-pytestmark = pytest.mark.workers
-
 TRIGGER = quick_hands(HOLDEM, 1)[0][5000].tolist()
 IS_TRIGGER = c_mask(testbed.format_cards(TRIGGER))
 NOTES_CLEANUP = """
@@ -238,7 +236,7 @@ def test_stopping_the_testbed_leaves_nothing_behind(stop):
         children = psutil.Process(host.pid).children(recursive=True)
         host.send_signal(stop)
         said = host.communicate()[1]
-    assert len(children) == 2
+    assert len(children) >= 2  # the worker and its child; on Linux, also two that fork it
     wait_for(lambda: all(map(is_gone, children)))
     assert list(Path().glob("out/*")) == []
     if stop != signal.SIGKILL:

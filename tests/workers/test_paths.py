@@ -10,8 +10,6 @@ from support import c_evaluator, cli, only_finding, python_evaluator, write
 from testbed.native.compiler import find_compiler
 from testbed.util.files import without_local_paths
 
-pytestmark = pytest.mark.workers
-
 
 def test_relative_paths_outlast_a_change_of_folder():
     needs = ("option.h", "flag.h", "variable.h")

@@ -14,8 +14,6 @@ from long_jobs import solver
 from support import c_evaluator, check_one, cli, needs_cpp, python_evaluator, write
 from testbed.native.compiler import find_compiler
 
-pytestmark = pytest.mark.workers
-
 KEEPS = """
 import os, sys
 def table(build):

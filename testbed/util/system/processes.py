@@ -35,13 +35,15 @@ class ProcessTree:
         self._descendants: set[psutil.Process] = set()
         with suppress(psutil.Error):
             self._worker.add(psutil.Process(pid))
+        # What a forked worker has inherited is the testbed's, and must not count against a plugin.
+        self._inherited_bytes = sum(map(resident_bytes, self._worker))
 
     def refresh(self) -> None:
         known = [each for each in self._worker | self._descendants if each.is_running()]
         self._descendants = set(_with_descendants(known)) - self._worker
 
     def uses_more_than(self, limit_mb: float, *, worker_alone: bool) -> bool:
-        limit = limit_mb * 2**20
+        limit = limit_mb * 2**20 + self._inherited_bytes
         if sum(map(resident_bytes, self._worker)) > limit:
             return True
         everyone = self._worker | self._descendants

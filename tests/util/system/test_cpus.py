@@ -8,7 +8,7 @@ import testbed
 from support import write
 from testbed.native import compiler
 from testbed.util.system import cpus
-from testbed.workers.parallel import modest_jobs
+from testbed.workers.parallel import default_worker_count
 
 V2 = "30 24 0:26 {root} {folder} rw,nosuid shared:4 - cgroup2 cgroup2 rw,nsdelegate\n"
 V1 = "37 36 0:33 {root} {folder} rw,relatime - cgroup cgroup rw,cpu,cpuacct\n"
@@ -36,8 +36,8 @@ def in_cgroup(groups, mount, root="/"):
 def test_the_worker_count_obeys_taskset(monkeypatch):
     assert cpus.usable_cores() == 16
     monkeypatch.setattr(os, "sched_getaffinity", lambda pid: {5})
-    assert (cpus.usable_cores(), modest_jobs(testbed.Settings())) == (1, 1)
-    assert modest_jobs(testbed.Settings(jobs=7)) == 7
+    assert (cpus.usable_cores(), default_worker_count(testbed.Settings())) == (1, 1)
+    assert default_worker_count(testbed.Settings(jobs=7)) == 7
 
 
 @pytest.mark.parametrize(
