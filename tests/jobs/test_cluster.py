@@ -70,9 +70,17 @@ def dask_cluster(folder, flags=("-DON_A_WORKER", "-DON_A_WORKER"), **schedulers_
 
 
 @pytest.fixture(scope="module")
-def scheduler(tmp_path_factory):
-    with dask_cluster(tmp_path_factory.mktemp("cluster")) as (option, _):
-        yield option
+def shared_cluster(tmp_path_factory):
+    """Its scheduler cannot import the testbed, so every test shows that a scheduler needs none."""
+    folder = tmp_path_factory.mktemp("cluster")
+    write(folder / "hidden/testbed/__init__.py", "raise ModuleNotFoundError('no testbed here')")
+    with dask_cluster(folder, PYTHONPATH=str(folder / "hidden")) as (option, processes):
+        yield folder, option, processes
+
+
+@pytest.fixture
+def scheduler(shared_cluster):
+    return shared_cluster[1]
 
 
 def test_a_built_in_gives_the_local_result(scheduler):
@@ -127,15 +135,6 @@ def test_a_failure_in_cleanup_is_a_finding(scheduler):
     plugin = c_evaluator(cleanup='getenv("MARK") ? abort() : BIT_cleanup()')
     done = cli("check", plugin, "--exhaustive", scheduler)
     assert (done.returncode, "crashed (Aborted) while running cleanup" in done.stdout) == (1, True)
-
-
-def test_the_scheduler_needs_no_testbed(tmp_path):
-    write("hidden/testbed/__init__.py", "raise ModuleNotFoundError('no testbed here')")
-    Path("cluster").mkdir()
-    hidden = {"PYTHONPATH": str(tmp_path / "hidden")}
-    with dask_cluster(tmp_path / "cluster", flags=[""], **hidden) as (scheduler, _):
-        assert cli_json(*survey(solver(), scheduler)) == cli_json(*survey("greedy"))
-        assert "crashed" in cli(*survey(solver("def always(): os.abort()"), scheduler)).stderr
 
 
 def test_each_worker_is_sent_the_files_once_and_deletes_them(scheduler, monkeypatch, tmp_path):
@@ -252,12 +251,17 @@ def test_a_plugin_that_is_installed_only_here_is_refused(scheduler, tmp_path):
     assert "a worker lacks eightoff.mine" in message
 
 
-def test_a_killed_dask_worker_loses_nothing_and_counts_nothing_twice(tmp_path):
-    plugin = solver("def on_deal_40(): first_time() and os.kill(os.getppid(), 9)")
-    Path("cluster").mkdir()
-    with dask_cluster(tmp_path / "cluster") as (scheduler, (_, *workers)):
-        assert cli_json(*survey(plugin, scheduler)) == cli_json(*survey("greedy"))
-        assert {worker.poll() for worker in workers} == {None, -9}
+def test_a_killed_dask_worker_loses_nothing_and_counts_nothing_twice(shared_cluster):
+    """Any test that comes after this one has a single worker, which is enough."""
+    _, scheduler, (_, *workers) = shared_cluster
+    plugin = solver(f"""
+        def on_deal_40():
+            import psutil
+            ours = [p for p in psutil.Process().parents() if p.pid in {[w.pid for w in workers]}]
+            first_time() and ours[0].kill()
+    """)
+    assert cli_json(*survey(plugin, scheduler)) == cli_json(*survey("greedy"))
+    assert {worker.poll() for worker in workers} == {None, -9}
 
 
 @pytest.mark.slow

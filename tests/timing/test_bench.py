@@ -187,17 +187,18 @@ def test_less_effort_in_timing_leaves_the_check_whole():
 
 def test_watching_a_plugins_files_costs_it_nothing_on_the_clock():
     plugin = python_evaluator("""
-        import sys
+        import sys, traceback
 
         class Probe:  # only an audit hook asks for its path
             def __fspath__(self):
-                open("watched", "a").write("timed " if "pyperf" in sys.modules else "checked ")
+                is_timed = "begin_round" in [frame.name for frame in traceback.extract_stack()]
+                open("watched", "a").write("timed " if is_timed else "checked ")
                 return "nothing"
 
         @hookimpl
         def pet_init():
             sys.audit("sqlite3.connect", Probe())
-            return tab.pet_init()
+            return 0
     """)
     assert testbed.bench(plugin, settings=only("random")).passed
     assert set(Path("watched").read_text().split()) == {"checked"}
