@@ -66,18 +66,14 @@ class Loader:
         """
         return ()
 
-    def templates(self) -> Mapping[str, Mapping[str, Path]]:
-        """For `testbed new`: each kind of plugin, with the Jinja template of each of its files."""
-        name, template = self.suite.name, self.suite.template
-        if not template:
-            return {}
-        ours = Path(__file__).parents[1] / "templates"
-        files = {
-            f"{name}_{{name}}.py": template,
-            f"test_{name}_{{name}}.py": ours / "test.py.jinja",
-            "pyproject.toml": ours / "pyproject.toml.jinja",
-        }
-        return {name: files}
+    def templates(self) -> Mapping[str, Path]:
+        """For `testbed new`: each kind of plugin, with its folder of templates."""
+        folder = Path(__file__).parents[1] / "templates" / "solver"
+        return {self.suite.name: folder} if self.suite.template else {}
+
+    def template_facts(self) -> object:
+        """What the templates know about the suite's variant. They call it `v`."""
+        return None
 
 
 @singledispatch

@@ -35,7 +35,7 @@ from testbed.poker.evaluators.loaded import as_evaluator, header_evaluator, pyth
 from testbed.poker.evaluators.manifest import is_for_a_header, read_manifest
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import BUILT_IN, HOLDEM, variant_named
-from testbed.poker.templates import templates_for
+from testbed.poker.templates.facts import Facts, template_folders
 from testbed.util.errors import misspelt_as
 
 
@@ -142,8 +142,11 @@ class PokerLoader(Loader):
         names = {"NUL" if language in ("C", "C++") else "NOP" for language in languages} or {"NOP"}
         return [f"{baselines.__name__}:{name}" for name in ("NUL", "NOP") if name in names]
 
-    def templates(self) -> Mapping[str, Mapping[str, Path]]:
-        return templates_for(self._variant)
+    def templates(self) -> Mapping[str, Path]:
+        return template_folders()
+
+    def template_facts(self) -> Facts:
+        return Facts(self._variant)
 
 
 def _prepare_for_checks(variant: str, seed: int) -> None:

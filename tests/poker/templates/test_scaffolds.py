@@ -14,6 +14,7 @@ from support import check_one, cli, cli_json, needs_cpp, only_finding, refused, 
 from testbed.poker import Variant, high_hand, judge
 from testbed.poker.checks.quick_hands import one_hand_per_class
 from testbed.poker.rules import variants
+from testbed.poker.templates.facts import Facts, template_folders
 
 
 class Scaffold(NamedTuple):
@@ -75,7 +76,6 @@ LIBRARIES = {
 UNLIKE_VARIANTS = ["omaha-low", "short-deck-trips", "razz", "deuce-seven", "badugi"]
 # A sample could miss the hand in which it matters most whether an ace is low.
 ACE_AND_LOWEST = {
-    "omaha": "Ac 2d Kh Ks on 3h 4s 5c Jd Qd",
     "omaha-low": "Ac 2d Kh Ks on 3h 4s 5c Jd Qd",
     "short-deck-trips": "Ac 6d 7h 8s 9c Jd Qh",
     "razz": "Ac 2d 3h 4s 5c Jd Qh",
@@ -151,7 +151,7 @@ def test_a_crash_in_score_names_its_hand_and_its_cause(kind, folder):
     ("kind", "variant"),
     [
         *product(["python", "c", *SCAFFOLDS], UNLIKE_VARIANTS),
-        pytest.param("cpp", "omaha", marks=needs_cpp),  # its template is C's
+        *(pytest.param("cpp", variant, marks=needs_cpp) for variant in UNLIKE_VARIANTS),
     ],
 )
 @pytest.mark.slow
@@ -172,9 +172,30 @@ def test_a_scaffold_for_a_variant_declares_it_and_plays_it(kind, variant, monkey
 
 @pytest.mark.parametrize("variant", [each.name for each in variants.BUILT_IN[1:]])
 def test_every_kind_names_its_variant(variant):
-    for kind in ("python", "c", "cpp", *SCAFFOLDS):
+    for kind in template_folders():
         files = testbed.new(kind, "XYZ", kind, variant=variant)
         assert any(f'"{variant}"' in file.read_text() for file in files), kind
+
+
+@pytest.mark.parametrize("kind", template_folders())
+def test_a_scaffold_for_holdem_has_no_other_variants_rules(kind):
+    text = "".join(file.read_text() for file in testbed.new(kind, "XYZ"))
+    assert not re.search(r"--variant|hole cards|the lowest wins|is low|deck starts", text)
+
+
+def test_the_facts_about_a_variant_come_from_its_ranking():
+    facts = {each.name: Facts(each) for each in variants.BUILT_IN}
+
+    def those_with(fact):
+        return {name for name, each in facts.items() if getattr(each, fact)}
+
+    assert those_with("ace_is_low") == {"omaha-low", "razz", "badugi"}
+    assert those_with("lowest_wins") == {*those_with("ace_is_low"), "deuce-seven"}
+    assert those_with("has_wheel") == facts.keys() - those_with("lowest_wins")
+    assert (those_with("needs_eight"), those_with("suits_differ")) == ({"omaha-low"}, {"badugi"})
+    assert facts["razz"].categories[3:] == ["three of a kind", "full house", "four of a kind"]
+    assert facts["deuce-seven"].categories == facts["holdem"].categories
+    assert facts["short-deck"].categories[4:7] == ["straight", "full house", "flush"]
 
 
 def test_holdem_is_the_default():
