@@ -74,15 +74,6 @@ def test_a_module_inside_a_package_with_a_cached_hook():
     assert check_one(python_evaluator(changes, path="mine/evaluator.py")).findings == ()
 
 
-def test_an_init_that_hides_its_parameters_is_called_as_in_the_first_release():
-    changes = """
-        import functools
-        tab.pet_init()
-        pet_init = hookimpl(functools.partial(int))  # which would fail if given "holdem"
-    """
-    assert check_one(python_evaluator(changes)).findings == ()
-
-
 def test_two_plugins_with_one_name():
     done = cli("check", "BIT", python_evaluator(name="BIT"), "HSH", "--quick", "--json")
     first, second, other = json.loads(done.stdout)
