@@ -11,7 +11,7 @@ from .model.plugin import PluginInfo as PluginInfo
 from .model.settings import PluginOptions as PluginOptions
 from .model.settings import Settings as Settings
 from .native import C_SRC as C_SRC
-from .reporting import report as report
+from .reporting.folder import report as report
 from .results.comparing import Change as Change
 from .results.comparing import Comparison as Comparison
 from .results.comparing import compare as compare

@@ -9,7 +9,6 @@ from datetime import date
 from importlib import metadata
 from pathlib import Path
 
-from testbed import reporting
 from testbed.checking import check_entrants
 from testbed.loading.entrants import Entrant
 from testbed.loading.selection import select
@@ -18,6 +17,7 @@ from testbed.loading.suites import each_suite
 from testbed.model.findings import CheckResult
 from testbed.model.settings import PathLike, Settings, as_names, call_flags
 from testbed.model.suite import Suite, Workload
+from testbed.reporting.folder import report, require_replaceable
 from testbed.results.file import Results, as_saved, results_file
 from testbed.results.records import TIMING_METHOD
 from testbed.timing.rounds import SCHEDULES, Measurements, time_suite
@@ -48,14 +48,14 @@ def run(
     If the machine fails partway, the error has what was measured in its attribute `results`.
     """
     folder, file = Path(output), results_file(Path(output, "results.json"))
-    reporting.require_replaceable(folder, file)
+    require_replaceable(folder, file)
     results = _check_and_time(plugins, settings or Settings())
     with saving(results):
         with file.rescuing(results.file_text()):  # new results must not be put beside an old report
-            reporting.require_replaceable(folder, file)
+            require_replaceable(folder, file)
         results.save(file.path)
         log.info("Writing the report")
-        reporting.report(results, output=output)
+        report(results, output=output)
     return results
 
 

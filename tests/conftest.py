@@ -43,5 +43,12 @@ def own_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
+def blank_charts(monkeypatch):
+    """Drawing takes nearly all of a report's time. The charts still get their files and links."""
+    for chart in ("speeds", "costs", "trade_off", "series"):
+        monkeypatch.setattr(f"testbed.reporting.charts.{chart}", lambda *_: "<svg></svg>\n")
+
+
+@pytest.fixture
 def brief_rounds(monkeypatch):
     monkeypatch.setitem(rounds.SCHEDULES, "normal", Schedule(2, 2, 0.001))

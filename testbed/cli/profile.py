@@ -25,10 +25,9 @@ def profile(plugin: str, workload: str | None, as_json: bool, **chosen: Any) -> 
     Example: testbed profile my_eval.py
     """
     from testbed.profiling import profile_plugin
-    from testbed.reporting.profiles import profile_text
 
     found = profile_plugin(plugin, workload, options.settings_from(**chosen))
     if as_json:
         print_json(found.to_json())
     else:
-        click.echo(profile_text(found))
+        click.echo(found.text())

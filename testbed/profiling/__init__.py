@@ -11,7 +11,7 @@ from testbed.model.settings import Settings
 from testbed.model.suite import Workload
 from testbed.profiling.by_function import plan_profile, time_by_function
 from testbed.profiling.by_hook import time_by_hook
-from testbed.results.profiles import Profile
+from testbed.reporting.profiles import Profile
 from testbed.util import log
 from testbed.util.errors import InputError, did_you_mean
 

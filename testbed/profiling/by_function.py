@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.suite import Task, Workload
-from testbed.results.profiles import ByFunction, FunctionTime
+from testbed.reporting.profiles import ByFunction, FunctionTime
 from testbed.timing.passes import Pass, stages, warm_up
 from testbed.timing.planning import Plan, keeping_cases, with_planned_cases
 from testbed.util.errors import Unavailable

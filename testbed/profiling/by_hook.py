@@ -6,7 +6,7 @@ from statistics import median
 from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.loader import loader_of
 from testbed.model.suite import Task
-from testbed.results.profiles import ByHook, HookTime
+from testbed.reporting.profiles import ByHook, HookTime
 from testbed.timing.passes import random_pass
 from testbed.util.stopwatch import Stopwatch
 

@@ -5,18 +5,20 @@ import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import cycle
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import matplotlib.style
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
 
-from testbed.reporting.document import tagged
-from testbed.reporting.standings import main_figure, speed
+from testbed.reporting.standings import Run, speed
 from testbed.results.records import Footprint, Timing
 from testbed.util.text import duration, one_line
 
@@ -33,16 +35,20 @@ _SIDES = ((6, 0), (-6, 0), (0, 10), (0, -11), (6, 10), (6, -11), (-6, 10), (-6, 
 _SMALLEST_BYTES, _SMALLEST_SECONDS = 1e5, 1e-3  # anything less is drawn at the axis's start
 
 
-class Mark(NamedTuple):
-    """A timing on a chart, with the label of its run. The user's own entrants are named in bold."""
+@dataclass(frozen=True, eq=False)
+class Mark:
+    """A timing on a chart. The user's own entrants are named in bold."""
 
-    run: str
+    run: Run
     timing: Timing
-    is_own: bool
 
     @property
     def name(self) -> str:
-        return tagged(self.timing.name, self.run)
+        return self.run.tagged(self.timing.name)
+
+    @property
+    def is_own(self) -> bool:
+        return self.timing.name in self.run.own_entrants
 
     @property
     def weight(self) -> str:
@@ -96,7 +102,7 @@ def costs(axis_title: str, points: Sequence[tuple[Mark, Footprint]]) -> str:
             _log_ticks(axes.xaxis, _short_count)
             _log_ticks(axes.yaxis, _short_count)
         _legend(figure, [mark.timing for mark, _ in points])
-        figure.draw_without_rendering()
+        ConstrainedLayoutEngine().execute(figure)  # labels need the points' final places
         for axes, places in zip(panels, (memory, start_up), strict=True):
             named = zip(places, points, strict=True)
             _label_apart(axes, [(mark, x, 1 / mark.timing.seconds) for x, (mark, _) in named])
@@ -105,24 +111,25 @@ def costs(axis_title: str, points: Sequence[tuple[Mark, Footprint]]) -> str:
 
 def trade_off(title: str, axis_title: str, marks: Sequence[Mark]) -> str:
     """Each entrant's first figure of quality against its time. Up and to the left is better."""
-    placed = [(mark, mark.timing, first) for mark in marks if (first := main_figure(mark.timing))]
+    timings, first = [mark.timing for mark in marks], marks[0].timing.figures[0]
+    points = [(mark, mark.timing.seconds, mark.timing.figures[0].value) for mark in marks]
     with _figure(height=3.9) as figure:
         axes = figure.subplots()
-        for _, timing, quality in placed:
-            axes.errorbar(timing.seconds, quality.value, xerr=_spread([timing]), **_ERROR_BAR)
-            axes.plot(timing.seconds, quality.value, **_marker(timing))
-        times = [timing.seconds for _, timing, _ in placed]
+        for mark, x, y in points:
+            axes.errorbar(x, y, xerr=_spread([mark.timing]), **_ERROR_BAR)
+            axes.plot(x, y, **_marker(mark.timing))
+        times = [timing.seconds for timing in timings]
         axes.set(xscale="log", xlim=(min(times) / 3, max(times) * 6))
-        axes.set(xlabel=one_line(axis_title)[:40], ylabel=one_line(placed[0][2].title)[:40])
+        axes.set(xlabel=one_line(axis_title)[:40], ylabel=one_line(first.title)[:40])
         axes.margins(y=0.15)
-        axes.yaxis.set_inverted(placed[0][2].lower_wins)
+        axes.yaxis.set_inverted(first.lower_wins)
         axes.ticklabel_format(axis="y", useOffset=False)
         axes.grid()
         _log_ticks(axes.xaxis, _short_duration)
         axes.set_title(one_line(title)[:60])
-        _legend(figure, [timing for _, timing, _ in placed])
-        figure.draw_without_rendering()
-        _label_apart(axes, [(mark, t.seconds, quality.value) for mark, t, quality in placed])
+        _legend(figure, timings)
+        ConstrainedLayoutEngine().execute(figure)  # labels need the points' final places
+        _label_apart(axes, points)
         return _svg(figure)
 
 
@@ -239,5 +246,6 @@ def _label_apart(axes: Axes, points: Sequence[tuple[Mark, float, float]]) -> Non
 def _svg(figure: Figure) -> str:
     text = io.StringIO()
     no_metadata = dict.fromkeys(("Date", "Creator", "Format", "Type"))
-    figure.savefig(text, format="svg", metadata=no_metadata)
+    canvas: Any = FigureCanvasSVG(figure)
+    canvas.print_svg(text, metadata=no_metadata)  # `savefig` would draw the figure twice
     return text.getvalue()

@@ -1,31 +1,110 @@
-"""Who is ahead of whom within one run. Runs are never ranked against each other.
+"""A run as a report sees it, and who is ahead of whom in it.
 
-A `field` is the timings of all the entrants on one workload.
+Entrants are ranked only within one run, since two runs may have met different conditions.
 """
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from string import ascii_uppercase
 
-from testbed.model.suite import Figure, Workload
+from testbed.model.suite import Workload
 from testbed.results.file import Results
 from testbed.results.records import Timing
 from testbed.util.text import rate
 
 
-def run_labels(runs: Sequence[Results]) -> list[str]:
-    """A, B, C; or one empty label for a lone run, which needs none."""
-    if len(runs) == 1:
-        return [""]
-    return [ascii_uppercase[n % 26] * (1 + n // 26) for n in range(len(runs))]
+@dataclass(frozen=True)
+class Standings:
+    """The timings of one run on one workload."""
+
+    workload: Workload
+    timings: Sequence[Timing]
+
+    @cached_property
+    def ranked(self) -> list[Timing]:
+        """The timings that have a place: sound ones, of the same work as the one that did most."""
+        sound = [each for each in self.timings if not each.baseline and not each.unranked_reason]
+        fullest = max(sound, key=lambda timing: timing.items, default=None)
+        return [each for each in sound if fullest and each.on_same_work(fullest)]
+
+    @property
+    def by_quality(self) -> list[Timing]:
+        """The timings that have a quality: best first by its figures in turn, and then fastest."""
+
+        def badness(timing: Timing) -> tuple[list[float], float]:
+            return [f.value if f.lower_wins else -f.value for f in timing.figures], timing.seconds
+
+        return sorted((timing for timing in self.timings if timing.figures), key=badness)
+
+    def among(self, timings: Iterable[Timing]) -> "Standings":
+        return Standings(self.workload, list(timings))
+
+    def in_order(self) -> "Standings":
+        """Entrants with a place, fastest first; then those without one; and then the baselines."""
+
+        def order(timing: Timing) -> tuple[bool, int, float]:
+            ahead = self._ahead_of(timing) if timing in self.ranked else len(self.timings)
+            return timing.baseline, ahead, timing.seconds
+
+        return self.among(sorted(self.timings, key=order))
+
+    def ties(self, timing: Timing) -> list[Timing]:
+        """The ranked timings that cannot be told from this one, itself among them."""
+        if timing not in self.ranked:
+            return []
+        return [each for each in self.ranked if not (each.beats(timing) or timing.beats(each))]
+
+    def place(self, timing: Timing) -> str:
+        """One more than the number of entrants that are clearly faster. `=` marks a tie."""
+        if timing not in self.ranked:
+            return "" if timing.baseline else "not ranked"
+        return f"{self._ahead_of(timing) + 1}{'=' if self.ties(timing)[1:] else ''}"
+
+    def unranked_reason(self, timing: Timing) -> str:
+        """The end of a sentence about the entrant, or "" if nothing keeps it from a place."""
+        if timing.baseline or timing in self.ranked:
+            return ""
+        other_work = "ran only a sample, which is not the same work as others did"
+        return timing.unranked_reason or other_work
+
+    def _ahead_of(self, timing: Timing) -> int:
+        return sum(other.beats(timing) for other in self.ranked)
 
 
-def standings(run: Results, workload: Workload) -> list[Timing]:
-    """Those with a place, fastest first; then those without; and then the baselines."""
-    key = workload.suite, workload.variant, workload.name
-    field = [t for t in run.timings if (t.suite, t.variant, t.workload) == key]
-    ahead = _numbers_ahead(field)
-    return sorted(field, key=lambda t: (t.baseline, ahead.get(t, len(field)), t.seconds))
+@dataclass(frozen=True)
+class Run(Results):
+    """Results with their label in a report: A, B, C, or nothing for a lone run."""
+
+    label: str
+
+    @classmethod
+    def each_of(cls, results: Sequence[Results]) -> list["Run"]:
+        letters = [ascii_uppercase[n % 26] * (1 + n // 26) for n in range(len(results))]
+        labels = letters if results[1:] else [""]
+        return [cls(**vars(r), label=label) for r, label in zip(results, labels, strict=True)]
+
+    def tagged(self, name: str) -> str:
+        return f"{name} ({self.label})" if self.label else name
+
+    def prefixed(self, sentence: str) -> str:
+        return f"Run {self.label}: {sentence}" if self.label else sentence
+
+    def standings(self, workload: Workload) -> Standings:
+        key = workload.suite, workload.variant, workload.name
+        timings = [t for t in self.timings if (t.suite, t.variant, t.workload) == key]
+        return Standings(workload, timings).in_order()
+
+    def description(self, name: str) -> str:
+        """An entrant's summary and its language, such as `Bit operations on suit masks (C)`."""
+        for check in self.checks:
+            if check.name == name:
+                summary, language = (check.details.get(key, "") for key in ("summary", "language"))
+                if runtime := check.details.get("runtime"):
+                    language = runtime if language in runtime.split() else f"{language}, {runtime}"
+                return f"{summary} ({language})" if summary and language else summary or language
+        return "A baseline: it does no work, and shows the cost of the timed loop"
 
 
 def main_workloads(workloads: Sequence[Workload]) -> list[Workload]:
@@ -38,30 +117,20 @@ def main_workloads(workloads: Sequence[Workload]) -> list[Workload]:
 
 
 def workload_title(workload: Workload) -> str:
-    """`deal`, or `omaha, deal`."""
-    return f"{workload.variant}, {workload.name}" if workload.named_variant else workload.name
+    """`deal`, or in a variant that is not the default, `omaha, deal`."""
+    return ", ".join(filter(None, (workload.named_variant, workload.name)))
 
 
-def ranked(field: Sequence[Timing]) -> list[Timing]:
-    """Those with no flaw that did the same work as the one of them that did the most."""
-    sound = [t for t in field if not t.baseline and not t.unranked_reason]
-    fullest = max(sound, key=lambda t: t.items, default=None)
-    return [t for t in sound if fullest and t.on_same_work(fullest)]
+def speed(timing: Timing) -> str:
+    return rate(1 / timing.seconds)
 
 
-def why_not_ranked(timing: Timing, field: Sequence[Timing]) -> str:
-    """The end of a sentence about the entrant, or "" if nothing keeps it from having a place."""
-    if timing.baseline or timing in ranked(field):
-        return ""
-    return timing.unranked_reason or "ran only a sample, which is not the same work as others did"
-
-
-def unranked_notes(fields: Iterable[Sequence[Timing]]) -> list[str]:
+def unranked_notes(several: Iterable[Standings]) -> list[str]:
     """Sentences that say who has no place on which workloads, and why."""
     workloads: dict[tuple[str, str], list[str]] = {}
-    for field in fields:
-        for timing in field:
-            if why := why_not_ranked(timing, field):
+    for standings in several:
+        for timing in standings.timings:
+            if why := standings.unranked_reason(timing):
                 workloads.setdefault((why, timing.name), []).append(timing.workload)
     names: dict[tuple[str, str], list[str]] = {}
     for (why, name), where in workloads.items():
@@ -72,75 +141,9 @@ def unranked_notes(fields: Iterable[Sequence[Timing]]) -> list[str]:
     ]
 
 
-def ties(timing: Timing, field: Sequence[Timing]) -> list[Timing]:
-    """The ranked entrants that cannot be told from this one, itself among them."""
-    if timing not in (placed := ranked(field)):
-        return []
-    return [t for t in placed if not (t.beats(timing) or timing.beats(t))]
-
-
-def places(field: Sequence[Timing]) -> dict[Timing, str]:
-    """A place is one more than the number of entrants that are clearly faster; `=` marks a tie."""
-    found = {t: "" if t.baseline else "not ranked" for t in field}
-    for timing, ahead in _numbers_ahead(field).items():
-        found[timing] = f"{ahead + 1}=" if len(ties(timing, field)) > 1 else str(ahead + 1)
-    return found
-
-
-def _numbers_ahead(field: Sequence[Timing]) -> dict[Timing, int]:
-    """For each ranked entrant, how many others are clearly faster."""
-    placed = ranked(field)
-    return {timing: sum(other.beats(timing) for other in placed) for timing in placed}
-
-
-def description(run: Results, name: str) -> str:
-    """An entrant's own summary and its language, such as `Bit operations on suit masks (C)`."""
-    for check in run.checks:
-        if check.name == name:
-            summary, language = (check.details.get(key, "") for key in ("summary", "language"))
-            if runtime := check.details.get("runtime"):
-                language = runtime if language in runtime.split() else f"{language}, {runtime}"
-            return f"{summary} ({language})" if summary and language else summary or language
-    return "A baseline: it does no work, and shows the cost of the timed loop"
-
-
-def speed(timing: Timing) -> str:
-    return rate(1 / timing.seconds)
-
-
-def speed_interval(timing: Timing) -> str:
-    shortest, longest = timing.interval
-    return f"{rate(1 / longest)} to {rate(1 / shortest)}"
-
-
-def how_measured(timing: Timing) -> str:
-    how = "baseline" if timing.baseline else "batch" if timing.batch else "one at a time"
-    unseen = f", {timing.waiting_share:.0%} of its time unseen" if timing.is_largely_waiting else ""
-    return f"{how}, {'complete' if timing.complete else f'sample of {timing.items:,}'}{unseen}"
-
-
-def main_figure(timing: Timing) -> Figure | None:
-    """The first and most important of its figures of quality."""
-    return timing.quality.figures[0] if timing.quality and timing.quality.figures else None
-
-
-def by_quality(field: Sequence[Timing]) -> list[Timing]:
-    """Those that have a quality, best first by its figures in turn, and then fastest first."""
-
-    def badness(timing: Timing) -> list[float]:
-        figures = timing.quality.figures if timing.quality else ()
-        return [each.value if each.lower_wins else -each.value for each in figures]
-
-    return sorted(filter(main_figure, field), key=lambda timing: (badness(timing), timing.seconds))
-
-
-def figure_titles(field: Sequence[Timing]) -> list[str]:
-    return list(dict.fromkeys(f.title for t in field if t.quality for f in t.quality.figures))
-
-
-def figure_cells(timing: Timing, titles: Sequence[str]) -> list[str]:
-    """Its figures under those titles, and then the number of cases behind them."""
-    if not timing.quality:
-        return [""] * (len(titles) + 1)
-    texts = {figure.title: figure.text for figure in timing.quality.figures}
-    return [*(texts.get(title, "") for title in titles), f"{timing.quality.cases:,}"]
+def quality_columns(workload: Workload, timings: Sequence[Timing]) -> dict[str, list[str]]:
+    """Under each title, a cell for each timing: its figures, and how many cases are behind them."""
+    texts = [{figure.title: figure.text for figure in timing.figures} for timing in timings]
+    columns = {title: [row.get(title, "") for row in texts] for each in texts for title in each}
+    cases = [f"{timing.quality.cases:,}" for timing in timings if timing.quality]
+    return columns | {f"{workload.item.capitalize()}s judged": cases}

@@ -34,5 +34,5 @@ class Page(HTMLParser):
             self.unfolded += text
 
 
-def csv_rows(folder="out", encoding="utf-8"):
-    return list(csv.DictReader(Path(folder, "results.csv").read_text(encoding).splitlines()))
+def csv_rows(folder="out"):
+    return list(csv.DictReader(Path(folder, "results.csv").read_text("utf-8-sig").splitlines()))

@@ -17,6 +17,7 @@ def page_of(results):
     return Page(testbed.report(results, output="out").read_text())
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_own_entrants_come_first_with_failures_at_the_top():
     page = page_of(crowded("results.json", 9, own=["COPY6", "BAD"]))
     assert page.ids[:2] == ["your-entrants", "speed-poker-deal"]
@@ -29,6 +30,7 @@ def test_own_entrants_come_first_with_failures_at_the_top():
     assert page.unfolded.index("A-2-3-4-5 is a straight") < row.start()
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_an_own_entrant_that_leads_is_set_beside_the_next():
     page = page_of(edited("results.json", own=["VEC"]))
     assert re.search(r"1 of 3It leads, and is 6\.\d+ times as fast as HSH", page.unfolded)
@@ -74,6 +76,7 @@ def test_the_reference_has_a_matrix_of_variants_and_contents_that_lead_everywher
     assert cells["omaha5"].startswith(f"<b>{rate(1 / timing.seconds)}</b>")
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_run_that_was_not_pinned_says_so():
     assert "not kept on one core" in page_of(edited("results.json", cpu_pinning="none")).unfolded
 
@@ -87,6 +90,7 @@ def test_charts_ignore_the_users_matplotlib_settings():
     assert Path("plain/index.html").read_text() == Path("styled/index.html").read_text()
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_github_makes_no_emoji_mention_or_link_of_a_plugins_text():
     summary = "by me@example.org :tada: @someone #12 www.example.org https://example.org $x$"
 
@@ -99,9 +103,9 @@ def test_github_makes_no_emoji_mention_or_link_of_a_plugins_text():
     assert summary in re.sub("</?span>", "", markdown)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
-def test_the_csv_has_a_mark_for_excel_which_hides_no_column_from_a_script(encoding):
+@pytest.mark.usefixtures("blank_charts")
+def test_the_csv_has_a_mark_for_excel_which_can_garble_only_the_column_run():
     testbed.report(SAMPLE_RESULTS, output="out")
-    assert Path("out/results.csv").read_bytes().startswith(b"\xef\xbb\xbf")
-    first = csv_rows(encoding=encoding)[0]
+    assert Path("out/results.csv").read_bytes().startswith(b"\xef\xbb\xbfrun,")
+    first = csv_rows()[0]
     assert (first["run"], first["suite"], first["name"]) == ("A", "poker", "VEC")

@@ -7,8 +7,8 @@ import pytest
 import testbed
 from support import DATA
 from testbed.model.suite import Figure, Quality
-from testbed.reporting import standings
-from testbed.reporting.advice import advice
+from testbed.reporting.overview import advice
+from testbed.reporting.standings import Run
 from testbed.reporting.terminal import comparison_text, results_text
 from testbed.results.records import Timing
 
@@ -28,16 +28,20 @@ def run_of(*timings):
     return replace(GAMES, timings=timings, workloads=(SOLVE,))
 
 
+def advice_on(*timings):
+    return advice(Run.each_of([run_of(*timings)]))
+
+
 def places(*timings):
-    field = standings.standings(run_of(*timings), SOLVE)
-    return [(each.name, place) for each, place in standings.places(field).items()]
+    standings = Run.each_of([run_of(*timings)])[0].standings(SOLVE)
+    return [(each.name, standings.place(each)) for each in standings.timings]
 
 
 def test_a_sample_is_placed_by_the_cases_that_both_ran():
     """The first eight deals are easy here, so the sample's own figure is the better one."""
     whole, sample = timing("whole", 5.0, prefixes={8: 1.0}), timing("sample", 2.0, items=8)
     assert places(sample, whole) == [("whole", "1"), ("sample", "2")]
-    assert "2.00x sample" in str(advice([("", run_of(sample, whole))]))
+    assert "2.00x sample" in str(advice_on(sample, whole))
 
 
 def test_a_sample_with_no_like_work_has_no_place():
@@ -55,8 +59,8 @@ def test_a_solver_that_gives_up_is_shown_below_those_that_solve():
     quitter, solver = timing("quitter", 1e-6, gave_up=1.0), timing("solver", 1.0)
     assert places(quitter, solver) == [("solver", "1"), ("quitter", "not ranked")]
     assert "quitter. It gave up on 100% of the cases." in results_text([run_of(quitter, solver)])
-    assert "quitter" not in str(advice([("", run_of(quitter, solver))]))
-    assert "could be ranked" in str(advice([("", run_of(quitter))]))
+    assert "quitter" not in str(advice_on(quitter, solver))
+    assert "could be ranked" in str(advice_on(quitter))
 
 
 def test_compare_sees_a_regression_that_turned_the_workload_into_a_sample():
@@ -83,7 +87,7 @@ def test_compare_says_what_it_could_not_compare(new, reason):
 
 def test_the_best_player_is_recommended_even_if_its_speed_has_no_place():
     fast, best = timing("fast", 1.0, gave_up=0.04), timing("best", 9.0, items=8)
-    assert [row[1] for row in advice([("", run_of(fast, best))]).blocks[-1].rows] == ["best"]
+    assert [row[1] for row in advice_on(fast, best).blocks[-1].rows] == ["best"]
 
 
 def test_a_slowdown_does_not_escape_by_making_the_work_a_random_sample():

@@ -43,6 +43,7 @@ def test_a_report_needs_only_the_file():
     assert [(row["passed"], row["items_per_second"]) for row in failed] == [("False", "")]
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_difference_inside_the_noise_is_called_a_tie():
     seconds = {
         (t.name, t.workload): t.seconds for t in testbed.load_results(SAMPLE_RESULTS).timings
@@ -82,6 +83,7 @@ def test_a_plugins_text_stays_text():
     assert any(cell.startswith("'=1+1") for cell in cells)
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_report_replaces_a_report_but_nobodys_readme():
     assert testbed.report(SAMPLE_RESULTS, output="out") == testbed.report(
         SAMPLE_RESULTS, output="out"
@@ -100,6 +102,7 @@ def test_somebodys_file_is_refused_before_anything_is_done(command, name):
     assert files_in("out") == {mine: b"<svg/>"}
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_every_edited_file_of_a_report_is_named_and_kept():
     testbed.report(SAMPLE_RESULTS, output="out")
     for path, data in files_in("out").items():
@@ -110,6 +113,7 @@ def test_every_edited_file_of_a_report_is_named_and_kept():
     assert files_in("out") == before
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_stale_charts_go_but_the_users_pictures_and_copies_stay():
     testbed.report(SAMPLE_RESULTS, output="out")
     shutil.copy("out/charts/poker-deal.svg", "out/charts/poker-deal-before.svg")
@@ -122,6 +126,7 @@ def test_stale_charts_go_but_the_users_pictures_and_copies_stay():
     }
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_folder_holds_one_report():
     testbed.load_results(SAMPLE_RESULTS).save("out/results.json")
     other = edited("other.json", cost=lambda name: 2)
@@ -132,6 +137,7 @@ def test_a_folder_holds_one_report():
     assert cli("report", SAMPLE_RESULTS, other, "-o", "out").returncode == 0
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_a_clone_of_the_reference_report_can_be_replaced():
     shutil.copytree(ROOT / "reports" / "reference", "clone")
     for path, data in files_in("clone").items():
@@ -141,11 +147,15 @@ def test_a_clone_of_the_reference_report_can_be_replaced():
     assert len(files_in("clone/charts")) == 3
 
 
+@pytest.mark.usefixtures("blank_charts")
 def test_the_reference_report_is_current_and_private():
     reference = ROOT / "reports" / "reference"
     testbed.report(reference / "results.json", output="out")
     for name in ("results.csv", "README.md"):
         assert Path("out", name).read_text().split() == (reference / name).read_text().split()
+    assert {p.name for p in files_in("out/charts")} == {
+        p.name for p in files_in(reference / "charts")
+    }
     assert not re.search(
         r"hostname|/(home|root|tmp|work|Users)/", (reference / "results.json").read_text()
     )

@@ -11,14 +11,11 @@ import pytest
 
 import testbed
 from edited_results import edited
-from support import DATA, ROOT, SAMPLE_RESULTS, refused, write
+from support import DATA, SAMPLE_RESULTS, refused, write
 from testbed.model.mixins import AsJson
 
 GAMES = DATA / "results-format-1-games.json"
-OLD_FILES = [
-    *(SAMPLE_RESULTS, GAMES, DATA / "results-format-2.json"),
-    ROOT / "reports" / "reference" / "results.json",
-]
+OLD_FILES = sorted(DATA.glob("results-format-[12]*.json"))
 
 
 def taken_apart(path):

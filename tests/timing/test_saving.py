@@ -13,7 +13,7 @@ from testbed.util.errors import MachineError
 
 
 @pytest.fixture
-def measure(monkeypatch):
+def measure(monkeypatch, blank_charts):
     """Stands in for the timing. Its argument is called when a real run would have measured."""
 
     def instead(meanwhile=lambda: None):
