@@ -1,30 +1,24 @@
 """The whole pipeline: check, time what passed, and report."""
 
-import os
-import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
-from datetime import date
-from importlib import metadata
 from pathlib import Path
 
 from testbed.checking import check_entrants
 from testbed.loading.entrants import Entrant
 from testbed.loading.selection import select
-from testbed.loading.sources import Installed
 from testbed.loading.suites import each_suite
 from testbed.model.findings import CheckResult
-from testbed.model.settings import PathLike, Settings, as_names, call_flags
+from testbed.model.settings import PathLike, Settings
 from testbed.model.suite import Suite, Workload
 from testbed.reporting.folder import report, require_replaceable
 from testbed.results.file import Results, as_saved, results_file
-from testbed.results.records import TIMING_METHOD
-from testbed.timing.rounds import SCHEDULES, Measurements, time_suite
-from testbed.util import DISTRIBUTION, log
+from testbed.timing.provenance import environment_of
+from testbed.timing.rounds import Measurements, time_suite
+from testbed.util import log
 from testbed.util.errors import InputError, MachineError, did_you_mean
 from testbed.util.run_cache import one_run
-from testbed.util.system.cpus import pinnable_cores
 
 
 class UnfinishedRun(InputError):
@@ -85,39 +79,53 @@ def _check_and_time(
     failure = ""
     for suite in suites:
         playing = [e for e in entrants if (e.suite, e.variant) == (suite.name, suite.variant)]
-        headline_only = all(each.headline_only for each in playing)
-        chosen = [w for w in suite.workloads if w.name in (settings.workloads or [w.name])]
         passed = [each for each in playing if checks[each.label].passed]
-        if not passed or (headline_only and not settings.workloads):
-            chosen = chosen[:1]
-        if chosen:
-            has_baselines = any(m.is_baseline and m.entrant.suite == suite.name for m in measured)
-            try:
-                measured += time_suite(
-                    suite,
-                    passed,
-                    chosen,
-                    settings,
-                    with_start_up=not headline_only,
-                    with_baselines=not (headline_only and has_baselines),
-                )
-            except (MachineError, OSError) as error:
-                if not any(each.turns for each in measured):
-                    raise
-                failure = (
-                    f"{error}. So {suite.name_with_variant} and any later suite were not timed"
-                )
-                break
-            workloads += [
-                replace(
-                    w,
-                    suite=suite.name,
-                    variant=suite.variant,
-                    default_variant=suite.default_variant,
-                )
-                for w in chosen
-            ]
+        headline_only = all(each.headline_only for each in playing)
+        only_first = not passed or (headline_only and not settings.workloads)
+        if not (chosen := _workloads_of(suite, settings)[: 1 if only_first else None]):
+            continue
+        has_baselines = any(m.is_baseline and m.entrant.suite == suite.name for m in measured)
+        try:
+            measured += time_suite(
+                suite,
+                passed,
+                chosen,
+                settings,
+                with_start_up=not headline_only,
+                with_baselines=not (headline_only and has_baselines),
+            )
+        except (MachineError, OSError) as error:
+            if not any(each.turns for each in measured):
+                raise
+            failure = f"{error}. So {suite.name_with_variant} and any later suite were not timed"
+            break
+        workloads += chosen
 
+    results = _results_of(entrants, checks, measured, workloads, settings)
+    if failure:
+        raise UnfinishedRun(failure, results)
+    return results
+
+
+def _workloads_of(suite: Suite, settings: Settings) -> list[Workload]:
+    """Those that the user asked for, each marked with its suite and variant."""
+    return [
+        replace(
+            each, suite=suite.name, variant=suite.variant, default_variant=suite.default_variant
+        )
+        for each in suite.workloads
+        if not settings.workloads or each.name in settings.workloads
+    ]
+
+
+def _results_of(
+    entrants: Sequence[Entrant],
+    checks: dict[str, CheckResult],
+    measured: Sequence[Measurements],
+    workloads: Sequence[Workload],
+    settings: Settings,
+) -> Results:
+    """An entrant that failed while it was being timed has failed its check too."""
     for each in measured:
         name = each.entrant.label
         if each.fault and each.is_baseline:
@@ -130,15 +138,12 @@ def _check_and_time(
     results = Results(
         checks=tuple(checks.values()),
         timings=timings,
-        environment=_environment(entrants, list(checks.values()), settings),
+        environment=environment_of(entrants, list(checks.values()), settings),
         footprints=tuple(each.footprint for each in measured if each.footprint),
         workloads=tuple(workloads),
         own_entrants=tuple(sorted({each.name for each in entrants if not each.source.is_built_in})),
     )
-    results = as_saved(results)
-    if failure:
-        raise UnfinishedRun(failure, results)
-    return results
+    return as_saved(results)
 
 
 def _suites_of(entrants: Sequence[Entrant]) -> list[Suite]:
@@ -158,57 +163,3 @@ def _require_known_workloads(names: Sequence[str], suites: Sequence[Suite]) -> N
         if name not in known:
             hint = did_you_mean(name, known) or f" The workloads are {', '.join(known)}."
             raise InputError(f"there is no workload {name!r}.{hint}")
-
-
-def _environment(
-    entrants: Sequence[Entrant], checks: Sequence[CheckResult], settings: Settings
-) -> dict[str, str]:
-    def used(detail: str) -> str:
-        return "; ".join(dict.fromkeys(c.details[detail] for c in checks if detail in c.details))
-
-    return {
-        "run_date": date.today().isoformat(),
-        "compiler": used("compiler"),
-        "cflags": used("flags"),
-        "cpu_pinning": "" if pinnable_cores() else "none",
-        "seed": str(settings.seed),
-        "rounds": str(SCHEDULES[settings.effort].rounds),
-        "timing_method": str(TIMING_METHOD),
-        "command": _command(entrants, settings),
-        "testbed_version": metadata.version(DISTRIBUTION),
-        **{f"{name}_version": metadata.version(name) for name in ("numpy", "cffi", "pluggy")},
-    }
-
-
-def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
-    """The command that repeats this run. Files are named without their folders, which are local."""
-    words = ["testbed", "run"]
-    sources = {entrant.name: entrant.source for entrant in entrants}
-    words += [name if isinstance(each, Installed) else each.label for name, each in sources.items()]
-    words += [f"--variant={name}" for name in as_names(settings.variant)]
-    words += [f"--seed={settings.seed}", *(f"--workload={name}" for name in settings.workloads)]
-    if settings.effort == "quick" and settings.depth != "quick":
-        words.append("--effort=quick")
-    elif settings.effort != "normal":
-        words.append(f"--{settings.effort}")
-    if settings.depth == "exhaustive":
-        words.append("--exhaustive")
-    if settings.up_to_suits:
-        words.append("--up-to-suits")
-    for limit in ("timeout", "memory_limit"):
-        if (value := getattr(settings, limit)) != getattr(Settings(), limit):
-            words.append(f"--{limit.replace('_', '-')}={value:g}")
-    options = settings.options
-    if options.name:
-        words.append(f"--name={options.name}")
-    words += call_flags(options)
-    words += [f"--flag={flag}" for flag in options.flags]
-    for option, paths in (
-        ("source", options.sources),
-        ("include", options.include),
-        ("library", options.libraries),
-        ("workdir", [options.workdir] if options.workdir else []),
-    ):
-        words += [f"--{option}={Path(path).name or '.'}" for path in paths]
-    variables = [name for name in ("CC", "CXX", "CFLAGS") if os.environ.get(name)]
-    return " ".join([*(f"{n}={shlex.quote(os.environ[n])}" for n in variables), shlex.join(words)])

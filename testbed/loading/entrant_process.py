@@ -15,6 +15,7 @@ from testbed.model import heartbeat
 from testbed.model.findings import CheckResult, Fault, Finding
 from testbed.model.heartbeat import Heartbeat
 from testbed.model.settings import Settings
+from testbed.workers.blame import Blame
 from testbed.workers.supervisor import Worker, WorkerOptions
 
 _Plugins = TypeVar("_Plugins", bound="WorkerPlugins")
@@ -53,6 +54,9 @@ class WorkerPlugins:
             self._started.add(source.origin)
         heartbeat.doing("running")  # and no longer whatever the last call ended with
         return found
+
+    def blame(self) -> Blame:
+        return Blame((each.suite, each.plugin) for each in self._loaded.values())
 
     def stop(self) -> None:
         """Run the cleanup of each plugin that was started."""

@@ -8,7 +8,6 @@ from typing import Any
 from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.loading.sources import Source, in_one_worker
 from testbed.loading.suites import suite_at
-from testbed.model import heartbeat
 from testbed.model.findings import Fault, Finding
 from testbed.model.mixins import InVariant
 from testbed.model.plugin import Kind, LoadedPlugin, PluginInfo
@@ -16,7 +15,7 @@ from testbed.model.settings import Settings, as_names
 from testbed.model.suite import Suite
 from testbed.native.compiler import find_compiler
 from testbed.util.errors import InputError, Unavailable
-from testbed.workers.blame import IMPORTING
+from testbed.workers.blame import is_importing
 
 # Set for a worker that was started by a plugin, as that plugin was being imported.
 _NESTED = "TESTBED_NESTED"
@@ -60,7 +59,7 @@ class Entrant(PluginInfo, InVariant):
 
 def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
     """Ask each plugin who it is. They share a worker, and one that fails there is asked alone."""
-    is_nested = heartbeat.current().activity.decode(errors="replace") == IMPORTING
+    is_nested = is_importing()
     if is_nested and _NESTED in os.environ:  # a plugin that checks itself would never stop
         raise InputError(
             "a plugin cannot check itself as it is imported; do so in a test, or under "
@@ -98,7 +97,7 @@ def why_unavailable(plugin: LoadedPlugin) -> str:
 
 def _describe(plugins: WorkerPlugins, number: int) -> Entrant:
     source = plugins.sources[number]
-    suite, plugin, suite_reference = source.load()
+    suite, plugin, suite_reference = plugins.loaded(source)
     info = {each.name: getattr(plugin.info, each.name) for each in fields(PluginInfo)}
     info["name"], info["unavailable"] = plugin.name, why_unavailable(plugin)
     info["data_files"] = tuple(plugin.info.data_files)

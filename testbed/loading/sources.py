@@ -87,7 +87,6 @@ class Source(ABC):
         for name in validated.info.data_files:
             recorder.note(files_in(self.folder / name))
         watcher.catch_up()
-        blame.register(suite, validated)
         heartbeat.doing("running")
         return Loaded(suite, validated, reference)
 

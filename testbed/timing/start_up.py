@@ -44,7 +44,7 @@ def _start_up(plugins: WorkerPlugins, seed: int) -> tuple[float, int]:
     def reading() -> tuple[float, int]:
         return time.perf_counter(), sum(map(resident_bytes, [process, *own_descendants()]))
 
-    before_import, (suite, plugin, _), after_import = reading(), source.load(), reading()
+    before_import, (suite, plugin, _), after_import = reading(), plugins.loaded(), reading()
     use = loader_of(suite).start_up_probe(plugin, seed)
     assert use is not None
     before_start = reading()

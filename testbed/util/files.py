@@ -15,7 +15,6 @@ from testbed.util.system import try_to_lock
 
 CACHE_VARIABLE = "TESTBED_CACHE"
 TABLES_VARIABLE = "TESTBED_TABLES"  # set for every worker: where a plugin may keep its tables
-TIMED_VARIABLE = "TESTBED_TIMED"  # tells a new worker that its plugin will be timed
 
 # From the slash that begins an absolute path to the end of its line, since it may hold spaces.
 _FROM_A_ROOT = re.compile(r"(?:(?<![\w./:])|(?<=-[IL]))/[\w.].*")

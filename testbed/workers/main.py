@@ -7,7 +7,7 @@ import sys
 from contextlib import suppress
 from dataclasses import replace
 from multiprocessing.connection import Connection
-from typing import Any
+from typing import Protocol
 
 from testbed.model import heartbeat
 from testbed.model.findings import Fault
@@ -16,11 +16,20 @@ from testbed.util import run_cache
 from testbed.util.errors import DISK_ERRORS, MachineError, Unavailable, in_words
 from testbed.util.files import pin_start_folder, without_local_paths
 from testbed.util.system import unix
-from testbed.workers import blame, fork_server
+from testbed.workers import fork_server
+from testbed.workers.blame import Blame
 from testbed.workers.watching import watcher
 
 
-def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> None:
+class _Plugins(Protocol):
+    """What this program needs of the plugins that the host sends it."""
+
+    def blame(self) -> Blame: ...
+
+    def stop(self) -> None: ...
+
+
+def main(name: str, run_folder: str, mode: str, calls: int, lifeline: int, shared: int) -> None:
     unix.leave_no_core_dump()
     signal.signal(signal.SIGINT, signal.default_int_handler)
     connection = Connection(calls)
@@ -30,9 +39,9 @@ def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> 
     sanitizers.take_from_environment()
     unix.die_with_the_host(lifeline)
     unix.adopt_orphans()
-    watcher.start()
+    watcher.start(timed=mode == "timed")
 
-    plugins: Any = None  # they come with the first call
+    plugins: _Plugins | None = None  # they come with the first call
     with suppress(EOFError, OSError, KeyboardInterrupt):
         heartbeat.alive()
         while True:
@@ -43,14 +52,14 @@ def main(name: str, run_folder: str, calls: int, lifeline: int, shared: int) -> 
                 with watcher.one_call():
                     outcome = function(plugins, *arguments)
             except BaseException as error:  # a Rust panic is not an Exception
-                outcome = _for_the_host(error, name)
+                outcome = _for_the_host(error, name, plugins.blame() if plugins else Blame(()))
             connection.send(outcome)
     if plugins:
         with suppress(BaseException):  # the host has been told of any fault that matters
             plugins.stop()
 
 
-def _for_the_host(error: BaseException, name: str) -> Fault | Unavailable:
+def _for_the_host(error: BaseException, name: str, blame: Blame) -> Fault | Unavailable:
     if isinstance(error, Unavailable):
         return error
     if cause := _machine_fault_behind(error):
@@ -72,4 +81,4 @@ def _machine_fault_behind(error: BaseException | None) -> OSError | None:
 if __name__ == "__main__":
     if sys.argv[1] == fork_server.SERVE:
         sys.argv[1:] = fork_server.serve(int(sys.argv[2]))
-    main(sys.argv[1], sys.argv[2], *map(int, sys.argv[3:]))
+    main(sys.argv[1], sys.argv[2], sys.argv[3], *map(int, sys.argv[4:]))

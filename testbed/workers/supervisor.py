@@ -22,7 +22,6 @@ from testbed.util import run_cache
 from testbed.util.errors import MachineError, Unavailable, in_words
 from testbed.util.files import (
     CACHE_VARIABLE,
-    TIMED_VARIABLE,
     cache_folder,
     start_folder,
     without_local_paths,
@@ -166,14 +165,17 @@ class Worker:
             **_ONE_THREAD,
             **folders,
             **self._options.environment,
-            **({TIMED_VARIABLE: "1"} if self._options.timed else {}),
             **(sanitizers.environment() if self._options.sanitize else {}),
         }
 
     def _launch(
         self, descriptors: Sequence[int], environment: Mapping[str, str]
     ) -> subprocess.Popen[bytes] | ForkedProcess:
-        arguments = [self._name, run_cache.folder.get()]
+        arguments = [
+            self._name,
+            run_cache.folder.get(),
+            "timed" if self._options.timed else "watched",
+        ]
         # The sanitizers are loaded as a process starts. On macOS, system libraries may crash in a
         # process that was forked.
         if IS_LINUX and not (self._options.fresh or self._options.sanitize):

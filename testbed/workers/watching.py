@@ -17,7 +17,6 @@ import _cffi_backend
 
 from testbed.model.plugin_files import Role, is_systems, is_testbeds, recorder
 from testbed.util import PROJECT
-from testbed.util.files import TIMED_VARIABLE
 from testbed.util.system.unix import loaded_libraries
 from testbed.workers.python_path import sitecustomize
 
@@ -31,7 +30,7 @@ class Watcher:
         #: The shared libraries that have been noted, or that were loaded before any plugin.
         self._libraries: set[str] = set()
 
-    def start(self) -> None:
+    def start(self, *, timed: bool) -> None:
         """An audit hook slows down calls such as `id`, so a worker that is timed goes without it.
 
         By then, other workers have checked the plugin and run it on the same workloads.
@@ -40,7 +39,7 @@ class Watcher:
         self._libraries = loaded_libraries()
         sitecustomize.distrust_old_bytecode()
         self._watch_cffi()
-        if not os.environ.pop(TIMED_VARIABLE, None):
+        if not timed:
             self._watch_audit_events()
             sitecustomize.watch_searches(self._on_search)
             folders = (str(Path(sitecustomize.__file__).parent), os.environ.get("PYTHONPATH"))
