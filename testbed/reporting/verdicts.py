@@ -52,7 +52,7 @@ def _agreement(rivals: Sequence[CheckResult]) -> str:
     # A results file may say that an entrant that failed agrees with others. It does not count.
     passed = {c.name for c in rivals if c.passed}
     compared = [c for c in rivals if c.disagrees_with or (c.passed and passed & {*c.agrees_with})]
-    if not compared:
+    if not compared[1:] and not any(c.disagrees_with for c in compared):
         return ""
     # An entrant that gave few answers may agree with both sides of a dispute.
     leader = max(compared, key=lambda c: (c.passed, len(c.agrees_with), len(c.disagrees_with)))

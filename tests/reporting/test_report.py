@@ -62,6 +62,16 @@ def test_several_files_stand_side_by_side():
     assert all(words in page.text for words in (rate(first), rate(second), "Slower CPU"))
 
 
+@pytest.mark.usefixtures("blank_charts")
+def test_an_agreement_that_only_one_entrant_records_is_left_out():
+    def forget(record):
+        for check in record["checks"][1:]:
+            check["agrees_with"] = []
+
+    done = cli("report", edited("one-sided.json", record=forget), "-o", "out")
+    assert (done.returncode, "agree" in done.stdout) == (0, False)
+
+
 def test_a_plugins_text_stays_text():
     def deface(record):
         record["checks"][0]["details"]["summary"] = HOSTILE
