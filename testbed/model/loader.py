@@ -1,7 +1,7 @@
 """What the host asks of a suite beyond the public `Suite`. This module is not public.
 
-Every game gets the plain `Loader`. Poker registers a subclass with `loader_of`, because its plugins
-may also be C headers, plain functions or programs, and because it measures more than a game does.
+Every game gets the plain `Loader`. A suite registers a subclass with `loader_of` if its plugins may
+also be C headers, plain functions or programs, or if it measures more than a game does.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
