@@ -249,14 +249,15 @@ static int pet_check_batch(pet_batch_call *call, const uint8_t *cards, size_t co
     return !changed;
 }
 
-#define PET_BATCH_CHECK(hook, call)                                                                \
+/* The check of a hook that the header lacks is never called, and would be slow to compile. */
+#define PET_BATCH_CHECK(hook, has, call)                                                           \
     PET_EXPORT int pet_check_##hook(const uint8_t *cards, size_t count, void *out, size_t hands,   \
                                     size_t in_offset, size_t out_offset) {                         \
-        return pet_check_batch(call, cards, count, out, hands, in_offset, out_offset);             \
+        return has && pet_check_batch(call, cards, count, out, hands, in_offset, out_offset);      \
     }
-PET_BATCH_CHECK(evaluate_batch, pet_call_batch)
-PET_BATCH_CHECK(evaluate_built, pet_call_built)
-PET_BATCH_CHECK(evaluate_joined, pet_call_joined)
-PET_BATCH_CHECK(evaluate_tables, pet_call_tables)
+PET_BATCH_CHECK(evaluate_batch, PET_HAS_EVALUATE_BATCH, pet_call_batch)
+PET_BATCH_CHECK(evaluate_built, PET_HAS_EVALUATE_BUILT, pet_call_built)
+PET_BATCH_CHECK(evaluate_joined, PET_HAS_EVALUATE_JOINED, pet_call_joined)
+PET_BATCH_CHECK(evaluate_tables, PET_HAS_EVALUATE_TABLES, pet_call_tables)
 
 #endif

@@ -97,7 +97,8 @@ def _marked_attributes(
             if callable(holder) or isinstance(holder, classmethod):
                 with suppress(Exception):  # it may be any object, such as a lazy proxy
                     vars(stand_in).update(vars(holder))
-        if options := manager.parse_hookimpl_opts(SimpleNamespace(hook=stand_in), "hook"):
+        as_a_plugin = SimpleNamespace(hook=stand_in)
+        if vars(stand_in) and (options := manager.parse_hookimpl_opts(as_a_plugin, "hook")):
             yield name, options
 
 

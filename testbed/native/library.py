@@ -121,7 +121,8 @@ def ffi_for(declarations: str) -> Any:
     import cffi
 
     ffi = cffi.FFI()
-    ffi.cdef(re.sub(r"(?m)^#.*", "", declarations))
+    # Each stays as an empty line, so that cffi's errors have the right line numbers.
+    ffi.cdef("\n".join("" if line[:1] == "#" else line for line in declarations.split("\n")))
     return ffi
 
 
@@ -130,25 +131,25 @@ def _library(
     name: str, units: Sequence[Unit], link: Sequence[str], digests: list[bytes]
 ) -> Library:
     """`digests` are of the units' own files, which a plugin may rewrite within a run."""
-    folder = cache_folder() / "libraries"
     texts = [
         Preprocessed(unit.digest, []) if unit.digest else unit.preprocessed() for unit in units
     ]
-    files = [*(file for each in texts for file in each.files), *files_at(_linked_files(link))]
-    target = folder / f"{name}-{_key(units, texts, link, digests)}.so"
-    if _is_whole(target):
-        return Library(target, files)
+    linked = list(_linked_files(link))
+    files = [*(file for each in texts for file in each.files), *files_at(linked)]
+    flags = [_ALWAYS, _USUAL_STANDARD, [(unit.compiler, *unit.flags) for unit in units], [*link]]
+    contents = [*digests, *map(_digest, linked)]
+    key = hashlib.sha256(repr((platform.machine(), flags, contents)).encode())
+    for preprocessed in texts:
+        key.update(preprocessed.text)
+    target = cache_folder() / "libraries" / f"{name}-{key.hexdigest()[:24]}.so"
     try:
-        folder.mkdir(parents=True, exist_ok=True)
-        with (
-            heartbeat.current().without_timeout("compiling"),
-            locked(target, wait=True),
-        ):
-            if not _is_whole(target):
-                _build(units, link, target)
+        if not _is_whole(target):
+            with heartbeat.current().without_timeout("compiling"), locked(target, wait=True):
+                if not _is_whole(target):  # another process may have built it meanwhile
+                    _build(units, link, target)
     except OSError as error:
         raise MachineError(
-            f"cannot write to the cache {folder} ({error.strerror}). "
+            f"cannot write to the cache {target.parent} ({error.strerror}). "
             f"Name another folder in {CACHE_VARIABLE}"
         ) from None
     return Library(target, files)
@@ -177,19 +178,6 @@ def _is_whole(library: Path) -> bool:
 def _digest(path: Path) -> bytes:
     with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest().encode()
-
-
-def _key(
-    units: Sequence[Unit], texts: Sequence[Preprocessed], link: Sequence[str], digests: list[bytes]
-) -> str:
-    ours = _ALWAYS, _USUAL_STANDARD
-    key = hashlib.sha256(repr((platform.machine(), ours, list(link), digests)).encode())
-    for unit, preprocessed in zip(units, texts, strict=True):
-        key.update(repr((unit.compiler, list(unit.flags))).encode())
-        key.update(preprocessed.text)
-    for path in _linked_files(link):
-        key.update(_digest(path))
-    return key.hexdigest()[:24]
 
 
 def _linked_files(link: Sequence[str]) -> Iterator[Path]:
