@@ -36,7 +36,12 @@ Preload: TypeAlias = Callable[[], object]
 WORKER_PROGRAM = (sys.executable, "-P", "-u", "-m", "testbed.workers.main")
 SERVE = "--serve"
 
-_COMMON_MODULES = ("testbed.checking", "testbed.games.solvers", "importlib.metadata")
+_COMMON_MODULES = (
+    "testbed.checking",
+    "testbed.games.solvers",
+    "importlib.metadata",
+    "cffi.cparser",
+)
 # Python, NumPy or the system's loader reads the variables with these prefixes only as it starts.
 _READ_AT_START = ("PYTHON", "LD_", "LANG", "LC_", "TZ", "MALLOC_", "GLIBC_", "NPY_")
 _MOST_DESCRIPTORS = 8
