@@ -11,7 +11,7 @@ from pathlib import Path
 import pytest
 
 from long_jobs import solver
-from support import c_evaluator, check_one, cli, needs_cpp, python_evaluator, write
+from support import check_one, cli, needs_cpp, python_evaluator, write
 from testbed.native.compiler import find_compiler
 
 KEEPS = """
@@ -137,17 +137,17 @@ def test_plugins_in_one_worker_do_not_share_a_table_and_both_see_a_shared_module
         assert (done.returncode, stored()) == (0, [f"a{n}", f"b{n}"]), done.stderr
 
 
-@pytest.mark.slow
 def test_each_variant_has_its_own_and_identifying_it_builds_no_other():
     write("keeps.py", KEEPS)
     plugin = python_evaluator("""
         from keeps import table
         table(lambda: "")
         pet_info = hookimpl(lambda: testbed.EvaluatorInfo("XYZ", 1, variants=["holdem", "five"]))
+        pet_init = hookimpl(lambda: 7)  # which ends the check early
     """)
-    assert (check_one(plugin).passed, builds()) == (True, 1)
-    check_one(plugin, variant="five")
-    assert builds() == 2
+    for count, variant in enumerate([{}, {"variant": "five"}], 1):
+        assert "returned 7," in check_one(plugin, **variant).findings[0].message
+        assert builds() == count
 
 
 def test_the_tables_of_a_plugin_that_has_gone_or_is_long_unused_are_deleted():
@@ -187,6 +187,15 @@ static int first_n(void) {
     fclose(table);
     return n;
 }
+
+// The check ends when init fails, so the other hooks are the quickest to compile.
+typedef char Card;
+typedef int EquivClass;
+#define XYZHAND 1
+#define XYZ_init() first_n()
+#define XYZ_makecard(card) 0
+#define XYZ_addcard(hand, card)
+#define XYZ_evaluate(hand) 0
 """
 ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="needs the linker's --wrap")
 
@@ -205,7 +214,7 @@ ON_LINUX = pytest.mark.skipif(sys.platform != "linux", reason="needs the linker'
 )
 def test_a_headers_table_depends_on_what_it_includes_and_opens(builder, suffix):
     write("deep/n.h", builder)
-    plugin = c_evaluator(C_KEEPS, path=f"XYZ_eval.{suffix}", init="first_n()")
+    plugin = write(f"XYZ_eval.{suffix}", C_KEEPS)
     for n in "12":
         write("n", n)
         assert f"returned {n}," in check_one(plugin).findings[0].message
@@ -231,7 +240,7 @@ def test_a_new_file_among_those_that_it_always_reads_counts():
 
 def test_a_new_header_that_hides_an_included_one_counts():
     write("deep/n.h", '#include "m.h"\nint build(void) { return M; }')
-    plugin = c_evaluator(C_KEEPS, init="first_n()")
+    plugin = write("XYZ_eval.h", C_KEEPS)
     for n, path in enumerate(["m.h", "deep/m.h"], 1):
         write(path, f"#define M {n}")
         assert f"returned {n}," in check_one(plugin).findings[0].message
