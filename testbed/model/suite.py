@@ -5,6 +5,7 @@ entrants, runs them in worker processes, times them and reports on them. All tha
 problem is what the suite's `Suite` object tells it.
 """
 
+import math
 import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
@@ -95,6 +96,10 @@ class Figure:
     value: float
     text: str
     lower_wins: bool = False
+
+    def __post_init__(self) -> None:
+        if not math.isfinite(self.value):  # a results file could not hold it
+            raise ValueError(f"the figure {self.title!r} must be a finite number, not {self.value}")
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ _COLUMNS = (
     *("run", "suite", "name", "workload", "passed", "baseline", "batch", "complete"),
     *("items", "items_per_second", "seconds_per_item", "seconds_low", "seconds_high"),
     *("cold_seconds", "cached_seconds", "memory_bytes", "summary", "coverage", "findings"),
-    *("judged", "quality", "unseen", "variant", "verdict", "cases"),
+    *("judged", "quality", "waiting_share", "variant", "verdict", "cases"),
 )
 
 
@@ -53,7 +53,7 @@ def _rows(run: Run) -> Iterator[dict[str, object]]:
             "seconds_high": timing.interval[1],
             "judged": timing.quality.cases if timing.quality else "",
             "quality": ", ".join(f"{each.title}: {each.text}" for each in timing.figures),
-            "unseen": timing.waiting_share,
+            "waiting_share": timing.waiting_share,
         }
     timed = {timing.label for timing in run.timings}
     yield from (row for label, row in entrants.items() if label not in timed)

@@ -104,7 +104,7 @@ def _how_measured(timing: Timing) -> str:
     how = "baseline" if timing.baseline else "batch" if timing.batch else "one at a time"
     words = [how, "complete" if timing.complete else f"sample of {timing.items:,}"]
     if timing.is_largely_waiting:
-        words.append(f"{timing.waiting_share:.0%} of its time unseen")
+        words.append(f"{timing.waiting_share:.0%} of its time spent waiting")
     return ", ".join(words)
 
 

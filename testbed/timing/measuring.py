@@ -61,9 +61,9 @@ class TimedEntrant(WorkerPlugins):
                 inner_loops=plan.items,
                 metadata={"batch": int(task.batch)},
             )
-        unseen = stopwatch.unseen / stopwatch.total if stopwatch.unseen else 0.0
+        waiting_share = stopwatch.waiting / stopwatch.total if stopwatch.waiting else 0.0
         waits = stopwatch.waits / (plan.items * plan.passes)
-        return Turn(benchmark.get_runs()[0], plan.at_random, unseen, waits, prefixes)
+        return Turn(benchmark.get_runs()[0], plan.at_random, waiting_share, waits, prefixes)
 
 
 def _time_at_random(task: Task, plan: Plan, turn: int, stopwatch: Stopwatch) -> float:

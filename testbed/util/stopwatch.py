@@ -14,12 +14,12 @@ class Stopwatch:
     """Adds up the time spent inside `with` blocks.
 
     `cpu` is CPU time, so that an entrant is not charged while another program has the core.
-    `unseen` is time spent waiting for something else: in a sleep, say, or for a server. `waits` is
+    `waiting` is time spent waiting for something else: in a sleep, say, or for a server. `waits` is
     how often the process stopped to wait, even if only for a child or a thread of its own.
     """
 
     def __init__(self) -> None:
-        self.cpu = self.unseen = 0.0
+        self.cpu = self.waiting = 0.0
         self.waits = 0
 
     def __enter__(self) -> None:
@@ -34,11 +34,11 @@ class Stopwatch:
         self.waits += after.times_waited - before.times_waited
         # If the process never chose to wait, any missing time was taken by other programs.
         if after.times_waited > before.times_waited:
-            self.unseen += max(0.0, wall - cpu - max(0.0, after.queued - before.queued))
+            self.waiting += max(0.0, wall - cpu - max(0.0, after.queued - before.queued))
 
     @property
     def total(self) -> float:
-        return self.cpu + self.unseen
+        return self.cpu + self.waiting
 
 
 class _Reading(NamedTuple):

@@ -77,3 +77,15 @@ def test_a_game_with_no_solver_is_refused(game):
 def test_its_own_test_passes(game):
     done = subprocess.run([sys.executable, "-m", "pytest", "Crib"], capture_output=True, text=True)
     assert "1 passed" in done.stdout
+
+
+def test_a_quality_that_is_no_number_is_a_finding_and_not_the_loss_of_the_run(game, brief_rounds):
+    rules = Path("Crib/crib_game.py")
+    quality = """    def quality(self, solver, workload, seed):
+        from testbed.games import Figure, Quality
+        return Quality(0, [Figure("Mean", float("nan"), "")])
+
+    def task("""
+    rules.write_text(rules.read_text().replace("    def task(", quality))
+    ((finding,),) = (each.findings for each in testbed.bench("Crib/crib_sums.py").checks)
+    assert "'Mean' must be a finite number" in finding.message
