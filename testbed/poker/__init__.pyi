@@ -2,8 +2,8 @@ from .evaluators.header import Header as Header
 from .library.evaluate import evaluate as evaluate
 from .library.evaluator import evaluator as evaluator
 from .library.judge import judge as judge
-from .library.judgement import Judgement as Judgement
 from .library.pot_shares import pot_shares as pot_shares
+from .library.showdown import Judgement as Judgement
 from .rules.ranking import Rank as Rank
 from .rules.ranking import Strength as Strength
 from .rules.ranking import high_hand as high_hand

@@ -65,7 +65,7 @@ class Poker(Suite):
     def check_shard(
         self, solver: LoadedPlugin, shard: int, seed: int, up_to_suits: bool = False
     ) -> Sequence[Finding]:
-        from testbed.poker.checks.exhaustive import check_shard
+        from testbed.poker.checks.shards import check_shard
 
         return check_shard(as_evaluator(solver).adapter(), shard, seed, up_to_suits)
 
@@ -128,13 +128,13 @@ class PokerLoader(Loader):
         return partial(_prepare_for_checks, self._variant.name, seed) if is_ours else None
 
     def start_up_probe(self, plugin: LoadedPlugin, seed: int) -> Callable[[], object]:
-        from testbed.poker.workloads.inputs import hands_to_touch_tables
+        from testbed.poker.workloads import hands_to_touch_tables
 
         adapter, hands = as_evaluator(plugin).adapter(), hands_to_touch_tables(self._variant, seed)
         return lambda: adapter.touch_tables(hands)
 
     def split_by_hook(self, plugin: LoadedPlugin, seed: int) -> Mapping[str, Task]:
-        from testbed.poker.workloads.split import split_tasks
+        from testbed.poker.workloads import split_tasks
 
         return split_tasks(as_evaluator(plugin).adapter(), seed)
 

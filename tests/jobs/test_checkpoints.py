@@ -243,7 +243,7 @@ def test_a_pipe_is_no_checkpoint():
 def test_a_check_does_not_resume_under_another_build(monkeypatch):
     # The first shard of the exhaustive check passes, and the second stops it.
     stops = """
-        import testbed.poker.checks.exhaustive as check
+        import testbed.poker.checks.shards as check
         from testbed_evaluators.bit import plugin
         check_shard = check.check_shard
         check.check_shard = lambda own, shard, *more: check_shard(own, 0 // (1 - shard), *more)

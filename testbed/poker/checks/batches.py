@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from itertools import cycle
@@ -14,7 +14,6 @@ import numpy as np
 from testbed.model import heartbeat
 from testbed.model.findings import MOST_FAILING, Fault, Finding, by_kind
 from testbed.model.settings import Settings
-from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.grouping import by_category_if_few
 from testbed.poker.evaluators.adapter import Values
@@ -26,6 +25,7 @@ from testbed.poker.evaluators.batch_hooks import (
     tables_of_hands,
 )
 from testbed.poker.rules.hands import Hands, Indexes, card_sets
+from testbed.poker.rules.words import described
 from testbed.util.stopwatch import Stopwatch
 
 SHORT = range(1, 130)  # every remainder, for vectors of up to 128 lanes
@@ -50,14 +50,19 @@ class Batch(NamedTuple):
 def differences(answers: Answers, hook: BatchHook, values: Values) -> Iterator[Finding]:
     """The hands whose `values` from the hook are not those from evaluate."""
     wrong = np.flatnonzero(values != answers.values)
+    findings = by_category_if_few(
+        answers, wrong, lambda n: _difference(answers, hook, wrong[n], values[wrong[n]])
+    )
+    return (replace(f, group=f"{hook.name}, {f.group}" if f.group else hook.name) for f in findings)
 
-    def explain(n: int) -> Finding:
-        return diagnosis.batch_differs(answers, hook.name, wrong[n], values[wrong[n]])
 
-    for finding in by_category_if_few(answers, wrong, explain):
-        yield replace(
-            finding, group=f"{hook.name}, {finding.group}" if finding.group else hook.name
-        )
+def _difference(answers: Answers, hook: BatchHook, row: int, batched: int) -> Finding:
+    hand = answers.hand_as_given(row)
+    message = (
+        f"{answers.name}'s {hook.name} gives {described(answers.variant, hand)} the value "
+        f"{batched}, but one hand at a time it gets {answers.values[row]}."
+    )
+    return Finding("batch", message, (hand,))
 
 
 class BatchCheck:
@@ -116,14 +121,16 @@ class BatchCheck:
         for count in SHORT:
             if stopwatch.total < allowed or count in _FEWEST_COUNTS or self._tries_every_count:
                 shared.fraction_done += _SHARE_OF_THE_CHECK / len(SHORT)
-                with stopwatch:  # the caller tries the batch before it asks for the next count
+                # The caller tries the batch before it asks for the next count. Reading the
+                # stopwatch takes longer than a batch in C does, so it is read only if needed.
+                with nullcontext() if self._tries_every_count else stopwatch:
                     yield count
             else:
                 self.counts_left_out += 1
 
     def _batch(self, count: int) -> Batch:
         rows = self._rng.choice(self._usable_rows, count)
-        return Batch(self._answers.hands[rows], rows)
+        return Batch(self._answers.hands.take(rows, axis=0), rows)
 
     def _place_in_words(self, batch: Batch, value: int) -> str:
         """Where the hand is that got this value of the batch. "The batch" follows."""
@@ -145,9 +152,7 @@ class BatchCheck:
             return heartbeat.current().finding("batch", what)
         if not len(wrong := np.flatnonzero(values != answers.values[rows])):
             return None
-        finding = diagnosis.batch_differs(
-            answers, self._hook.name, rows[wrong[0]], values[wrong[0]]
-        )
+        finding = _difference(answers, self._hook, rows[wrong[0]], values[wrong[0]])
         place = self._place_in_words(batch, wrong[0])
         where = f"That is {place} the batch {self._hook.in_words(len(given), offsets)}"
         return replace(

@@ -45,22 +45,20 @@ class ClassValues:
 
     def batch_findings(self, hook: BatchHook, hands: Hands, right: Values) -> Iterator[Finding]:
         """Where the hook only repeats a mistake of evaluate, it is not to blame."""
-        adapter = self.adapter
         batched = hook.values(hands)
         if len(rows := np.flatnonzero(batched != right)):
-            classes = self._variant.oracle.classes(hands[rows])
-            one_by_one = Answers(adapter, hands[rows], classes, adapter.values(hands[rows]))
-            yield from differences(one_by_one, hook, batched[rows])
+            yield from differences(
+                Answers.for_hands(hands[rows], self.adapter), hook, batched[rows]
+            )
 
     def _unrepeatable(self, wrong: Answers, rows: Indexes, from_copies: bool) -> Iterator[Finding]:
         def explain(n: int) -> Finding:
-            hand, name = tuple(wrong.hands[rows[n]].tolist()), self.adapter.name
+            hand, name = wrong.hand_as_given(rows[n]), self.adapter.name
             cards = self._variant.play.written(hand)
             if from_copies:
                 said = f"{name} gives {cards} another value when it is built from a copy of its"
-                return Finding(
-                    "reuse", f"{said} board. A copy of a hand must stand alone.", (hand,)
-                )
+                rule = "A copy of a hand must stand alone."
+                return Finding("reuse", f"{said} board. {rule}", (hand,))
             said = f"{name} was wrong about {cards}, and right when it was asked again."
             return Finding("state", f"{said} Keep no state between hands.", (hand,))
 
@@ -69,19 +67,19 @@ class ClassValues:
     def _repeatable(self, wrong: Answers, right: Values) -> Iterator[Finding]:
         """The order of the cards is to blame if a hand is right once they are sorted."""
         adapter = self.adapter
-        in_order = self._variant.play.rearranged(wrong.hands, highest_first)
-        values = adapter.values(in_order)
-        is_cured = adapter.ties(values, right)
+        in_order = Answers.for_hands(
+            self._variant.play.rearranged(wrong.hands, highest_first), adapter
+        )
+        is_cured = adapter.ties(in_order.values, right)
         cured, still_wrong = np.flatnonzero(is_cured), np.flatnonzero(~is_cured)
-        pairs = np.stack([wrong.hands[cured], in_order[cured]], axis=1)
+        pairs = np.stack([wrong.hands[cured], in_order.hands[cured]], axis=1)
 
         def card_order(n: int) -> Finding:
-            both = wrong.values[cured[n]], values[cured[n]]
+            both = wrong.values[cured[n]], in_order.values[cured[n]]
             return diagnosis.card_order(adapter, pairs[n], both)
 
         def wrong_value(n: int) -> Finding:
-            hand, row = in_order[still_wrong[n]], still_wrong[n]
-            finding = diagnosis.wrong_value(self._known, hand, values[row])
+            finding = diagnosis.wrong_value(self._known, in_order.only(still_wrong[[n]]))
             return diagnosis.with_a_hint(adapter, finding)
 
         yield from by_category(wrong, cured, card_order, failing=pairs)

@@ -15,7 +15,7 @@ from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers, highest_first
 from testbed.poker.checks.grouping import by_category_if_few
 from testbed.poker.evaluators.adapter import Copier, Values
-from testbed.poker.rules.hands import Hands, Indexes
+from testbed.poker.rules.hands import Hands, Indexes, distinct
 from testbed.poker.rules.ranking import Rank
 from testbed.util.text import counted
 
@@ -61,10 +61,10 @@ class ConsistencyCheck:
 
     def _sample(self) -> Indexes:
         """A hand of each class, and in each category some whose value is not their class's."""
-        answers, odd = self.answers, self.answers.untypical
+        answers, odd = self.answers, self.answers.outliers
         of_odd = answers.categories[odd]
-        suspects = [odd[of_odd == each][:_SUSPECTS_A_CATEGORY] for each in np.unique(of_odd)]
-        return self._rng.permutation(np.concatenate([answers.typical, *suspects]))
+        suspects = [odd[of_odd == each][:_SUSPECTS_A_CATEGORY] for each in distinct(of_odd)]
+        return self._rng.permutation(np.concatenate([answers.modal_rows, *suspects]))
 
     def _state_findings(self) -> list[Finding]:
         rule = "later. Keep no state between hands."
@@ -89,7 +89,7 @@ class ConsistencyCheck:
         changed, again = rows[kept][differs], values[differs]
 
         def explain(n: int) -> Finding:
-            hand, value = tuple(answers.hands[changed[n]].tolist()), answers.values[changed[n]]
+            hand, value = answers.hand_as_given(changed[n]), answers.values[changed[n]]
             name, cards = self._adapter.name, self._adapter.variant.play.written(hand)
             if self._adapter.comparator:
                 return Finding(kind, f"{name} says that {cards} does not tie with itself.", (hand,))
@@ -103,7 +103,7 @@ class ConsistencyCheck:
         answers, rows, variant = self.answers, self._sample(), self._adapter.variant
         sorts = [partial(variant.play.rearranged, arrange=sort) for sort in _SORTED_ORDERS]
         # One hand is tried in every order. A straight is best, since there each face matters.
-        straights = answers.typical[answers.ranks[answers.typical] == Rank.STRAIGHT]
+        straights = answers.modal_rows[answers.ranks[answers.modal_rows] == Rank.STRAIGHT]
         one = straights[len(straights) // 2] if len(straights) else rows[0]
         orders = variant.play.every_order()
         parts = [sort(answers.hands[rows]) for sort in sorts]
@@ -125,9 +125,8 @@ class ConsistencyCheck:
 
         # An evaluator that needs sorted cards is judged in the order that it needs.
         def mistakes(sort: Callable[[Hands], Hands]) -> int:
-            some = sort(answers.hands[rows])
-            sample = replace(answers.only(rows), hands=some, values=self._adapter.values(some))
+            sample = Answers.for_hands(sort(answers.hands[rows]), self._adapter)
             return sum(finding.count for finding in diagnosis.value_findings(sample))
 
         best = min(sorts, key=mistakes)
-        self._evaluate_again(replace(answers, hands=best(answers.hands), order_matters=True))
+        self._evaluate_again(replace(answers, hands=best(answers.hands), card_order_matters=True))

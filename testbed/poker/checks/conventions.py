@@ -17,7 +17,7 @@ from testbed.model.settings import PluginOptions, call_flags
 from testbed.poker.checks.quick_hands import one_hand_per_class
 from testbed.poker.evaluators.convention import Convention
 from testbed.poker.evaluators.function import FunctionAdapter
-from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.hands import Hands, distinct
 
 _HANDS_A_CATEGORY = 4
 _FEWEST_HANDS_THAT_SHOW_A_FIT = 12
@@ -80,10 +80,9 @@ def _require_lasting_values(adapter: FunctionAdapter, hands: Hands) -> None:
 
 def _test_hands(adapter: FunctionAdapter, seed: int) -> Hands:
     """A few of each category, weakest first."""
-    examples = one_hand_per_class(adapter.variant, seed)
-    classes = np.flatnonzero(examples.any(axis=1))
+    examples, classes = one_hand_per_class(adapter.variant, seed)
     categories = adapter.variant.oracle.category_of_class[classes]
-    groups = (classes[categories == category] for category in np.unique(categories))
+    groups = (np.flatnonzero(categories == category) for category in distinct(categories))
     parts = (part for group in groups for part in np.array_split(group, _HANDS_A_CATEGORY))
     middles = [part[len(part) // 2] for part in parts if len(part)]
     return examples[middles]

@@ -9,20 +9,17 @@ from dataclasses import replace
 from itertools import combinations_with_replacement
 
 import numpy as np
-from numpy.typing import NDArray
 
 from testbed.model.cards import DECK
 from testbed.model.findings import Finding
 from testbed.poker.checks.answers import Answers
-from testbed.poker.checks.grouping import SecondCategory, by_category, by_category_if_few
+from testbed.poker.checks.grouping import SecondCategory, by_category
 from testbed.poker.evaluators.adapter import Adapter
-from testbed.poker.rules.hands import NEXT_SUIT, Hands, Indexes
-from testbed.poker.rules.ranking import Rank, high_hand, rank_name
+from testbed.poker.rules.hands import NEXT_SUIT, Hands, Indexes, distinct
+from testbed.poker.rules.ranking import high_hand
 from testbed.poker.rules.words import (
     a_category,
-    a_rank,
     described,
-    faces_of,
     why_it_wins,
     with_faces,
 )
@@ -31,20 +28,24 @@ _PAIRS_FOR_TWO_CATEGORIES, _PAIRS_AT_ANY_DISTANCE = 100, 10_000
 
 
 def value_findings(answers: Answers) -> Iterator[Finding]:
-    typical, places = answers.typical, answers.places
-    steps = np.sign(np.diff(places[typical]))
-    if backwards := steps.sum() < -len(steps) / 2:
+    """The mistakes that show in the evaluator's order of the hands."""
+    by_class, order = answers.modal_rows, answers.order
+    steps = np.sign(np.diff(order[by_class]))
+    if is_reversed := steps.sum() < -len(steps) / 2:
         yield _reversed(answers, exactly=bool((steps < 0).all()))
-    sense = -1 if backwards else 1
+    direction = -1 if is_reversed else 1
 
     def split_tie(n: int) -> Finding:
-        return _split_tie(answers, sorted(split[n], key=lambda row: -sense * places[row]))
+        return _split_tie(answers, sorted(split[n], key=lambda row: -direction * order[row]))
 
-    split = np.column_stack([answers.untypical, answers.typical_of_row[answers.untypical]])
-    yield from by_category(answers, answers.untypical, split_tie, failing=answers.hands[split])
-    by_place = typical[np.argsort(places[typical], kind="stable")]
-    yield from _neighbours(answers, by_place, np.diff(places[by_place]) == 0, "false_tie")
-    yield from _neighbours(answers, typical, steps == -sense, "order")
+    split = np.column_stack([answers.outliers, answers.modal_row_of[answers.outliers]])
+    yield from by_category(answers, answers.outliers, split_tie, failing=answers.hands[split])
+    by_value = by_class[np.argsort(order[by_class], kind="stable")]
+    for kind, rows, is_wrong in (
+        ("false_tie", by_value, np.diff(order[by_value]) == 0),
+        ("order", by_class, steps == -direction),
+    ):
+        yield from _pair_findings(answers, np.column_stack([rows[1:], rows[:-1]])[is_wrong], kind)
 
 
 def distant_findings(answers: Answers, rng: np.random.Generator) -> Iterator[Finding]:
@@ -53,7 +54,7 @@ def distant_findings(answers: Answers, rng: np.random.Generator) -> Iterator[Fin
     It need not be transitive, so it is also tried on classes that are further apart.
     """
     by_class, count = np.argsort(answers.classes, kind="stable"), len(answers.hands)
-    groups = [np.flatnonzero(answers.categories == each) for each in np.unique(answers.categories)]
+    groups = [np.flatnonzero(answers.categories == each) for each in distinct(answers.categories)]
     pairs = [
         np.stack([rng.choice(rows, _PAIRS_FOR_TWO_CATEGORIES) for rows in two])
         for two in combinations_with_replacement(groups, 2)
@@ -61,7 +62,6 @@ def distant_findings(answers: Answers, rng: np.random.Generator) -> Iterator[Fin
     starts = rng.integers(count, size=_PAIRS_AT_ANY_DISTANCE)
     steps = (count ** rng.random(len(starts))).astype(int)  # as many near as far
     first, second = np.hstack([*pairs, by_class[[starts, (starts + steps) % count]]])
-
     return _compared(answers, first, second)
 
 
@@ -72,63 +72,42 @@ def findings_two_by_two(answers: Answers) -> Iterator[Finding]:
 
 
 def _compared(answers: Answers, first: Indexes, second: Indexes) -> Iterator[Finding]:
-    """The mistakes in comparing the hand in each row of `first` with that in `second`."""
-    adapter = answers.adapter
-    true = np.sign(answers.classes[first].astype(int) - answers.classes[second])
-    said = adapter.signs(answers.values[first], answers.values[second])
-    said = -said if adapter.lower_wins else said
-    # The better hand comes first; or for a true tie, the hand that the evaluator prefers.
-    pairs = np.where(np.where(true, true, said) > 0, [first, second], [second, first])
+    mistakes = answers.miscompared(first, second)
     # Sorting would hide a mistake that depends on the order of the cards, or on the board.
-    as_given = replace(answers, order_matters=True)
-    for kind, is_wrong in (("false_tie", said == 0), ("order", said == -true)):
-        winners, losers = pairs[:, is_wrong & (true != 0)]
-        yield from _pair_findings(as_given, winners, losers, kind)
-    split = pairs[:, (true == 0) & (said != 0)].T
+    answers = replace(answers, card_order_matters=True)
+    for kind in ("false_tie", "order"):
+        yield from _pair_findings(answers, mistakes[kind], kind)
+    split = mistakes["split_tie"][:, ::-1]
     yield from by_category(
-        answers, split[:, 0], lambda n: _split_tie(as_given, split[n]), failing=answers.hands[split]
+        answers, split[:, 0], lambda n: _split_tie(answers, split[n]), failing=answers.hands[split]
     )
 
 
-def _neighbours(
-    answers: Answers, rows: Indexes, wrong: NDArray[np.bool_], kind: str
-) -> Iterator[Finding]:
-    """Where `wrong[n]`, `rows[n + 1]` should beat `rows[n]`, and does not."""
-    return _pair_findings(answers, rows[1:][wrong], rows[:-1][wrong], kind)
-
-
-def _pair_findings(
-    answers: Answers, winners: Indexes, losers: Indexes, kind: str
-) -> Iterator[Finding]:
-    names = answers.adapter.variant.oracle.categories
+def _pair_findings(answers: Answers, pairs: Indexes, kind: str) -> Iterator[Finding]:
+    """In each pair of rows, the first hand should beat the second, and does not."""
+    (winners, losers), names = pairs.T, answers.variant.oracle.categories
     return by_category(
         answers,
         winners,
         lambda n: _should_win(kind, answers, winners[n], losers[n]),
         other=SecondCategory("against", answers.categories[losers], names),
-        failing=answers.hands[np.column_stack([winners, losers])],
+        failing=answers.hands[pairs],
     )
 
 
-def wrong_value(known: Answers, hand: Hands, value: int) -> Finding:
-    """`known` has one rightly valued hand of each class. `hand` did not get its class's value."""
-    kind = known.values.dtype if isinstance(value, np.integer) else np.dtype(object)
-    both = replace(
-        known,
-        hands=np.vstack([known.hands, hand]),
-        classes=np.append(known.classes, known.adapter.variant.oracle.classes(hand[None])),
-        values=np.append(known.values, np.array([value], kind)),
-    )
-    odd, places = len(known.hands), both.places
+def wrong_value(known: Answers, wrong: Answers) -> Finding:
+    """`known` has one rightly valued hand of each class. The one `wrong` hand has another value."""
+    both = known.followed_by(wrong)
+    odd, order = len(known.hands), both.order
     same_class = int(np.searchsorted(known.classes, both.classes[odd]))
     # Compare it with the furthest class that its value has risen to, or fallen to.
-    if places[odd] > places[same_class]:
-        winner, loser = int(np.flatnonzero(places[:odd] <= places[odd])[-1]), odd
+    if order[odd] > order[same_class]:
+        winner, loser = int(np.flatnonzero(order[:odd] <= order[odd])[-1]), odd
     else:
-        winner, loser = odd, int(np.flatnonzero(places[:odd] >= places[odd])[0])
+        winner, loser = odd, int(np.flatnonzero(order[:odd] >= order[odd])[0])
     if same_class in (winner, loser):
         return _split_tie(both, [loser, winner])
-    tied = places[winner] == places[loser]
+    tied = order[winner] == order[loser]
     return _should_win("false_tie" if tied else "order", both, winner, loser)
 
 
@@ -168,58 +147,6 @@ def card_order(adapter: Adapter, hands: Hands, values: Sequence[int]) -> Finding
     return Finding("card_order", message, both)
 
 
-def batch_differs(answers: Answers, hook: str, row: int, batched: int) -> Finding:
-    adapter, hand = answers.adapter, tuple(answers.hands[row].tolist())
-    message = (
-        f"{adapter.name}'s {hook} gives {described(adapter.variant, hand)} the value {batched}, "
-        f"but one hand at a time it gets {answers.values[row]}."
-    )
-    return Finding("batch", message, (hand,))
-
-
-def rank_findings(
-    answers: Answers, own: NDArray[np.int64], translated: NDArray[np.int64]
-) -> Iterator[Finding]:
-    """`own` is what rank said of each hand's value, and `translated` what ranktran made of that."""
-    name, variant, true = answers.adapter.name, answers.adapter.variant, answers.ranks
-    valid = (own >= 0) & (own <= 9)
-    invalid, wrong = np.flatnonzero(~valid), np.flatnonzero(valid & (translated != true))
-
-    def rank_range(n: int) -> Finding:
-        hand, said = answers.hand(invalid[n]), own[invalid[n]]
-        message = f"{name}'s rank must be 0..9, but is {said} for {described(variant, hand)}."
-        return Finding("rank_range", message, (hand,))
-
-    def rank(n: int) -> Finding:
-        hand, said = answers.hand(wrong[n]), a_rank(int(translated[wrong[n]]))
-        strength = variant.play.best_strength(hand)
-        if strength.faces:
-            truth = f"{faces_of(strength)} is {a_rank(strength.rank)}"
-        else:
-            truth = f"A hand with {strength.category} has the rank 0"
-        return Finding(
-            "rank", f"{truth}, but {name} says {said}: {variant.play.written(hand)}.", (hand,)
-        )
-
-    def ranktran(n: int) -> Finding:
-        fix = f"ranktran({own[wrong[n]]}) should be {true[wrong[n]]}"
-        if not (answers.adapter.ranker and answers.adapter.ranker.ranktran):
-            fix = f"it has no ranktran hook to turn {own[wrong[n]]} into {true[wrong[n]]}"
-        message = f"{rank(n).message} Its rank groups the hands correctly, but {fix}."
-        return replace(rank(n), kind="ranktran", message=message)
-
-    yield from by_category_if_few(answers, invalid, rank_range)
-    if not len(wrong):
-        return
-    groups = {*zip(own.tolist(), true.tolist(), strict=True)}
-    if len(groups) == len({*own.tolist()}) == len({*true.tolist()}):
-        yield from by_category_if_few(answers, wrong, ranktran)
-    else:
-        said = np.where(np.isin(translated[wrong], list(Rank)), translated[wrong], Rank.INVALID)
-        called = SecondCategory("called", said, [rank_name(each) for each in Rank])
-        yield from by_category(answers, wrong, rank, other=called)
-
-
 def _split_tie(answers: Answers, rows: Sequence[int] | Indexes) -> Finding:
     """`rows` are two hands of one class. The evaluator prefers the first."""
     adapter, hands = answers.adapter, tuple(map(answers.hand, rows))
@@ -234,7 +161,7 @@ def _split_tie(answers: Answers, rows: Sequence[int] | Indexes) -> Finding:
 
 
 def _reversed(answers: Answers, *, exactly: bool) -> Finding:
-    adapter, rows = answers.adapter, (answers.typical[-1], answers.typical[0])
+    adapter, rows = answers.adapter, (answers.modal_rows[-1], answers.modal_rows[0])
     best, worst = (described(adapter.variant, answers.hand(r)) + _gets(answers, r) for r in rows)
     advice = "drop lower_wins" if adapter.lower_wins else "declare lower_wins (--lower-wins)"
     if adapter.comparator:

@@ -9,7 +9,7 @@ import numpy as np
 from testbed.model.cards import format_cards
 from testbed.model.findings import MOST_FAILING, Finding
 from testbed.poker.checks.answers import Answers
-from testbed.poker.rules.hands import Hands, Indexes
+from testbed.poker.rules.hands import Hands, Indexes, distinct
 
 
 class SecondCategory(NamedTuple):
@@ -33,11 +33,11 @@ def by_category(
     `explain(n)` describes the mistake of `rows[n]`. `failing[n]` is the hand or hands that show
     the mistake, if `rows[n]` alone does not.
     """
-    names = answers.adapter.variant.oracle.categories
+    names = answers.variant.oracle.categories
     firsts = answers.categories[rows]
     word, seconds, second_names = other or SecondCategory("", firsts, names)
     keys = firsts * len(second_names) + seconds
-    for key in np.unique(keys).tolist():
+    for key in distinct(keys).tolist():
         first, second = names[key // len(second_names)], second_names[key % len(second_names)]
         group = first if first == second else f"{first} {word} {second}"
         yield _summary(answers, rows, np.flatnonzero(keys == key), explain, failing, group)
@@ -47,8 +47,8 @@ def by_category_if_few(
     answers: Answers, rows: Indexes, explain: Callable[[int], Finding], failing: Hands | None = None
 ) -> Iterator[Finding]:
     """For a mistake that need not be about the rules. If most categories show it, it is one."""
-    categories = answers.adapter.variant.oracle.categories[1:]  # the first is not to qualify
-    if 2 * len(np.unique(answers.categories[rows])) > len(categories):
+    categories = answers.variant.oracle.categories[1:]  # the first is not to qualify
+    if 2 * len(distinct(answers.categories[rows])) > len(categories):
         yield _summary(answers, rows, np.arange(len(rows)), explain, failing, "")
     else:
         yield from by_category(answers, rows, explain, failing=failing)
@@ -66,7 +66,7 @@ def _summary(
     hands = answers.hands[rows[kept]] if failing is None else failing[kept]
     listed = hands.reshape(-1, hands.shape[-1])[:MOST_FAILING].tolist()
     finding = explain(int(kept[0]))
-    cards = [*map(answers.adapter.variant.play.written, finding.hands)]
+    cards = [*map(answers.variant.play.written, finding.hands)]
     if cards != [*map(format_cards, finding.hands)]:
         finding = replace(finding, example=" and ".join(cards))
     return replace(finding, count=len(members), group=group, failing=tuple(map(tuple, listed)))

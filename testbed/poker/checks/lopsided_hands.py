@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from testbed.model.cards import FACES, SUITS
-from testbed.poker.rules.hands import Hands, are_distinct, some_of_each
+from testbed.poker.rules.hands import Hands, are_distinct, distinct, some_of_each
 from testbed.poker.rules.variant import Variant
 
 _HANDS_A_SHAPE = 2
@@ -26,7 +26,7 @@ def every_shape(variant: Variant, rng: np.random.Generator) -> Hands:
     categories = oracle.category_of_class[oracle.classes(hands)]
     shapes = (_shapes(variant, part, rng) for part in np.divmod(hands, len(FACES)))
     kept = [some_of_each((shape, categories), _HANDS_A_SHAPE) for shape in shapes]
-    return hands[np.union1d(*kept)]
+    return hands[distinct(np.concatenate(kept))]
 
 
 def lopsided_hands(variant: Variant, rng: np.random.Generator, tries: int) -> Hands:

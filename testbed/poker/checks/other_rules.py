@@ -22,7 +22,7 @@ _HANDS_FOR_A_FIRST_LOOK = 30
 
 def other_variant_findings(answers: Answers) -> Iterator[Finding]:
     """One finding if the evaluator's order is exactly what other rules give, or its reverse."""
-    adapter, variant, hands = answers.adapter, answers.adapter.variant, answers.hands
+    adapter, variant, hands = answers.adapter, answers.variant, answers.hands
     wrong_for = f"{adapter.name} is wrong for {variant.name}"
     for other in all_variants():
         if other == variant or other.cards != variant.cards:
@@ -30,7 +30,7 @@ def other_variant_findings(answers: Answers) -> Iterator[Finding]:
         rows = np.flatnonzero(card_sets(hands) & ~sum(1 << card for card in other.deck) == 0)
         if len(rows) < _FEWEST_HANDS:
             continue
-        order, these = answers.places[rows], f"these {len(rows):,} hands"
+        order, these = answers.order[rows], f"these {len(rows):,} hands"
         agreement = _agreement_with_rules(order, other.play, hands[rows])
         # If it is right on these hands, its mistakes are on cards that `other` lacks.
         if not agreement or order_agreement(order, answers.classes[rows]):
@@ -44,7 +44,7 @@ def other_variant_findings(answers: Answers) -> Iterator[Finding]:
             yield Finding("variant", f"{said}{words.the_rules(variant)}")
         return
     for each in variant.play.misreadings():
-        if _agreement_with_rules(answers.places, each.play, hands[:, each.places]):
+        if _agreement_with_rules(answers.order, each.play, hands[:, each.places]):
             advice = "" if adapter.copier else each.advice_for_a_function
             yield Finding("variant", f"{adapter.name} {each.words}{advice}")
 
@@ -78,7 +78,7 @@ class IllegalChoiceCheck:
     _LEAST_SOUND = 0.99
 
     def __init__(self, answers: Answers) -> None:
-        self._answers, self._play = answers, answers.adapter.variant.play
+        self._answers, self._play = answers, answers.variant.play
         self._illegal, classes = (
             self._play.illegal_choices(),
             self._play.oracle.classes_when_playing,
@@ -96,11 +96,11 @@ class IllegalChoiceCheck:
         answers, category = self._answers, self._play.oracle.category_of_class
         for kind, best in zip(self._illegal, self._best, strict=True):
             rows = np.flatnonzero(category[best] > answers.categories)
-            if len(rows) and order_agreement(answers.places, best) > 0:  # it always chooses so
+            if len(rows) and order_agreement(answers.order, best) > 0:  # it always chooses so
                 self.plain_rows = np.flatnonzero(best == answers.classes)
                 yield self._finding(kind, rows)
                 return
-        valued_as = self._class_at_each_place()[answers.places]
+        valued_as = self._class_at_each_place()[answers.order]
         # A mistake within a category may have many causes. One that changes it has few.
         suspect = (valued_as > answers.classes) & (category[valued_as] != answers.categories)
         explained = suspect & (self._best == valued_as)
@@ -117,15 +117,15 @@ class IllegalChoiceCheck:
         that is usual for the plain hands around it.
         """
         answers = self._answers
-        rows = self.plain_rows[np.argsort(answers.places[self.plain_rows], kind="stable")]
+        rows = self.plain_rows[np.argsort(answers.order[self.plain_rows], kind="stable")]
         padded = np.pad(answers.categories[rows], self._NEIGHBOURS, mode="edge")
-        usual = np.median(sliding_window_view(padded, 2 * self._NEIGHBOURS + 1), axis=1)
-        is_sound = answers.categories[rows] == usual
+        around = np.sort(sliding_window_view(padded, 2 * self._NEIGHBOURS + 1))
+        is_sound = answers.categories[rows] == around[:, self._NEIGHBOURS]  # their median
         rows = rows[is_sound & (is_sound.mean() >= self._LEAST_SOUND)]
-        places, classes = answers.places[rows], answers.classes[rows]
-        class_at = np.zeros(answers.places.max() + 1, dtype=np.uint16)
-        class_at[places] = classes
-        class_at[places[class_at[places] != classes]] = 0
+        order, classes = answers.order[rows], answers.classes[rows]
+        class_at = np.zeros(answers.order.max() + 1, dtype=np.uint16)
+        class_at[order] = classes
+        class_at[order[class_at[order] != classes]] = 0
         return class_at
 
     def _finding(self, kind: IllegalChoices, rows: Indexes) -> Finding:

@@ -1,9 +1,14 @@
 """The hands of the quick check. Random hands alone would miss the rare classes."""
 
+import hashlib
+import zlib
+from contextlib import suppress
 from functools import cache
+from pathlib import Path
 
 import numpy as np
 
+from testbed.model.settings import Settings
 from testbed.poker.checks.competing_hands import (
     competing_players,
     every_two_categories,
@@ -17,6 +22,8 @@ from testbed.poker.rules.hands import (
     Hands,
 )
 from testbed.poker.rules.variant import Variant
+from testbed.poker.rules.variants import BUILT_IN
+from testbed.util.files import cache_folder, replacing
 from testbed.util.run_cache import once_per_run
 
 # Around the widths of vectors, for a batch hook that takes one head with many tails.
@@ -28,6 +35,36 @@ _PAIRS_A_KIND, _COMPARISONS_A_KIND, _SHOWDOWNS_A_KIND = 2, 12, 40
 @once_per_run
 def quick_hands(variant: Variant, seed: int) -> tuple[Hands, Classes]:
     """The hands, and their true classes."""
+    is_usual = variant in BUILT_IN and seed == Settings.seed
+    hands = _stored_hands(variant, seed) if is_usual else _chosen_hands(variant, seed)
+    return hands, variant.oracle.classes(hands)
+
+
+def _stored_hands(variant: Variant, seed: int) -> Hands:
+    """Choosing the hands takes most of a fast evaluator's check, so they are kept in the cache.
+
+    The file's name stands for all the code that chooses them, and zlib's checksum shows damage.
+    Their classes are never stored, so a verdict always rests on the rules.
+    """
+    digest = hashlib.sha256(f"{seed} {np.__version__}".encode())
+    for folder in ("rules", "checks"):
+        for source in sorted(Path(__file__).parents[1].joinpath(folder).rglob("*.py")):
+            digest.update(source.read_bytes())
+    file = cache_folder() / "quick-check" / f"{variant.name}.{digest.hexdigest()}.hands"
+    with suppress(OSError, zlib.error):
+        cards = bytearray(zlib.decompress(file.read_bytes()))
+        return np.frombuffer(cards, np.uint8).reshape(-1, variant.cards)
+    hands = _chosen_hands(variant, seed)
+    with suppress(OSError):  # then the next run chooses them again
+        for outdated in file.parent.glob(f"{variant.name}.*.hands"):
+            outdated.unlink()
+        file.parent.mkdir(parents=True, exist_ok=True)
+        with replacing(file) as draft:
+            draft.write_bytes(zlib.compress(hands.tobytes(), level=0))
+    return hands
+
+
+def _chosen_hands(variant: Variant, seed: int) -> Hands:
     rng = np.random.default_rng([seed, *b"quick"])
     kinds = [*variant.play.chosen_hands(rng), every_shape(variant, rng)]
     if has_competing_hands(variant):
@@ -36,8 +73,7 @@ def quick_hands(variant: Variant, seed: int) -> tuple[Hands, Classes]:
     chosen = variant.play.shuffled(rng.permutation(chosen), rng)
     similar = every_kind_of_pair(variant, rng, chosen, _PAIRS_A_KIND)
     at_random = deal_opponents(variant, rng, variant.play.random_hand_count // 2)
-    hands = np.vstack([chosen, similar, at_random, *_shared_heads(variant, rng)])
-    return hands, variant.oracle.classes(hands)
+    return np.vstack([chosen, similar, at_random, *_shared_heads(variant, rng)])
 
 
 def pairs_to_compare(variant: Variant, rng: np.random.Generator, examples: Hands) -> Hands:
@@ -50,12 +86,11 @@ def pairs_to_compare(variant: Variant, rng: np.random.Generator, examples: Hands
 
 
 @cache
-def one_hand_per_class(variant: Variant, seed: int) -> Hands:
-    """Row n is a hand of class n. It is all zeros if no hand of the variant has that class."""
+def one_hand_per_class(variant: Variant, seed: int) -> tuple[Hands, Classes]:
+    """A hand of each class that the variant's hands have, weakest first, and those classes."""
     hands, classes = quick_hands(variant, seed)
-    table = np.zeros((classes.max() + 1, variant.cards), dtype=np.uint8)
-    table[classes] = hands
-    return table
+    present, last_rows = np.unique(classes[::-1], return_index=True)
+    return hands[::-1][last_rows], present
 
 
 def _shared_heads(variant: Variant, rng: np.random.Generator) -> list[Hands]:

@@ -14,8 +14,8 @@ from testbed.poker.checks import diagnosis
 from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.class_values import ClassValues
 from testbed.poker.checks.competing_hands import competing_hands, has_competing_hands
-from testbed.poker.checks.decoding import decode_findings
 from testbed.poker.checks.lopsided_hands import lopsided_hands
+from testbed.poker.checks.rank_and_decode import decode_findings
 from testbed.poker.checks.similar_hands import with_similar_hands
 from testbed.poker.evaluators.batch_hooks import BATCH_ROWS
 from testbed.poker.rules.dealing import deal_opponents
@@ -65,7 +65,7 @@ class Budget:
 
 def random_findings(chosen: Answers, seed: int, budget: Budget) -> list[Finding]:
     """Those of the first block of hands that has any. `chosen` are right, and have every class."""
-    variant, class_values = chosen.adapter.variant, ClassValues(chosen.only(chosen.typical))
+    variant, class_values = chosen.adapter.variant, ClassValues(chosen.only(chosen.modal_rows))
     shared, findings = heartbeat.current(), list[Finding]()
     if shared.block:  # an earlier worker failed in a batch there, and the host asks on which hand
         shared.single_cases = True
@@ -83,9 +83,8 @@ def random_findings(chosen: Answers, seed: int, budget: Budget) -> list[Finding]
 
 def _block_findings(class_values: ClassValues, hands: Hands) -> Iterator[Finding]:
     adapter = class_values.adapter
-    classes = adapter.variant.oracle.classes(hands)
-    answers = Answers(adapter, hands, classes, adapter.values(hands))
-    right = class_values.values[classes]
+    answers = Answers.for_hands(hands, adapter)
+    right = class_values.values[answers.classes]
     if findings := list(class_values.findings(hands, answers.values, right)):
         yield from findings
         return
@@ -93,9 +92,7 @@ def _block_findings(class_values: ClassValues, hands: Hands) -> Iterator[Finding
         yield from diagnosis.findings_two_by_two(answers)
     for hook in adapter.batch_hooks:
         yield from class_values.batch_findings(hook, hands, right)
-    if adapter.decoder:
-        some = answers.only(np.arange(0, len(hands), _HANDS_A_DECODING))
-        yield from decode_findings(some, adapter.decoder.decodings(some.hands))
+    yield from decode_findings(answers.only(np.arange(0, len(hands), _HANDS_A_DECODING)))
 
 
 def block_of_hands(variant: Variant, seed: int, number: int) -> Hands:

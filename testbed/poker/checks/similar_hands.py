@@ -18,6 +18,7 @@ from testbed.poker.rules.hands import (
     Classes,
     Hands,
     are_distinct,
+    distinct,
     some_of_each,
 )
 from testbed.poker.rules.variant import Variant
@@ -31,7 +32,7 @@ def every_kind_of_pair(
     """Pairs that are made from `examples`, with each of the changes, in every category."""
     oracle = variant.oracle
     categories = oracle.category_of_class[oracle.classes(examples)]
-    groups = (np.flatnonzero(categories == each) for each in np.unique(categories))
+    groups = (np.flatnonzero(categories == each) for each in distinct(categories))
     rows = np.concatenate([rng.choice(group, _TRIES_A_CATEGORY) for group in groups])
     hands, parts = variant.play.shuffled(examples[rows], rng), []
     for changed in _changes(variant, rng, hands):

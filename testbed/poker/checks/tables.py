@@ -1,7 +1,6 @@
 """Holding evaluate_tables to its contract: that of every batch hook, and what tables add to it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -26,19 +25,16 @@ class TableCheck(BatchCheck):
     """Few of the quick check's hands share a board, so it deals a full table around each class."""
 
     def __init__(self, answers: Answers, hook: BatchHook, settings: Settings) -> None:
-        self._variant = variant = answers.adapter.variant
+        self._variant = variant = answers.variant
         self._seats, rng = variant.seats, np.random.default_rng([settings.seed, *b"opponents"])
-        others = _opponents(variant, answers.hands[answers.typical], rng)
+        others = _opponents(variant, answers.hands[answers.modal_rows], rng)
         rows_of_others = len(answers.hands) + np.arange(len(others)).reshape(self._seats - 1, -1)
         #: For each full table, the rows of its hands in the answers.
-        self._full_tables = np.column_stack([answers.typical, rows_of_others.T])
-        with_others = replace(
-            answers,
-            hands=np.vstack([answers.hands, others]),
-            classes=np.concatenate([answers.classes, variant.oracle.classes(others)]),
-            values=np.concatenate([answers.values, answers.adapter.values(others)]),
+        self._full_tables = np.column_stack([answers.modal_rows, rows_of_others.T])
+        super().__init__(
+            answers.followed_by(Answers.for_hands(others, answers.adapter)), hook, settings
         )
-        super().__init__(with_others, hook, settings)
+        self._holes = self._answers.hands[:, variant.board_size :].copy()
 
     def _contract_findings(self, seconds_a_row: float) -> Iterator[Finding]:
         """The later batches have all that the first ones try, and would repeat their finding."""
@@ -69,12 +65,13 @@ class TableCheck(BatchCheck):
     def _tables(self, players: ArrayLike, *, repeats: bool = False) -> Batch:
         """A table for each number of players. Its empty seats hold cards that nobody else has."""
         numbers, rng, board = np.asarray(players), self._rng, self._variant.board_size
-        full = rng.choice(self._usable_rows, len(numbers))
-        with_repeats = np.take_along_axis(full, rng.integers(self._seats, size=full.shape), axis=1)
-        seated = with_repeats if repeats else rng.permuted(full, axis=1)
-        hands = self._answers.hands[seated]
-        parts = [numbers.astype(np.uint8), hands[:, 0, :board], *hands[..., board:].swapaxes(0, 1)]
-        return Batch(np.column_stack(parts), seated[np.arange(self._seats) < numbers[:, None]])
+        full = self._usable_rows.take(rng.integers(len(self._usable_rows), size=len(numbers)), 0)
+        repeated = rng.integers(self._seats, size=full.shape)
+        seated = np.take_along_axis(full, repeated, 1) if repeats else rng.permuted(full, axis=1)
+        boards = self._answers.hands.take(seated[:, 0], axis=0)[:, :board]
+        holes = self._holes.take(seated, axis=0).reshape(-1, self._seats * self._variant.hole_cards)
+        tables = np.column_stack([numbers.astype(np.uint8), boards, holes])
+        return Batch(tables, seated[np.arange(self._seats) < numbers[:, None]])
 
     def _with_any_bytes(self, batch: Batch) -> Batch:
         """The same, with random bytes in the empty seats."""

@@ -13,8 +13,9 @@ from testbed.games import options
 from testbed.model.cards import count_cards
 from testbed.poker.eval.read import HandFile
 from testbed.poker.eval.show import json_lines, text_lines
-from testbed.poker.library.given_hands import HandReader, held_twice, pots_among
-from testbed.poker.library.judge import evaluator_and_variants, settle
+from testbed.poker.library.given_hands import HandReader
+from testbed.poker.library.judge import Judge
+from testbed.poker.library.pots import held_twice, pots_among
 from testbed.util import log
 from testbed.util.text import counted
 
@@ -54,25 +55,25 @@ def eval_command(
     if file:  # its hands form no cycles, and looking for some would take a third of the time
         gc.disable()
         click.get_current_context().call_on_close(gc.enable)
-    evaluator, variants = evaluator_and_variants(plugin, variant, options.settings_from(**chosen))
-    reader = HandReader(variants[0], board)
-    source = HandFile(file, reader, variants) if file else None
+    judge = Judge(plugin, variant, options.settings_from(**chosen))
+    reader = HandReader(judge.variants[0], board)
+    source = HandFile(file, reader, judge.variants) if file else None
     if all(count_cards(hand) <= 1 for hand in hands):  # one hand, typed without quotes
         hands = (" ".join(hands),)
     given = source.hands() if source else reader.compared(hands)
     pots = pots_among(given)
     for pot in pots:
-        if found := held_twice(variants[0], given, pot):
+        if found := held_twice(judge.variants[0], given, pot):
             hand, said = found
             if source and given[pot[0]].place != hand.place:
                 said += ". If they are of different deals, number those in a column `deal`"
             raise InputError(f"{source.place(hand.place)}: {said}" if source else said)
 
-    showdown, name = settle(given, pots, variants, evaluator), evaluator.name if evaluator else ""
+    showdown, name = judge.showdown(given, pots), judge.evaluator.name if judge.evaluator else ""
     click.get_current_context().meta[options.JSON_PRINTED] = as_json
     lines = json_lines(showdown) if as_json else text_lines(showdown, name)
     while some := list(islice(lines, _LINES_AT_ONCE)):
         click.echo("\n".join(some))
-    if wrong := sum(1 for each in showdown.answers if each.mistake):
+    if wrong := sum(1 for each in showdown.evaluations if each.mistake):
         log.warning("%s is wrong about %s.", name, counted(wrong, "hand"))
         sys.exit(1)

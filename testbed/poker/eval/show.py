@@ -11,10 +11,10 @@ from itertools import chain, compress, count, islice, repeat
 
 from testbed.model.cards import DECK, card_name
 from testbed.poker.library.given_hands import Table
-from testbed.poker.library.judge import Ranked, Showdown, Won
+from testbed.poker.library.pots import shares
+from testbed.poker.library.showdown import Ranked, Showdown, Won
 from testbed.poker.rules import words
 from testbed.poker.rules.best_hand import MOST_PLAYING
-from testbed.poker.rules.pots import shares
 from testbed.util.text import one_line, some_of
 
 _NAMES = "".join(map(card_name, DECK)).encode()
@@ -27,7 +27,7 @@ _as_json = _remembering(json.dumps)
 
 def json_lines(showdown: Showdown) -> Iterator[str]:
     """A list with the fields of `Judgement.to_json`, and a hand a line, in the order given."""
-    hands, pots, rankings, answers = showdown
+    hands, pots, rankings, evaluations = showdown
     has_tables = any(len(pot) < len(hands) for pot in pots)
     in_pot = ['"share": null' + ', "table": null' * has_tables] * len(hands)
     for number, pot in enumerate(pots, start=1):
@@ -41,8 +41,8 @@ def json_lines(showdown: Showdown) -> Iterator[str]:
         fields = f'{seat}"cards": ["{cards}"], {next(high)}, {in_pot[index]}'
         for worth in map(next, low):
             fields += f', "low": {{{worth}}}' if rankings[1].classes[index] else ', "low": null'
-        if answers:
-            value, mistake = answers[index].value, answers[index].mistake
+        if evaluations:
+            value, mistake = evaluations[index].value, evaluations[index].mistake
             plugin = {"plugin_value": value, "plugin_mistake": mistake and mistake.to_json()}
             fields += ", " + json.dumps(plugin)[1:-1]
         yield f"  {{{fields}}}" if index == len(hands) - 1 else f"  {{{fields}}},"
@@ -65,7 +65,7 @@ def _json_shares(won: Won) -> list[str]:
 
 def text_lines(showdown: Showdown, evaluator: str) -> Iterator[str]:
     """Each pot's hands and who wins it, and then the hands that are in no pot."""
-    hands, pots, (high, *lows), answers = showdown
+    hands, pots, (high, *lows), evaluations = showdown
     order, is_unrelated = array("i", chain.from_iterable(pots)), bytearray([True]) * len(hands)
     for index in order:
         is_unrelated[index] = False
@@ -90,8 +90,8 @@ def text_lines(showdown: Showdown, evaluator: str) -> Iterator[str]:
         end = f"{share}  {title}: {playing or 'not decoded'}" if title else share.rstrip()
         if low:
             end += f"  low: {low[0]}" if low[0] else "  no low"
-        if answers and (mistake := answers[index].mistake):
-            value, worth = answers[index].value, f"true {worth}"
+        if evaluations and (mistake := evaluations[index].mistake):
+            value, worth = evaluations[index].value, f"true {worth}"
             said = "" if value is None else f"{evaluator}'s value: {value}. "
             end += f"\n{' ' * len(seat)}  " + one_line(f"{said}Wrong: {mistake.message}")
         yield f"{seat}{cards.ljust(width)}  {category}  {worth}{end}{after}"
@@ -99,11 +99,11 @@ def text_lines(showdown: Showdown, evaluator: str) -> Iterator[str]:
 
 def _seats(showdown: Showdown, unrelated: Sequence[int]) -> Iterator[tuple[str, str, str]]:
     """For each hand in the order of the text: its label, its share, and the lines that follow."""
-    hands, pots, _, answers = showdown
+    hands, pots, _, evaluations = showdown
     if len(hands) == 1 and not hands[0].seat:
         yield "", "", ""
         return
-    by_whom = "By the rules: " if any(each.mistake for each in answers) else ""
+    by_whom = "By the rules: " if any(each.mistake for each in evaluations) else ""
     for pot in pots:
         seats = tuple([hands[index].seat for index in pot])
         *others, (label, share, outcome) = _settled(seats, showdown.who_wins(pot))

@@ -17,6 +17,7 @@ from testbed.poker.rules.variant import (
 from testbed.poker.rules.variants import HOLDEM, OMAHA_LOW, variant_named
 from testbed.util import log
 from testbed.util.errors import InputError, Unavailable
+from testbed.util.files import located
 from testbed.util.system import no_fork
 from testbed.util.text import any_of
 
@@ -98,18 +99,22 @@ def _packed(rows: NDArray[Any]) -> NDArray[Any]:
     return packed
 
 
-def _require_cards(variant: Variant, rows: NDArray[Any], first: int) -> None:
-    outside = (rows < 0) | (rows > DECK[-1])
+def are_from_one_deck(variant: Variant, *parts: NDArray[Any]) -> bool:
+    """Whether each row, across all these arrays, has different cards of the variant's deck."""
+    if any(part.size and not 0 <= part.min() <= part.max() <= DECK[-1] for part in parts):
+        return False
     # Adding a card's bit twice carries, which leaves fewer bits than cards.
-    held = card_sets(rows.clip(0, DECK[-1]).astype(np.uint8))
-    held &= sum(1 << card for card in variant.deck)
-    is_bad = np.bitwise_count(held) != rows.shape[1]
-    is_bad[np.flatnonzero(outside) // rows.shape[1]] = True  # far quicker than `any` along a row
-    for row in np.flatnonzero(is_bad):
-        try:
-            variant.in_deck(checked_cards(rows[row].tolist()))
-        except InputError as error:
-            raise InputError(f"row {first + row}: {error}") from None
+    held = sum(card_sets(part.astype(np.uint8, copy=False)) for part in parts)
+    in_deck = np.bitwise_count(held & sum(1 << card for card in variant.deck))
+    return bool((in_deck == sum(part.shape[1] for part in parts)).all())
+
+
+def _require_cards(variant: Variant, rows: NDArray[Any], first: int) -> None:
+    """An error names the row, counting from `first`."""
+    if not are_from_one_deck(variant, rows):
+        for number, row in enumerate(rows.tolist(), start=first):
+            with located(f"row {number}"):
+                variant.in_deck(checked_cards(row))
 
 
 @cache

@@ -1,12 +1,10 @@
-"""Hands as users give them: reading one, and finding which of them contest the same pot."""
+"""Reading hands as users give them: as texts, or as lists of cards."""
 
 import re
-from bisect import insort
-from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations, islice
+from itertools import islice
 from typing import Any, NamedTuple, TypeAlias
 
 from testbed.model.cards import (
@@ -26,7 +24,7 @@ from testbed.poker.rules.variant import (
 from testbed.poker.rules.variants import BUILT_IN, HOLDEM
 from testbed.util.errors import InputError
 from testbed.util.files import located
-from testbed.util.text import any_of, counted, listing, one_line
+from testbed.util.text import any_of, counted
 
 #: Cards as a caller may give them: one text, or each card by its name or its number.
 Given: TypeAlias = str | Iterable[str] | Iterable[Card]
@@ -125,7 +123,7 @@ class HandReader:
                 f"if the hole cards come first, write '{_written(cards[:size], cards[size:])}'. "
                 f"If the board does, write '{_written(cards[-size:], cards[:-size])}'"
             )
-        return Hand(cards, _bits(cards[:-size]), _bits(cards[-size:]), table, seat, place)
+        return Hand(cards, card_bits(cards[:-size]), card_bits(cards[-size:]), table, seat, place)
 
     def list_as_text(self, names: Sequence[str]) -> str:
         """A list of an Omaha hand's cards begins with the board. Its text has to say so."""
@@ -164,7 +162,7 @@ class HandReader:
         if len(board := self._groups(text)[0]) not in self._board_sizes:
             sizes, name = any_of(self.variant.board_sizes), self.variant.name
             raise InputError(f"a board has {sizes} cards in {name}, not {len(board)}")
-        return board, _bits(board)
+        return board, card_bits(board)
 
     def _read_hole(self, text: str) -> tuple[bytes, int]:
         hole, variant = self._groups(text)[0], self.variant
@@ -172,7 +170,7 @@ class HandReader:
             fitting = (v for v in BUILT_IN if v.board_size and v.hole_cards == len(hole))
             said = f"{variant.name} has {counted(variant.hole_cards, 'hole card')}, not {len(hole)}"
             raise InputError(said + _did_you_mean(fitting))
-        return hole, _bits(hole)
+        return hole, card_bits(hole)
 
     def _require_one_player(self, cards: bytes, groups: list[bytes]) -> None:
         """The way that cards are grouped may show that they are not one hand of this variant."""
@@ -212,72 +210,8 @@ def is_list_of_hands(items: list[Any]) -> bool:
     return isinstance(first, Iterable)
 
 
-def pots_among(hands: Sequence[Hand]) -> list[list[int]]:
-    """The indexes of the hands in each pot. A hand that is related to no other is in none.
-
-    Hands contest a pot if they have the same table and the same board, and have at least one of
-    the two. A hand that has a table to itself takes that table's pot.
-    """
-    pots = defaultdict[tuple[Table | None, int], list[int]](list)
-    for index, hand in enumerate(hands):
-        if (hand.table or hand.board) and hand.table is not ALONE:
-            pots[hand.table, hand.board].append(index)
-    # Where others at its table have a known board, a whole hand that holds that board is on it.
-    if size := next((hand.hole.bit_count() for hand in hands if hand.hole), 0):
-        for table in [table for table, board in pots if not board]:
-            for index in pots.pop((table, 0)):
-                cards = hands[index].cards
-                boards = map(_bits, combinations(cards, len(cards) - size))
-                insort(pots[table, next((b for b in boards if (table, b) in pots), 0)], index)
-    if lone := [key for key, pot in pots.items() if len(pot) < 2]:
-        at_table = Counter([table for table, _ in pots])
-        for table, board in lone:
-            # A deal's number may merely count the rows of a file, so it is no table to oneself.
-            if not table or at_table[table] > 1 or (table.deal and not table.group):
-                del pots[table, board]
-    return sorted(pots.values())
-
-
-def held_twice(
-    variant: Variant, hands: Sequence[Hand], pot: Sequence[int]
-) -> tuple[Hand, str] | None:
-    """One of a pot's hands that holds another's card, and words that say so; or None.
-
-    Where the board is not known, hands may have cards in common if one board would explain that.
-    Nothing then tells one deal from the next, so a seat may not come twice either.
-    """
-    board = held = shared = 0
-    for index in pot:
-        board |= hands[index].board
-    if not board and (table := hands[pot[0]].table) and table.is_comparison:
-        return None
-    most_shared, seats, clash = 0 if board else variant.board_size, set[str](), None
-    for seat, index in enumerate(pot):
-        if not board and (name := hands[index].seat):
-            if name in seats:
-                return hands[index], f"the seat {name!r:.60} has two hands at one table"
-            seats.add(name)
-        own = hands[index].hole or _bits(hands[index].cards) & ~board
-        if again := own & held & ~shared:
-            clash, shared = (seat, again.bit_length() - 1), shared | again
-            if shared.bit_count() > most_shared:
-                break
-        held |= own
-    if not clash:
-        return None
-    # A hand may be only the best five, so it may have cards of the board that no other has.
-    unshared = ((_bits(hands[index].cards) & ~shared).bit_count() for index in pot)
-    if shared.bit_count() + sum(max(0, n - variant.hole_cards) for n in unshared) <= most_shared:
-        return None
-    seat, card = clash
-    first = next(n for n, other in enumerate(pot) if card in hands[other].cards)
-    names = [one_line(hands[pot[n]].seat) or str(n + 1) for n in (first, seat)]
-    who = "hands " * names[0].isdecimal() + listing(names)
-    why = ", and no one board fits all the hands" * bool(most_shared)
-    return hands[pot[seat]], f"{who} both hold {card_name(card)}{why}"
-
-
-def _bits(cards: Iterable[Card]) -> int:
+def card_bits(cards: Iterable[Card]) -> int:
+    """An integer with one bit for each of the cards."""
     return sum(map(_BITS.__getitem__, cards))
 
 

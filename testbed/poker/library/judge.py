@@ -1,50 +1,43 @@
 """Judging hands, and settling their pots. `judge` and `testbed eval` both do it here."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import TYPE_CHECKING, NamedTuple, TypeAlias
+from itertools import starmap
 
 from testbed import InputError, Settings
 from testbed.model.findings import Fault
 from testbed.model.settings import PathLike, as_names
-from testbed.poker.library.given_hands import Given, Hand, HandReader, held_twice, pots_among
-from testbed.poker.library.judgement import Evaluation, Judgement
-from testbed.poker.rules.best_hand import MOST_PLAYING
-from testbed.poker.rules.pots import deciding_variants, shares, winners
+from testbed.poker.library.given_hands import Given, Hand, HandReader
+from testbed.poker.library.pots import deciding_variants, held_twice, pots_among, shares
+from testbed.poker.library.showdown import Judgement, Ranked, Showdown
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import HOLDEM
 
-if TYPE_CHECKING:
-    from testbed.poker.library.evaluator import ChosenEvaluator
 
-#: For each variant that decides a pot, whether each of the pot's hands wins in it.
-Won: TypeAlias = tuple[tuple[bool, ...], ...]
+class Judge:
+    """Judges hands by the rules, and asks the evaluator `plugin` about them if there is one."""
 
-_FEW_HANDS = 500  # plain Python judges these in less time than NumPy takes to start
-_HANDS_AT_ONCE = 1 << 13
-_NO_CARD = b"\xff"
+    def __init__(
+        self, plugin: PathLike | None, variant: str | Variant | None, settings: Settings | None
+    ) -> None:
+        self.evaluator = None
+        if plugin:
+            from testbed.poker.library.evaluator import ChosenEvaluator  # it imports NumPy
 
+            self.evaluator = ChosenEvaluator(plugin, variant, settings)
+            variant = self.evaluator.variant
+        #: The variants that decide a pot.
+        self.variants = deciding_variants(variant or HOLDEM)
 
-class Ranked(NamedTuple):
-    """The class of each hand in one variant, and its cards that play."""
-
-    variant: Variant
-    classes: list[int]
-    best: list[bytes]
-
-
-class Showdown(NamedTuple):
-    """`rankings` are the high and, in hi-lo, the low. `answers` are an evaluator's, if any."""
-
-    hands: Sequence[Hand]
-    pots: Sequence[Sequence[int]]
-    rankings: Sequence[Ranked]
-    answers: Sequence[Evaluation]
-
-    def who_wins(self, pot: Sequence[int]) -> Won:
-        return tuple([winners([*map(each.classes.__getitem__, pot)]) for each in self.rankings])
+    def showdown(self, hands: Sequence[Hand], pots: Sequence[Sequence[int]]) -> Showdown:
+        """The classes are the true ones. If an evaluator is right, the best cards are its own."""
+        cards = [hand.cards for hand in hands]
+        evaluations = self.evaluator.evaluations(cards, pots) if self.evaluator else []
+        rankings = [Ranked.by_the_rules(each, cards) for each in self.variants]
+        for index, each in enumerate(evaluations):
+            if each.judgement and not each.mistake:
+                rankings[0].best[index] = bytes(each.judgement.best)
+        return Showdown(hands, pots, rankings, evaluations)
 
 
 def judge(
@@ -79,15 +72,15 @@ def judge(
         variant, *others = as_names(settings.variant)
         if others:
             raise InputError("hands are judged in one variant; name just one")
-    evaluator, variants = evaluator_and_variants(plugin, variant, settings)
-    given = HandReader(variants[0], board).compared(hands)
-    pots = [pot for pot in pots_among(given) if not held_twice(variants[0], given, pot)]
-    showdown = settle(given, pots, variants, evaluator)
-    judged, *lows = (_judgements(given, each) for each in showdown.rankings)
-    for index, answer in enumerate(showdown.answers):
-        if answer.mistake and not answer.judgement:
-            raise Fault(answer.mistake)
-        judged[index] = answer.judgement or judged[index]
+    own = Judge(plugin, variant, settings)
+    given = HandReader(own.variants[0], board).compared(hands)
+    pots = [pot for pot in pots_among(given) if not held_twice(own.variants[0], given, pot)]
+    showdown = own.showdown(given, pots)
+    judged, *lows = ([*starmap(each.judgement, enumerate(given))] for each in showdown.rankings)
+    for index, evaluation in enumerate(showdown.evaluations):  # here the evaluator has its way
+        if evaluation.mistake and not evaluation.judgement:
+            raise Fault(evaluation.mistake)
+        judged[index] = evaluation.judgement or judged[index]
         showdown.rankings[0].classes[index] = judged[index].hand_class
     share = {
         index: float(part)
@@ -96,59 +89,3 @@ def judge(
     }
     low = {n: each for half in lows for n, each in enumerate(half) if each.hand_class}
     return [replace(each, share=share.get(n), low=low.get(n)) for n, each in enumerate(judged)]
-
-
-def settle(
-    hands: Sequence[Hand],
-    pots: Sequence[Sequence[int]],
-    variants: Sequence[Variant],
-    evaluator: ChosenEvaluator | None,
-) -> Showdown:
-    """The classes are the true ones. Where an evaluator is right, the best cards are its own."""
-    cards = [hand.cards for hand in hands]
-    answers = evaluator.evaluations(cards, pots) if evaluator else []
-    rankings = [_by_the_rules(each, cards) for each in variants]
-    for index, answer in enumerate(answers):
-        if answer.judgement and not answer.mistake:
-            rankings[0].best[index] = bytes(answer.judgement.best)
-    return Showdown(hands, pots, rankings, answers)
-
-
-def evaluator_and_variants(
-    plugin: PathLike | None, variant: str | Variant | None, settings: Settings | None
-) -> tuple[ChosenEvaluator | None, tuple[Variant, ...]]:
-    """The evaluator to ask, if any; and the variants that decide a pot."""
-    if not plugin:
-        return None, deciding_variants(variant or HOLDEM)
-    from testbed.poker.library.evaluator import ChosenEvaluator  # it imports NumPy
-
-    evaluator = ChosenEvaluator(plugin, variant, settings)
-    return evaluator, (evaluator.variant,)
-
-
-def _by_the_rules(variant: Variant, hands: Sequence[bytes]) -> Ranked:
-    if len(hands) <= _FEW_HANDS:
-        rules = variant.play
-        best = [bytes(rules.best_cards(hand)) for hand in hands]
-        return Ranked(variant, [*map(rules.class_of, hands)], best)
-    import numpy as np
-
-    sizes, classes = np.array([*map(len, hands)]), np.empty(len(hands), np.uint16)
-    playing = np.empty((len(hands), MOST_PLAYING), np.uint8)
-    for size in variant.play.hand_sizes:
-        alike = np.flatnonzero(sizes == size)
-        for start in range(0, len(alike), _HANDS_AT_ONCE):
-            some = alike[start : start + _HANDS_AT_ONCE]
-            rows = np.frombuffer(b"".join([hands[n] for n in some.tolist()]), np.uint8)
-            classes[some] = found = variant.oracle.classes(rows.reshape(-1, size))
-            playing[some] = variant.oracle.best_cards(rows.reshape(-1, size), found, ord(_NO_CARD))
-    best = [row.rstrip(_NO_CARD) for row in playing.view(f"V{MOST_PLAYING}")[:, 0].tolist()]
-    return Ranked(variant, classes.tolist(), best)
-
-
-def _judgements(hands: Sequence[Hand], ranked: Ranked) -> list[Judgement]:
-    strengths = ranked.variant.play.strengths
-    return [
-        Judgement((*hand.cards,), strengths[each].rank, each, (*best,), strengths[each].category)
-        for hand, each, best in zip(hands, ranked.classes, ranked.best, strict=True)
-    ]

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from testbed.model.cards import DECK, Card, card_name, checked_cards
-from testbed.poker.library.evaluate import evaluate_checked
-from testbed.poker.rules.hands import Hands, card_sets
-from testbed.poker.rules.pots import deciding_variants, shares, winners
+from testbed.model.cards import Card, card_name, checked_cards
+from testbed.poker.library.evaluate import are_from_one_deck, evaluate_checked
+from testbed.poker.library.pots import deciding_variants, shares, winners
+from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import HOLDEM
 from testbed.util.errors import InputError
@@ -62,7 +62,7 @@ def _hands_by_seat(
     """The checked hands, in the shape (players, tables, cards). An error counts from `first`."""
     # C trusts these cards, so they are copied first: another thread may be changing the caller's.
     holes, boards = holes.copy(), boards.copy()
-    if not _are_dealt_from_one_deck(variant, holes, boards):
+    if not are_from_one_deck(variant, holes.reshape(len(holes), -1), boards):
         for row, (hole, board) in enumerate(zip(holes.tolist(), boards.tolist(), strict=True)):
             with located(f"row {first + row}"):
                 _require_one_deck(variant, hole, board)
@@ -72,16 +72,6 @@ def _hands_by_seat(
     for column, cards in enumerate([*boards.T, *holes.T]):
         hands[:, :, column] = cards
     return hands
-
-
-def _are_dealt_from_one_deck(variant: Variant, holes: NDArray[Any], boards: NDArray[Any]) -> bool:
-    parts = [holes.reshape(len(holes), -1), boards]
-    if any(part.size and not 0 <= part.min() <= part.max() <= DECK[-1] for part in parts):
-        return False
-    # Adding a card's bit twice carries, which leaves fewer bits than cards.
-    in_holes, on_boards = (card_sets(part.astype(np.uint8, copy=False)) for part in parts)
-    held = (in_holes + on_boards) & sum(1 << card for card in variant.deck)
-    return bool((np.bitwise_count(held) == sum(part.shape[1] for part in parts)).all())
 
 
 def _require_one_deck(variant: Variant, holes: list[list[Card]], board: list[Card]) -> None:

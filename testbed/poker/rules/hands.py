@@ -46,6 +46,11 @@ def suit_patterns(hands: Hands) -> Iterator[Array]:
     return (held >> len(FACES) * suit & PATTERN_COUNT - 1 for suit in range(len(SUITS)))
 
 
+def distinct(numbers: Array) -> Indexes:
+    """`np.unique` for small natural numbers. It is quicker, and needs no import of `numpy.ma`."""
+    return np.flatnonzero(np.bincount(numbers))
+
+
 def some_of_each(kinds: Sequence[Array], most: int) -> Indexes:
     """The first `most` rows of each kind. Rows are of one kind if they agree in every array."""
     rows = np.lexsort(kinds)

@@ -52,12 +52,13 @@ def rank_name(rank: int) -> str:
 #: An empty `order` loses to every other. Such a hand does not qualify, and none of its cards play.
 NO_LOW = Strength((), Rank.INVALID, (), "no low")
 
-_RANK_OF_GROUPS: dict[tuple[int, ...], Rank] = {
-    (4, 1): Rank.FOUR_OF_A_KIND,
-    (3, 2): Rank.FULL_HOUSE,
-    (3, 1, 1): Rank.THREE_OF_A_KIND,
-    (2, 2, 1): Rank.TWO_PAIR,
-    (2, 1, 1, 1): Rank.PAIR,
+#: By how many of the five cards have the face of each.
+_RANK_OF_COPIES: dict[tuple[int, ...], Rank] = {
+    (4, 4, 4, 4, 1): Rank.FOUR_OF_A_KIND,
+    (3, 3, 3, 2, 2): Rank.FULL_HOUSE,
+    (3, 3, 3, 1, 1): Rank.THREE_OF_A_KIND,
+    (2, 2, 2, 2, 1): Rank.TWO_PAIR,
+    (2, 2, 1, 1, 1): Rank.PAIR,
     (1, 1, 1, 1, 1): Rank.HIGH_CARD,
 }
 
@@ -122,9 +123,8 @@ def _high(faces: tuple[int, ...], suited: bool, ace_low_straight: tuple[int, ...
 
 def _grouped(faces: tuple[int, ...]) -> tuple[Rank, tuple[int, ...]]:
     """Larger groups decide first, and among equal groups the higher face."""
-    copies = {face: faces.count(face) for face in faces}
-    ordered = tuple(sorted(faces, key=lambda face: (copies[face], face), reverse=True))
-    return _RANK_OF_GROUPS[tuple(sorted(copies.values(), reverse=True))], ordered
+    ordered = tuple(sorted(sorted(faces, reverse=True), key=faces.count, reverse=True))
+    return _RANK_OF_COPIES[tuple(map(faces.count, ordered))], ordered
 
 
 def _swapped(strength: Strength, one: Rank, other: Rank) -> Strength:

@@ -21,7 +21,7 @@ from support import (
     slow,
 )
 from testbed.poker import judge
-from testbed.poker.checks import quick
+from testbed.poker.checks import shards
 from testbed.poker.suite import Poker
 
 LONE_HAND = "Kd Jc 9h 8s 6d 4c 3c"
@@ -276,7 +276,7 @@ def test_values_may_be_any_integers():
 
 @pytest.mark.parametrize(("allowed", "exhaustive"), [(0, False), (float("inf"), True)])
 def test_the_default_depth_follows_the_estimated_time(allowed, exhaustive, monkeypatch):
-    monkeypatch.setattr(quick, "_EXHAUSTIVE_WITHIN_SECONDS", allowed)
+    monkeypatch.setattr(shards, "_WITHIN_SECONDS", allowed)
     suite, plugin, _ = testbed.list_plugins("BIT")[0].source.load()
     assert (suite.check(plugin, testbed.Settings()).exhaustive is not None) == exhaustive
 

@@ -12,7 +12,7 @@ import pytest
 import testbed
 from planted import Planted, PlantedComparator, right
 from support import DATA, check_one, cli, kinds, python_evaluator, python_function, write
-from testbed.poker.checks import batches, quick
+from testbed.poker.checks import batches, shards
 from testbed.poker.checks.quick import QuickCheck
 from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.checks.random_hands import Budget, block_of_hands
@@ -67,7 +67,7 @@ def unchosen_hand(block=3):
 @pytest.fixture
 def no_proof_and_no_hurry(monkeypatch):
     monkeypatch.setattr(Budget, "SECONDS", 100)  # the first mistake ends the check
-    monkeypatch.setattr(quick, "_EXHAUSTIVE_WITHIN_SECONDS", 0)
+    monkeypatch.setattr(shards, "_WITHIN_SECONDS", 0)
 
 
 @pytest.mark.usefixtures("no_proof_and_no_hurry")

@@ -11,7 +11,7 @@ import testbed
 from planted import Planted, PlantedComparator, right
 from support import slow
 from testbed.poker import Rank
-from testbed.poker.checks import quick
+from testbed.poker.checks import shards
 from testbed.poker.checks.competing_hands import every_two_categories
 from testbed.poker.checks.quick import QuickCheck
 from testbed.poker.checks.random_hands import Budget
@@ -417,7 +417,7 @@ def test_a_cache_that_confuses_similar_hands(mistake):
 @pytest.mark.parametrize("mistake", OF_A_LARGE_CACHE)
 def test_a_cache_that_goes_wrong_after_many_hands(mistake, monkeypatch):
     monkeypatch.setattr(Budget, "SECONDS", 100)  # the first mistake ends the check
-    monkeypatch.setattr(quick, "_EXHAUSTIVE_WITHIN_SECONDS", 0)
+    monkeypatch.setattr(shards, "_WITHIN_SECONDS", 0)
     name, make = OF_A_LARGE_CACHE[mistake]
     result = QuickCheck(Planted(name, make()), testbed.Settings()).result()
     assert (result.verdict, result.cases < 1_000_000) == ("failed", True)

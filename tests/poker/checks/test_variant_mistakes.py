@@ -11,8 +11,8 @@ from planted import Planted, right
 from support import QUICK, kinds
 from testbed.model.findings import finding_lines
 from testbed.poker import Rank, Strength, high_hand
-from testbed.poker.checks.exhaustive import check_shard
 from testbed.poker.checks.quick import QuickCheck
+from testbed.poker.checks.shards import check_shard
 from testbed.poker.rules import ranking
 from testbed.poker.rules.ranking import ACE, NINE, NO_LOW
 from testbed.poker.rules.variants import variant_named

@@ -11,8 +11,8 @@ from testbed.checking.failures import write_failures
 from testbed.poker import judge
 from testbed.poker.eval.read import HandFile
 from testbed.poker.library.given_hands import HandReader
+from testbed.poker.library.pots import deciding_variants
 from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.pots import deciding_variants
 from testbed.poker.rules.variants import BUILT_IN, HI_LO, HOLDEM
 
 ROYAL, BOAT = "As Ks Qs Js Ts", "9h 9d 9c 2s 2d"
@@ -324,8 +324,8 @@ def test_a_long_file_is_judged_as_a_few_hands_are(game, monkeypatch):
     sizes = rng.choice(variant.play.hand_sizes, 150)
     hands = [rng.choice(decks[n % 3], size, replace=False) for n, size in enumerate(sizes)]
     expected = [judge(hand, variant=game)[0].to_json() for hand in hands]
-    monkeypatch.setattr("testbed.poker.library.judge._FEW_HANDS", 10)
-    monkeypatch.setattr("testbed.poker.library.judge._HANDS_AT_ONCE", 30)
+    monkeypatch.setattr("testbed.poker.library.showdown._FEW_HANDS", 10)
+    monkeypatch.setattr("testbed.poker.library.showdown._HANDS_AT_ONCE", 30)
     monkeypatch.setattr("testbed.poker.eval.show._HANDS_AT_ONCE", 70)
     rows = [{"table": n, "cards": format_cards(hand).split()} for n, hand in enumerate(hands)]
     printed = cli_json("eval", "--variant", game, "-f-", stdin=json.dumps(rows))

@@ -15,8 +15,8 @@ from testbed import InputError, format_cards, parse_cards
 from testbed.poker import Strength, Variant, high_hand, judge, pot_shares
 from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.library import evaluate as arrays
+from testbed.poker.library.pots import deciding_variants
 from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.pots import deciding_variants
 from testbed.poker.rules.variants import BUILT_IN, HI_LO, HOLDEM, variant_named
 
 GAMES = [*(variant.name for variant in BUILT_IN), HI_LO]

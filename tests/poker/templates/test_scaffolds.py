@@ -160,8 +160,8 @@ def test_a_scaffold_for_a_variant_declares_it_and_plays_it(kind, variant, monkey
     require_tools(kind)
     monkeypatch.setenv("CARGO_PROFILE_RELEASE_LTO", "off")  # which would take most of the time
     testbed.new(kind, "XYZ", variant=variant)
-    examples = one_hand_per_class(variants.variant_named(variant), testbed.Settings.seed)
-    reached = [hand for hand in examples.tolist() if any(hand)]
+    examples, _ = one_hand_per_class(variants.variant_named(variant), testbed.Settings.seed)
+    reached = examples.tolist()
     hands = [*reached[:: 1 + len(reached) // 100], ACE_AND_LOWEST[variant]]
 
     judged = judge(*hands, plugin="./XYZ")

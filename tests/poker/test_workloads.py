@@ -10,12 +10,12 @@ from support import QUICK, c_evaluator, c_mask, python_evaluator, verified
 from testbed.loading.paths import from_path
 from testbed.loading.sources import Installed
 from testbed.model.findings import Fault
+from testbed.poker import workloads
 from testbed.poker.evaluators.python_loops import BatchLoops
 from testbed.poker.rules import dealing
 from testbed.poker.rules.hands import card_sets
 from testbed.poker.rules.variants import HOLDEM
 from testbed.poker.suite import Poker
-from testbed.poker.workloads import inputs
 from testbed.util.run_cache import one_run
 
 WORKLOADS = Poker().workloads
@@ -102,9 +102,9 @@ def test_samples_have_the_right_checksum(plugin):
             assert 3000 <= verified(task_of(workload), workload, 3000) < 3000 + comb(48, 3)
 
 
-@pytest.mark.parametrize("rows_of", [inputs.random_hands, inputs.tables, inputs.heads])
+@pytest.mark.parametrize("rows_of", [workloads.random_hands, workloads.tables, workloads.heads])
 def test_a_small_sample_is_the_start_of_a_large_one(rows_of):
-    small, large = (rows_of(inputs.Draw(HOLDEM, (1,), n), 4).rows for n in (300, 100_000))
+    small, large = (rows_of(workloads.Draw(HOLDEM, (1,), n), 4).rows for n in (300, 100_000))
     assert (small == large[: len(small)]).all()
 
 
