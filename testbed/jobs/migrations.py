@@ -28,11 +28,11 @@ from importlib.machinery import PathFinder
 from itertools import product
 from modulefinder import Module, ModuleFinder
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from testbed.jobs.job import Job
 from testbed.jobs.plugins import Names, Plugins
-from testbed.loading.sources import Installed, PythonFile, Source
+from testbed.loading.sources import Installed, OtherFile, PythonFile, Source
 from testbed.model.plugin_files import files_in
 from testbed.model.settings import PluginOptions, call_flags
 from testbed.native import C_SRC
@@ -205,18 +205,7 @@ def _job(text: str) -> tuple[dict[str, Any] | None, int]:
 
 def _found_files(plugins: Plugins, checkpoint: Path) -> list[Path]:
     """Those of the plugins that are given by path, in the order of the digest."""
-    paths: list[Path] = []
-
-    class Collector(pickle.Pickler):
-        def persistent_id(self, value: object) -> str | None:
-            if not isinstance(value, Path):
-                return None
-            paths.append(value.absolute())
-            return ""
-
-    for source in plugins.sources:
-        own = getattr(source, "path", None) or getattr(source, "opened", None)
-        Collector(io.BytesIO()).dump([source.options, source.suite_reference, own])
+    paths = [path.absolute() for source in plugins.sources for path in _paths_in(source)]
     for source, info, kind in zip(plugins.sources, plugins.infos, plugins.kinds, strict=True):
         if isinstance(source, PythonFile):
             paths += [(source.folder / name).resolve() for name in info.data_files]
@@ -229,6 +218,41 @@ def _found_files(plugins: Plugins, checkpoint: Path) -> list[Path]:
     return _files_of_paths(paths)
 
 
+def _paths_in(source: Source) -> list[Path]:
+    """Every `Path` that a source held in that release, in the order of its fields."""
+    opened = source.opened if isinstance(source, OtherFile) else None
+    held: list[object]
+    if opened is None:
+        own = source.path if isinstance(source, PythonFile) else None
+        held = [*_build_options(source.options), source.suite_reference, own]
+    elif not isinstance(opened, PluginOptions):  # it is not one of poker's manifests
+        held = [*_pickled_paths(opened)]
+    elif (manifest := cast(Any, opened)).header:
+        held = [manifest.path, *_build_options(manifest), *manifest.data_files]
+    else:
+        held = [manifest.file, *manifest.sources, *manifest.data_files, manifest.path]
+    return [each for each in held if isinstance(each, Path)]
+
+
+def _build_options(options: PluginOptions) -> list[object]:
+    return [*options.sources, *options.include, *options.libraries, options.workdir]
+
+
+def _pickled_paths(opened: object) -> list[Path]:
+    """For a plugin that another package's suite has opened. Only pickle can see inside it."""
+    paths: list[Path] = []
+
+    class Collector(pickle.Pickler):
+        def persistent_id(self, value: object) -> str | None:
+            if not isinstance(value, Path):
+                return None
+            paths.append(value)
+            return ""
+
+    Collector(io.BytesIO()).dump(opened)
+    return paths
+
+
 def _build_of(source: Source) -> Sequence[str]:
     return getattr(getattr(source, "opened", None), "build", ())
 
@@ -236,9 +260,9 @@ def _build_of(source: Source) -> Sequence[str]:
 def _of_program(source: Any) -> Iterator[Path]:
     """What its commands name; or for JavaScript, what it names, and the nearest packages."""
     program = source.opened
-    if hasattr(program, "command"):
+    if program.command:
         words = (w for w in (*program.build, *program.command) if w and not Path(w).is_absolute())
-        yield from (program.folder / w for w in words if os.access(program.folder / w, os.F_OK))
+        yield from (program.path / w for w in words if os.access(program.path / w, os.F_OK))
         return
     found = [program.path]
     for file in found:  # the list grows
@@ -249,9 +273,8 @@ def _of_program(source: Any) -> Iterator[Path]:
                 found += [each for each in named if os.path.isfile(each) and each not in found]  # noqa: PTH113
     yield from found
     for name in ("package.json", "node_modules"):
-        yield from [folder / name for folder in program.path.parents if (folder / name).exists()][
-            :1
-        ]
+        around = [folder / name for folder in program.path.parents if (folder / name).exists()]
+        yield from around[:1]
 
 
 def _files_of_paths(paths: Sequence[Path]) -> list[Path]:

@@ -11,6 +11,7 @@ from testbed.loading.suites import (
     each_suite,
     games_in,
     is_game_file,
+    is_plugin_module,
     suite_at,
     suite_named,
     suite_references,
@@ -33,28 +34,25 @@ def exists(path: PathLike) -> bool:
     return os.access(path, os.F_OK)  # Path.exists raises for a name that is too long
 
 
-def is_function(plugin: PathLike) -> bool:
-    """Whether it is written as `FILE:FUNCTION` or `MODULE:FUNCTION`."""
-    return ":" in Path(plugin).name and not exists(plugin)
+def disambiguate_names(plugins: Sequence[PathLike]) -> dict[PathLike, str]:
+    """Longer names for functions that have one name, but are in different files.
 
-
-def names_for_namesakes(plugins: Sequence[PathLike]) -> dict[PathLike, str]:
-    """Functions of one name are told apart by their files, or else by their folders.
-
-    So `old.py:score` and `old/mine.py:score` can each become `old_score`.
+    The file's name is put in front, or the folder's if the files have one name too. So
+    `old.py:score` and `old/mine.py:score` can each become `old_score`.
     """
-    places = defaultdict[str, dict[PathLike, Path]](dict)
-    for plugin in filter(is_function, plugins):
+    files_by_name = defaultdict[str, dict[PathLike, Path]](dict)
+    for plugin in filter(_is_function, plugins):
         place, _, function = str(plugin).rpartition(":")
-        places[function.rpartition(".")[2]][plugin] = Path(place).resolve()
+        files_by_name[function.rpartition(".")[2]][plugin] = Path(place).resolve()
     names = {}
-    for function, files in places.items():
-        stems = {plugin: file.stem if exists(file) else file.name for plugin, file in files.items()}
-        if len({*files.values()}) > 1:
-            by_file = len({*stems.values()}) == len({*files.values()})
-            for plugin, file in files.items():
-                name = f"{stems[plugin] if by_file else file.parent.name}_{function}"
-                names[plugin] = re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
+    for function, files in files_by_name.items():
+        # What does not exist is a module's name, such as `pack.hands`, which has no suffix.
+        prefixes = {file: file.stem if exists(file) else file.name for file in files.values()}
+        if len(set(prefixes.values())) < len(prefixes):
+            prefixes = {file: file.parent.name for file in prefixes}
+        for plugin, file in files.items() if len(prefixes) > 1 else ():
+            name = f"{prefixes[file]}_{function}"
+            names[plugin] = re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
     return names
 
 
@@ -64,42 +62,50 @@ def plugins_at(plugin: PathLike) -> Sequence[PathLike]:
     folder = given.parent if exists(given) and is_game_file(given) else given
     if not (exists(folder) and folder.is_dir() and games_in(folder)):
         return [plugin]
-    if not (solvers := [*filter(_has_entrant_hooks, sorted(folder.glob("*.py")))]):
+    if not (solvers := [*filter(is_plugin_module, sorted(folder.glob("*.py")))]):
         raise InputError(f"the folder {folder} holds a game, but no solver for it")
     return solvers
 
 
-def _has_entrant_hooks(path: Path) -> bool:
-    is_python = path.suffix.lower() == ".py" and path.is_file()
-    return is_python and b"hookimpl" in path.read_bytes() and not is_game_file(path)
-
-
 def from_path(plugin: PathLike, options: PluginOptions) -> Source:
-    given = Path(plugin)
-    for suite in each_suite() if is_function(given) else ():
-        if (opened := loader_of(suite).open_function(str(plugin), options)) is not None:
-            return OtherFile(given.name, str(given.resolve()), opened, given.resolve().parent)
-    if not exists(given):
+    given, is_function = Path(plugin), _is_function(plugin)
+    if not (is_function or exists(given)):
         raise InputError(f"there is no file or folder {given}")
-    path = (_plugin_in(given) if given.is_dir() else given).resolve()
-    if path.suffix.lower() == ".py":
+    path = (given if is_function or not given.is_dir() else _plugin_in(given)).resolve()
+    if path.suffix.lower() == ".py" and not is_function:
         return PythonFile(path.name, str(path), path, options=options)
     for reference in suite_references().values():
-        owner = suite_at(reference)
-        if owner and (opened := owner.open_plugin_file(path, options)) is not None:
-            return OtherFile(path.name, str(path), opened, path.parent, suite_reference=reference)
+        if not (suite := suite_at(reference)):
+            continue
+        if is_function:
+            opened = loader_of(suite).open_function(str(plugin), options)
+        else:
+            opened = suite.open_plugin_file(path, options)
+        if opened is not None:
+            return OtherFile(
+                path.name,
+                str(path),
+                opened,
+                path.parent,
+                options=options,
+                suite_reference=reference,
+            )
     raise InputError(
         f"{given} is not a plugin: give a .py file, FILE:FUNCTION, a header, a manifest or a folder"
     )
 
 
+def _is_function(plugin: PathLike) -> bool:
+    """Whether it is written as `FILE:FUNCTION` or `MODULE:FUNCTION`."""
+    return ":" in Path(plugin).name and not exists(plugin)
+
+
 def _plugin_in(folder: Path) -> Path:
-    files = sorted(path for path in folder.iterdir() if path.is_file())
+    loaders = [loader_of(suite) for suite in each_suite()]
     candidates = [
         path
-        for path in files
-        if _has_entrant_hooks(path)
-        or any(loader_of(suite).is_plugin_file(path) for suite in each_suite())
+        for path in sorted(filter(Path.is_file, folder.iterdir()))
+        if is_plugin_module(path) or any(loader.is_plugin_file(path) for loader in loaders)
     ]
     # A manifest and the header that it describes are one plugin.
     candidates = [path for path in candidates if path.suffix.lower() == ".toml"] or candidates

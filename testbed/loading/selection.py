@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cache
 
 from testbed.loading.entrants import Entrant, identify
-from testbed.loading.paths import exists, from_path, is_path, names_for_namesakes, plugins_at
+from testbed.loading.paths import disambiguate_names, exists, from_path, is_path, plugins_at
 from testbed.loading.sources import Installed, Source
 from testbed.loading.suites import (
     each_suite,
@@ -114,7 +114,7 @@ def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
     sources: Sequence[Source] = installed_sources() if names or not plugins else []
     # An entry point usually has its plugin's name, which saves importing all the other plugins.
     likely = identify([source for source in sources if source.label.lower() in names], settings)
-    longer_names = names_for_namesakes(plugins)
+    longer_names = disambiguate_names(plugins)
 
     @cache
     def everyone() -> list[Entrant]:

@@ -65,7 +65,8 @@ class Source(ABC):
     def _owner_and_tables(self) -> tuple[Owner, str]:
         identity = "\n".join(self.company) or f"{self.origin} {self.folder}"
         tables = hashlib.sha256(os.fsencode(f"{self.origin} {self.variant}")).hexdigest()[:8]
-        return Owner(identity, repr(self.options)), tables
+        # The name is left out, since it can depend on which other plugins are in the run.
+        return Owner(identity, repr(replace(self.options, name=None))), tables
 
     @abstractmethod
     def plugin(self) -> object:

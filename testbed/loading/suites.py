@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 import os
 import pkgutil
-import re
-from collections.abc import Iterator
+import warnings
+from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import product
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -55,10 +57,36 @@ def suite_references() -> dict[str, str]:
 
 def is_game_file(path: Path) -> bool:
     """Whether it is a Python file with the hook `testbed_suite`, and is not part of a package."""
-    if path.suffix != ".py" or not os.access(path, os.R_OK) or not path.is_file():
+
+    def defines_the_hook(module: ast.Module) -> bool:
+        functions = (each for each in module.body if isinstance(each, ast.FunctionDef))
+        return any(function.name == "testbed_suite" for function in functions)
+
+    has_the_hook = _is_python_with(path, "testbed_suite", defines_the_hook)
+    return has_the_hook and not path.with_name("__init__.py").exists()
+
+
+def is_plugin_module(path: Path) -> bool:
+    """Whether it is a Python file that uses the decorator `hookimpl`, other than a game's."""
+
+    def uses_the_decorator(module: ast.Module) -> bool:
+        """As `hookimpl`, as `testbed.hookimpl`, or in an import that gives it another name."""
+        nodes = product(ast.walk(module), ("id", "attr", "name"))
+        return any(getattr(node, part, "") == "hookimpl" for node, part in nodes)
+
+    return _is_python_with(path, "hookimpl", uses_the_decorator) and not is_game_file(path)
+
+
+def _is_python_with(path: Path, word: str, is_in: Callable[[ast.Module], bool]) -> bool:
+    """The file is parsed, and never run. One that lacks `word` is not worth parsing."""
+    is_readable = path.suffix.lower() == ".py" and os.access(path, os.R_OK) and path.is_file()
+    if not is_readable or word.encode() not in (source := path.read_bytes()):
         return False
-    is_alone = not path.with_name("__init__.py").exists()
-    return is_alone and bool(re.search(rb"(?m)^def testbed_suite\(", path.read_bytes()))
+    try:
+        with warnings.catch_warnings(action="ignore"):  # importing it will give them
+            return is_in(ast.parse(source))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return True  # so that importing it shows the user the mistake
 
 
 def games_in(folder: Path) -> list[Path]:

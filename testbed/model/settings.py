@@ -16,24 +16,29 @@ PathLike: TypeAlias = str | os.PathLike[str]
 ALL_VARIANTS = "all"
 
 
+def only_with(*kinds: str) -> dict[str, Sequence[str]]:
+    """Marks a key that suits only a manifest with a "header", a "function" or a "command"."""
+    return {"kinds": kinds}
+
+
 @dataclass(frozen=True, kw_only=True)
 class PluginOptions:
-    """What a plugin needs beyond its own file: the keys of a manifest.
+    """What a plugin needs beyond its own file. Each field is also a key of a manifest.
 
     The last four are for an entrant without hooks. `cards` is how it writes the ten of spades, and
     `takes` the form in which it wants a hand. With `compares`, it takes two hands.
     """
 
     sources: Sequence[PathLike] = ()
-    include: Sequence[PathLike] = ()
-    flags: Sequence[str] = ()
-    libraries: Sequence[PathLike] = ()
-    workdir: PathLike | None = None
+    include: Sequence[PathLike] = field(default=(), metadata=only_with("header"))
+    flags: Sequence[str] = field(default=(), metadata=only_with("header"))
+    libraries: Sequence[PathLike] = field(default=(), metadata=only_with("header"))
+    workdir: PathLike | None = field(default=None, metadata=only_with("header"))
     lower_wins: bool = False
     name: str | None = None
-    cards: str | None = None
-    takes: Takes | None = None
-    compares: bool = False
+    cards: str | None = field(default=None, metadata=only_with("function", "command"))
+    takes: Takes | None = field(default=None, metadata=only_with("function"))
+    compares: bool = field(default=False, metadata=only_with("function", "command"))
 
     def __post_init__(self) -> None:
         for name in ("sources", "include", "flags", "libraries"):

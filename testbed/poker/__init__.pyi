@@ -1,4 +1,4 @@
-from .evaluators.header import Header as Header
+from .evaluators.opening import Header as Header
 from .library.evaluate import evaluate as evaluate
 from .library.evaluator import evaluator as evaluator
 from .library.judge import judge as judge

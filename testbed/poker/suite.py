@@ -10,40 +10,29 @@ from importlib import import_module
 from pathlib import Path
 
 from testbed import PluginOptions, Settings
-from testbed.games import CheckResult, Fault, Finding, LoadedPlugin, Suite, Task, Workload
-from testbed.hookspecs import EvaluatorInfo, PetHooks
-from testbed.model.hooks import bind_hooks
+from testbed.games import CheckResult, Finding, LoadedPlugin, Suite, Task, Workload
+from testbed.hookspecs import PetHooks
 from testbed.model.loader import Loader, loader_of
-from testbed.model.plugin import require_valid_info
-from testbed.poker.evaluators import baselines
-from testbed.poker.evaluators.entrants import (
-    JAVASCRIPT_SUFFIXES,
-    Function,
-    open_function,
-    open_manifest,
-)
-from testbed.poker.evaluators.function_loading import function_evaluator
-from testbed.poker.evaluators.header import (
+from testbed.poker.evaluators import idle
+from testbed.poker.evaluators.loaded import REQUIRED_HOOKS, as_evaluator, load_hooks, load_manifest
+from testbed.poker.evaluators.manifest import Manifest
+from testbed.poker.evaluators.opening import (
     EVALUATOR_NAMES,
-    HEADER_SUFFIXES,
     Header,
-    is_header,
-    is_manifest,
-    open_header,
+    is_plugin_file,
+    open_file,
+    open_function,
 )
-from testbed.poker.evaluators.loaded import as_evaluator, header_evaluator, python_evaluator
-from testbed.poker.evaluators.manifest import is_for_a_header, read_manifest
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import BUILT_IN, HOLDEM, variant_named
 from testbed.poker.templates.facts import Facts, template_folders
-from testbed.util.errors import misspelt_as
 
 
 class Poker(Suite):
     name = "poker"
     default_variant = HOLDEM.name
     hooks = PetHooks
-    required = ("makecard", "addcard", "evaluate")
+    required = REQUIRED_HOOKS
 
     def __init__(self, variant: Variant = HOLDEM) -> None:
         self._variant, self.variant = variant, variant.name
@@ -75,32 +64,17 @@ class Poker(Suite):
         evaluator, chosen = as_evaluator(solver), workloads_of(self._variant)[workload]
         return chosen.task(evaluator.adapter(), seed, evaluator.is_baseline)
 
-    def open_plugin_file(self, path: Path, options: PluginOptions) -> Header | Function | None:
-        suffix = path.suffix.lower()
-        if suffix in JAVASCRIPT_SUFFIXES:  # its check will list the functions to choose from
-            return open_function(f"{path}:", options)
-        if suffix == ".toml" and not is_for_a_header(entries := read_manifest(path)):
-            return open_manifest(path, entries, options)
-        return open_header(path, options) if suffix in (*HEADER_SUFFIXES, ".toml") else None
+    def open_plugin_file(self, path: Path, options: PluginOptions) -> Manifest | None:
+        return open_file(path, options)
 
     def load_plugin(self, plugin: object, options: PluginOptions) -> LoadedPlugin:
-        if isinstance(plugin, Function):
-            return function_evaluator(plugin, self._variant)
+        if isinstance(plugin, Manifest):  # it was given the options as it was opened
+            return load_manifest(plugin, self._variant)
         if isinstance(plugin, Header):
-            evaluator = header_evaluator(plugin, options, self._variant)
+            evaluator = load_manifest(plugin.manifest.with_options(options), self._variant)
         else:
-            hooks = bind_hooks(plugin, PetHooks, prefix="pet_", required=("info", *self.required))
-            info = hooks["info"]()
-            require_valid_info(info, "pet_info", EvaluatorInfo, EVALUATOR_NAMES, variant_named)
-            validated = LoadedPlugin(info.name, hooks, info=info)
-            if "ranktran" in validated.hooks and "rank" not in validated.hooks:
-                strays = [
-                    n for n in dir(plugin) if n.startswith("pet") and not hasattr(PetHooks, n)
-                ]
-                message = "The hook pet_rank is missing, and pet_ranktran needs it."
-                raise Fault(Finding("hook", f"{message}{misspelt_as('pet_rank', strays)}"))
-            evaluator = python_evaluator(validated, options, self._variant)
-        return replace(evaluator, is_baseline=plugin is baselines.NUL or plugin is baselines.NOP)
+            evaluator = load_hooks(plugin, options, self._variant)
+        return replace(evaluator, is_baseline=plugin is idle.NUL or plugin is idle.NOP)
 
     def plugin_started(self, solver: LoadedPlugin) -> AbstractContextManager[object]:
         return as_evaluator(solver).adapter().started()
@@ -114,14 +88,14 @@ class PokerLoader(Loader):
         self.hook_prefix, self.entrant_prefix = "pet_", ""
         self._variant = variant_named(suite.variant)
 
-    def open_function(self, reference: str, options: PluginOptions) -> Function:
+    def open_function(self, reference: str, options: PluginOptions) -> Manifest:
         return open_function(reference, options)
 
     def is_plugin_file(self, path: Path) -> bool:
-        return is_header(path) or is_manifest(path)
+        return is_plugin_file(path)
 
     def accepts(self, plugin: object) -> bool:
-        return isinstance(plugin, Header | Function) or super().accepts(plugin)
+        return isinstance(plugin, Header) or super().accepts(plugin)
 
     def preload(self, seed: int) -> Callable[[], object] | None:
         is_ours = self._variant in BUILT_IN
@@ -140,7 +114,7 @@ class PokerLoader(Loader):
 
     def baselines(self, languages: Collection[str]) -> Sequence[str]:
         names = {"NUL" if language in ("C", "C++") else "NOP" for language in languages} or {"NOP"}
-        return [f"{baselines.__name__}:{name}" for name in ("NUL", "NOP") if name in names]
+        return [f"{idle.__name__}:{name}" for name in ("NUL", "NOP") if name in names]
 
     def templates(self) -> Mapping[str, Path]:
         return template_folders()

@@ -39,6 +39,7 @@ def _start_up(plugins: WorkerPlugins, seed: int) -> tuple[float, int]:
     # The testbed itself needs these, so the entrant is not charged for importing them.
     suite_at(source.suite_reference)
     import_module("numpy")
+    import_module("cattrs")  # for `Header.read`
     process = psutil.Process()
 
     def reading() -> tuple[float, int]:

@@ -2,13 +2,13 @@
 
 import os
 import shutil
-from dataclasses import replace
 
 import pytest
 
 from support import QUICK
 from testbed import C_SRC
 from testbed.native.compiler import find_compiler
+from testbed.poker import Header
 from testbed.poker.checks.quick import QuickCheck
 from testbed.poker.evaluators.c_header import HeaderAdapter
 from testbed.poker.rules.variants import variant_named
@@ -39,18 +39,18 @@ def test_the_neon_path_is_compiled_and_without_warnings(source, flags, line):
 
 def findings(header, variant):
     """Of the quick check, which tries every class, and each batch hook at many lengths."""
-    adapter = HeaderAdapter(header, variant_named(variant))
+    adapter = HeaderAdapter(header.manifest, variant_named(variant))
     found = QuickCheck(adapter, QUICK).result().findings
     assert "evaluate_batch" in [hook.name for hook in adapter.batch_hooks]
     return found
 
 
-@pytest.mark.parametrize("variant", vec.plugin.variants)
+@pytest.mark.parametrize("variant", vec.plugin.manifest.variant)
 def test_vec_passes(variant):
     assert findings(vec.plugin, variant) == []
 
 
-@pytest.mark.parametrize("variant", oma.plugin.variants)
+@pytest.mark.parametrize("variant", oma.plugin.manifest.variant)
 def test_oma_passes(variant):
     assert findings(oma.plugin, variant) == []
 
@@ -59,5 +59,5 @@ def test_a_mistake_in_the_neon_path_is_found(tmp_path):
     folder = shutil.copytree(C_SRC, tmp_path / "c_src") / "evaluators"
     neon = folder / "vec" / "neon.h"
     neon.write_text(neon.read_text().replace("vzip2q_u8", "vzip1q_u8"))
-    found = findings(replace(vec.plugin, path=folder / "VEC_eval.h"), "badugi")
+    found = findings(Header(folder / "VEC_eval.h"), "badugi")
     assert {finding.kind for finding in found} == {"batch"}

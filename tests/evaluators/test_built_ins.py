@@ -48,7 +48,7 @@ def test_every_built_in_has_all_eight_hooks():
             if entrant.name in PYTHON:
                 assert hasattr(plugin, f"pet_{hook}")
             else:
-                assert f" {entrant.name}_{hook}(" in plugin.path.read_text()
+                assert f" {entrant.name}_{hook}(" in plugin.manifest.path.read_text()
 
 
 def lanes(*flags):

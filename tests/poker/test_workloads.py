@@ -20,7 +20,7 @@ from testbed.util.run_cache import one_run
 
 WORKLOADS = Poker().workloads
 BUILT_INS = {name: f"testbed_evaluators.{name.lower()}:plugin" for name in ("BIT", "HSH", "VEC")}
-BUILT_INS |= {name: f"testbed.poker.evaluators.baselines:{name}" for name in ("NUL", "NOP")}
+BUILT_INS |= {name: f"testbed.poker.evaluators.idle:{name}" for name in ("NUL", "NOP")}
 
 BATCHED = """
     @hookimpl

@@ -20,7 +20,7 @@ from testbed.model.findings import Fault, Finding
 from testbed.model.plugin_files import REPORT_VARIABLE, File, files_at, files_in, recorder
 from testbed.native.compiler import BUILD_SECONDS, first_lines, require_no_machine_fault
 from testbed.poker.evaluators import toolchains
-from testbed.poker.evaluators.entrants import Program
+from testbed.poker.evaluators.manifest import Manifest
 from testbed.util import run_cache
 from testbed.util.files import cache_folder, locked
 from testbed.util.system.processes import own_descendants
@@ -41,21 +41,24 @@ class _Built(NamedTuple):
     products: set[Path]
 
 
-def built_command(program: Program) -> list[str]:
+def built_command(program: Manifest) -> list[str]:
     """The command that runs the program, which is built first, once in each run."""
     with heartbeat.current().without_timeout("being built"), _alone(program):
         built = _built(program, _environment(program))
     recorder.add(built.files)
-    return toolchains.adjusted(built.command, program.folder)
+    return toolchains.adjusted(built.command, program.path)
 
 
 @contextmanager
-def starting(program: Program) -> Iterator[None]:
+def starting(program: Manifest) -> Iterator[None]:
     """The block starts the program. If a shell script does that, only then can its file be seen."""
+    if not program.build:
+        yield
+        return
     first, run = Path(program.command[0]), run_cache.folder.get()
-    is_script = first.name in _SHELLS or _first_bytes(program.folder / first).startswith(b"#!")
-    verified = Path(run, f"{_digest(program.folder / program.name)}.verified")
-    if not (program.build and is_script and run) or verified.exists():
+    is_script = first.name in _SHELLS or _first_bytes(program.path / first).startswith(b"#!")
+    verified = Path(run, f"{_digest(program.path / program.name)}.verified")
+    if not (is_script and run) or verified.exists():
         with _alone(program):
             pass  # another run may be rebuilding it
         yield
@@ -67,7 +70,7 @@ def starting(program: Program) -> Iterator[None]:
         for process in own_descendants():
             with suppress(psutil.Error):
                 running.add(Path(process.exe()))
-        own = [p for p in running - built.products if _is_in(p, program.folder) and p.is_file()]
+        own = [p for p in running - built.products if _is_in(p, program.path) and p.is_file()]
         untouched = [p for p in own if p.stat().st_mtime < built.began and _is_product(p, program)]
         with heartbeat.current().without_timeout("being built"):
             _require_rebuilt(untouched, program, environment)
@@ -75,7 +78,7 @@ def starting(program: Program) -> Iterator[None]:
 
 
 @contextmanager
-def _alone(program: Program) -> Iterator[None]:
+def _alone(program: Manifest) -> Iterator[None]:
     """Other workers wait, even those of other runs, so that none runs a half-built program."""
     with ExitStack() as stack:
         if program.build:
@@ -84,23 +87,23 @@ def _alone(program: Program) -> Iterator[None]:
         yield
 
 
-def _journal(program: Program) -> Path:
+def _journal(program: Manifest) -> Path:
     """The file that lists what has been set aside."""
     with suppress(OSError):
         (cache_folder() / "products").mkdir(parents=True, exist_ok=True)
-    path = _product_mark(program.folder)
+    path = _product_mark(program.path)
     if os.access(path.parent, os.W_OK):
         return path
     return Path(run_cache.folder.get() or tempfile.gettempdir(), path.name)
 
 
-def _environment(program: Program) -> dict[str, str]:
-    return toolchains.environment_for(program.build, program.folder) if program.build else {}
+def _environment(program: Manifest) -> dict[str, str]:
+    return toolchains.environment_for(program.build, program.path) if program.build else {}
 
 
 @run_cache.once_per_run
-def _built(program: Program, environment: dict[str, str]) -> _Built:
-    folder, command, began = program.folder, list(program.command), time.time()
+def _built(program: Manifest, environment: dict[str, str]) -> _Built:
+    folder, command, began = program.path, list(program.command), time.time()
     sources: list[Path] = []
     products: list[Path] = []
     known: set[Path] = set()
@@ -118,7 +121,7 @@ def _built(program: Program, environment: dict[str, str]) -> _Built:
                 _remember_as_product(path)
         products = [path for path in _run_by(command, folder) if _is_product(path, program)]
         known = {path.resolve() for path in by_cargo}
-        declared = (file for path in program.files for file in files_in(path))
+        declared = (file for path in program.declared_files for file in files_in(path))
         if _touch_backdated({*sources, *declared}, {*known, *products}):
             sources = _build(program, environment)[1]
         untouched = [p for p in products if p not in known and before.get(p) == _stamp(p)]
@@ -126,18 +129,18 @@ def _built(program: Program, environment: dict[str, str]) -> _Built:
     return _Built(command, _files(program, command, sources, products), began, {*known, *products})
 
 
-def _build(program: Program, environment: dict[str, str]) -> tuple[list[Path], list[Path]]:
+def _build(program: Manifest, environment: dict[str, str]) -> tuple[list[Path], list[Path]]:
     """Run the build. If that is Cargo, return the programs that it made, and their sources."""
     title = _title(program)
     # A build tool that is written in Python opens much that is no part of the program.
     unwatched = {} if "NODE_OPTIONS" in environment else {REPORT_VARIABLE: ""}
     try:
         done = subprocess.run(
-            toolchains.adjusted(program.build, program.folder),
+            toolchains.adjusted(program.build, program.path),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,
-            cwd=program.folder,
+            cwd=program.path,
             env=os.environ | environment | unwatched,
             timeout=BUILD_SECONDS,
         )
@@ -169,7 +172,7 @@ def _touch_backdated(sources: set[Path], products: set[Path]) -> bool:
     return found
 
 
-def _require_rebuilt(paths: Sequence[Path], program: Program, environment: dict[str, str]) -> None:
+def _require_rebuilt(paths: Sequence[Path], program: Manifest, environment: dict[str, str]) -> None:
     """The build left these alone, either as up to date, or because it does not make them.
 
     The only way to tell for any build tool is to take them away and build again.
@@ -183,7 +186,7 @@ def _require_rebuilt(paths: Sequence[Path], program: Program, environment: dict[
                 path.rename(_aside(path))
         with suppress(Fault):  # it may need one of them, which it then cannot have made
             _build(program, environment)
-        missing = [os.path.relpath(path, program.folder) for path in paths if not path.exists()]
+        missing = [os.path.relpath(path, program.path) for path in paths if not path.exists()]
     finally:
         _put_back(program)
     if missing:
@@ -195,7 +198,7 @@ def _require_rebuilt(paths: Sequence[Path], program: Program, environment: dict[
         raise Fault(Finding("compile", message))
 
 
-def _put_back(program: Program) -> None:
+def _put_back(program: Manifest) -> None:
     """Each file that was set aside, unless there is a new one."""
     if (journal := _journal(program)).exists():
         for path in map(Path, filter(None, os.fsdecode(journal.read_bytes()).split("\0"))):
@@ -228,11 +231,11 @@ def _named(command: Sequence[str], folder: Path) -> list[Path]:
     return [path for path in found if path.is_relative_to(folder)]
 
 
-def _is_product(path: Path, program: Program) -> bool:
+def _is_product(path: Path, program: Manifest) -> bool:
     """Whether a file that the command runs should come from the build."""
-    if path in program.files or path == (program.folder / program.build[0]).resolve():
+    if path in program.declared_files or path == (program.path / program.build[0]).resolve():
         return False
-    jars = [(program.folder / b).resolve() for a, b in pairwise(program.command) if a == "-jar"]
+    jars = [(program.path / b).resolve() for a, b in pairwise(program.command) if a == "-jar"]
     is_compiled = path in jars or path.suffix in (".class", ".wasm", ".dll") or _is_native(path)
     return is_compiled or _product_mark(path).exists()
 
@@ -262,10 +265,10 @@ def _first_bytes(path: Path) -> bytes:
 
 
 def _files(
-    program: Program, command: Sequence[str], sources: Sequence[Path], products: Sequence[Path]
+    program: Manifest, command: Sequence[str], sources: Sequence[Path], products: Sequence[Path]
 ) -> list[File]:
     """What the program consists of, beyond what its manifest lists. A product is never sent."""
-    folder, build = program.folder, program.build
+    folder, build = program.path, program.build
     outputs = [folder / word for option, word in pairwise(build) if option in _OUTPUT_OPTIONS]
     inputs = [path for path in _named(build, folder) if path not in outputs]
     # A folder that holds the manifest, such as ".", also holds much that is not the program.
@@ -275,7 +278,7 @@ def _files(
         is_private = Path(os.path.normpath(path)).name.startswith(".") or _is_in(folder, path)
         is_sent = not (is_private or path in outputs or path.resolve() in products)
         (code if is_sent else opened).extend(files_in(path))
-    if not program.files[1:] and Path(command[0]).name != "node":
+    if not program.declared_files[1:] and Path(command[0]).name != "node":
         # The manifest lists no sources, and there is no seeing what an interpreter imports.
         for script in (path for path in _run_by(command, folder) if not _is_native(path)):
             neighbours = islice(files_in(script.parent), _MOST_NEIGHBOURS)
@@ -296,5 +299,5 @@ def _digest(path: Path) -> str:
     return hashlib.sha256(bytes(path)).hexdigest()
 
 
-def _title(program: Program) -> str:
+def _title(program: Manifest) -> str:
     return f"The build, `{shlex.join(program.build)}`,"

@@ -18,7 +18,7 @@ from testbed.poker.evaluators.adapter import Adapter, Copier, Decoder, Ranker, V
 from testbed.poker.evaluators.batch_hooks import BatchHook, Offsets
 from testbed.poker.evaluators.c_build import BATCH_HOOKS, build
 from testbed.poker.evaluators.c_loops import FFI, CLoops, pointer
-from testbed.poker.evaluators.header import Header
+from testbed.poker.evaluators.manifest import Manifest
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
 
@@ -26,17 +26,17 @@ from testbed.poker.rules.variant import Variant
 class HeaderAdapter(Adapter):
     """The header is compiled at once. It is loaded by the first `started`, as part of start-up."""
 
-    def __init__(self, header: Header, variant: Variant) -> None:
-        super().__init__(header.name, header.options.lower_wins, variant)
-        self._header = header
-        self._build = build(header, variant, sanitizers.are_loaded())
+    def __init__(self, manifest: Manifest, variant: Variant) -> None:
+        super().__init__(manifest.name, manifest.lower_wins, variant)
+        self._workdir = manifest.workdir or manifest.path.parent
+        self._build = build(manifest, variant, sanitizers.are_loaded())
         self._library: Any = None
         self._facts = FFI.new("struct pet_facts *")
         compiler = self._build.compiler
         self.details = {
             "language": compiler.language,
             "compiler": compiler.version,
-            "flags": shlex.join([*compiler.flags, *header.options.flags]),
+            "flags": shlex.join([*compiler.flags, *manifest.flags]),
         }
 
     @contextmanager
@@ -91,7 +91,7 @@ class HeaderAdapter(Adapter):
         self.loops.deal(hands).run()
 
     def _load(self) -> None:
-        os.chdir(self._header.options.workdir or self._header.path.parent)
+        os.chdir(self._workdir)
         heartbeat.doing("being loaded")
         try:
             library = FFI.dlopen(str(self._build.library))

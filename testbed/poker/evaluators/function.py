@@ -1,4 +1,7 @@
-"""What the adapters for a function have in common. It is given each hand whole, in one call."""
+"""The adapter for a Python function, and what it has in common with the adapter for a program.
+
+Both are given each hand whole, in one call.
+"""
 
 import operator
 from abc import abstractmethod
@@ -15,8 +18,8 @@ from testbed.model import heartbeat
 from testbed.model.cards import Card
 from testbed.poker.evaluators.adapter import HANDS_TO_TOUCH_TABLES, Adapter, Values, rows_of
 from testbed.poker.evaluators.convention import Convention, common_conventions
-from testbed.poker.evaluators.entrants import Function, PythonFunction
 from testbed.poker.evaluators.loops import CallLoop, Loops
+from testbed.poker.evaluators.manifest import Manifest
 from testbed.poker.evaluators.python_loops import PythonLoops
 from testbed.poker.evaluators.values import ComparedHand, as_signs, as_values, sign_of
 from testbed.poker.rules import dealing
@@ -34,9 +37,9 @@ _CALLS_AT_ONCE = 256
 class FunctionAdapter(Adapter):
     """A *call* is a row of cards: one hand, or two for a function that compares."""
 
-    def __init__(self, function: Function, variant: Variant) -> None:
-        super().__init__(function.name, function.lower_wins, variant)
-        self._use(function.convention)
+    def __init__(self, manifest: Manifest, variant: Variant) -> None:
+        super().__init__(manifest.name, manifest.lower_wins, variant)
+        self._use(manifest.convention)
 
     @abstractmethod
     def call(self, calls: Hands) -> Sequence[Any]:
@@ -124,10 +127,8 @@ class FunctionLoops(Loops):
 
 
 class PythonFunctionAdapter(FunctionAdapter):
-    def __init__(
-        self, described: PythonFunction, function: Callable[..., Any], variant: Variant
-    ) -> None:
-        super().__init__(described, variant)
+    def __init__(self, manifest: Manifest, function: Callable[..., Any], variant: Variant) -> None:
+        super().__init__(manifest, variant)
         self._function = function
         self.loops = FunctionLoops(self, PythonLoops.complete_within)
 

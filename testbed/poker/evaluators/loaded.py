@@ -1,26 +1,41 @@
-"""A loaded evaluator. Its adapter is made on first use, so that `list` compiles nothing."""
+"""In a worker: from Python hooks or a manifest to a loaded evaluator.
+
+Its adapter is made on first use, so that `list` compiles nothing and does not import NumPy.
+"""
 
 from __future__ import annotations
 
+import inspect
+import os
+import shutil
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, reduce
+from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
-from testbed.hookspecs import EvaluatorInfo
+from testbed.hookspecs import EvaluatorInfo, PetHooks
 from testbed.model.findings import Fault, Finding
-from testbed.model.plugin import LoadedPlugin, PluginInfo
+from testbed.model.hooks import bind_hooks
+from testbed.model.plugin import Kind, LoadedPlugin, PluginInfo, require_valid_info
 from testbed.model.plugin_files import recorder
 from testbed.model.settings import PluginOptions
 from testbed.native.compiler import find_compiler
 from testbed.native.library import language_of
-from testbed.poker.evaluators.header import Header, likely_language, with_options
+from testbed.poker.evaluators.manifest import Manifest
+from testbed.poker.evaluators.opening import EVALUATOR_NAMES
 from testbed.poker.rules.variant import Variant
-from testbed.util.errors import Unavailable
+from testbed.poker.rules.variants import variant_named
+from testbed.util.errors import Unavailable, did_you_mean, misspelt_as
+from testbed.util.importing import functions_in, import_file
+from testbed.util.text import some_of
 
 if TYPE_CHECKING:
     from testbed.poker.evaluators.adapter import Adapter
+
+REQUIRED_HOOKS = ("makecard", "addcard", "evaluate")
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,9 +50,14 @@ def as_evaluator(plugin: LoadedPlugin) -> Evaluator:
     return plugin
 
 
-def python_evaluator(plugin: LoadedPlugin, options: PluginOptions, variant: Variant) -> Evaluator:
-    info = plugin.info
-    assert isinstance(info, EvaluatorInfo)
+def load_hooks(plugin: object, options: PluginOptions, variant: Variant) -> Evaluator:
+    hooks = bind_hooks(plugin, PetHooks, prefix="pet_", required=("info", *REQUIRED_HOOKS))
+    info = hooks["info"]()
+    require_valid_info(info, "pet_info", EvaluatorInfo, EVALUATOR_NAMES, variant_named)
+    if "ranktran" in hooks and "rank" not in hooks:
+        strays = [n for n in dir(plugin) if n.startswith("pet") and not hasattr(PetHooks, n)]
+        message = "The hook pet_rank is missing, and pet_ranktran needs it."
+        raise Fault(Finding("hook", f"{message}{misspelt_as('pet_rank', strays)}"))
     if not isinstance(info.hand_size, int) or info.hand_size < 0:
         problem = f"the hand_size {info.hand_size!r:.60}; it must be an integer, 0 or more"
         raise Fault(Finding("hook", f"pet_info gives {problem}."))
@@ -46,32 +66,89 @@ def python_evaluator(plugin: LoadedPlugin, options: PluginOptions, variant: Vari
     def adapter() -> Adapter:
         from testbed.poker.evaluators.python_hooks import PythonAdapter
 
-        return PythonAdapter(with_direction, plugin.hooks, variant)
+        return PythonAdapter(with_direction, hooks, variant)
 
-    return Evaluator(plugin.name, plugin.hooks, info=info, adapter=cache(adapter))
+    return Evaluator(info.name, hooks, info=info, adapter=cache(adapter))
 
 
-def header_evaluator(given: Header, options: PluginOptions, variant: Variant) -> Evaluator:
-    header = with_options(given, options)
-    recorder.note([*header.data_files, *filter(None, [header.manifest])])
-    language, unavailable = likely_language(header), ""
-    try:
-        for needed in (language, *(language_of(Path(path)) for path in header.options.sources)):
-            find_compiler(needed)
-    except Unavailable as reason:
-        unavailable = str(reason)
-    info = PluginInfo(
-        header.name,
-        summary=header.summary,
-        language=language,
-        unavailable=unavailable,
-        revision=header.revision,
-        variants=header.variants,
-    )
+def load_manifest(manifest: Manifest, variant: Variant) -> Evaluator:
+    kind: Kind
+    language, hooks, unavailable = manifest.language, {}, ""
+    if manifest.header:
+        kind, language = "hooks", language or language_of(manifest.path)
+        unavailable = _missing_compiler(manifest, language)
+        recorder.note(manifest.declared_files)
+    elif manifest.function and language == "Python":
+        # It is given as a hook, so that an exception inside it is known to be the entrant's.
+        kind, hooks = "function", {"function": _import_function(manifest)}
+    else:
+        kind, unavailable = "program", _missing_tool(manifest)
 
     def adapter() -> Adapter:
-        from testbed.poker.evaluators.c_header import HeaderAdapter
+        if kind == "hooks":
+            from testbed.poker.evaluators.c_header import HeaderAdapter
 
-        return HeaderAdapter(header, variant)
+            return HeaderAdapter(manifest, variant)
+        if kind == "function":
+            from testbed.poker.evaluators.function import PythonFunctionAdapter
 
-    return Evaluator(header.name, {}, info=info, adapter=cache(adapter))
+            return PythonFunctionAdapter(manifest, hooks["function"], variant)
+        from testbed.poker.evaluators.program import ProgramAdapter
+
+        return ProgramAdapter(manifest, variant)
+
+    info = PluginInfo(
+        manifest.name,
+        summary=manifest.summary,
+        language=language,
+        unavailable=unavailable,
+        data_files=() if manifest.header else manifest.declared_files,
+        revision=manifest.revision,
+        variants=manifest.variant,
+    )
+    return Evaluator(manifest.name, hooks, info=info, kind=kind, adapter=cache(adapter))
+
+
+def _missing_compiler(manifest: Manifest, language: Any) -> str:
+    try:
+        for needed in (language, *(language_of(Path(path)) for path in manifest.sources)):
+            find_compiler(needed)
+    except Unavailable as reason:
+        return str(reason)
+    return ""
+
+
+def _missing_tool(manifest: Manifest) -> str:
+    for tool in (*manifest.build[:1], *manifest.command[:1]) or ["node"]:
+        if os.sep not in tool and not shutil.which(tool):
+            is_its_own = os.access(manifest.path / tool, os.F_OK)
+            hint = f". For the file beside the manifest, write ./{tool}" if is_its_own else ""
+            return f"it needs {tool}, which is not on the PATH{hint}"
+    return ""
+
+
+def _import_function(manifest: Manifest) -> Callable[..., Any]:
+    place, _, attribute = manifest.function.rpartition(":")
+    if Path(place).suffix.lower() == ".py":
+        module, place = import_file(manifest.path), manifest.path.name
+    else:
+        depth = place.count(".") + (manifest.path.stem == "__init__")
+        if (root := str(manifest.path.parents[depth])) not in sys.path:
+            sys.path.insert(0, root)
+        module = import_module(place)
+    *outer, name = attribute.split(".")  # there are dots if it is inside a class or an object
+    owner = reduce(lambda holder, part: getattr(holder, part, None), outer, cast(Any, module))
+    if _needs_an_instance(owner, name):
+        owner = owner()
+    function: Callable[..., Any] | None = getattr(owner, name, None)
+    if callable(function):
+        return function
+    others = functions_in(module)
+    hint = did_you_mean(attribute, others) or (f" It has {some_of(others)}." if others else "")
+    raise Fault(Finding("import", f"{place} has no function {attribute}.{hint}"))
+
+
+def _needs_an_instance(owner: object, name: str) -> bool:
+    if not inspect.isclass(owner) or not inspect.isfunction(method := getattr(owner, name, None)):
+        return False
+    return [*inspect.signature(method).parameters][:1] == ["self"]

@@ -1,68 +1,130 @@
-"""Reading a manifest: a TOML file that describes a header, a function or a program."""
+"""The one description of an evaluator that is not a set of Python hooks.
+
+A manifest is a TOML file whose keys are the fields of `Manifest`. `FILE:FUNCTION`, a bare header
+and the options of the command line are short ways to write one; `opening.py` reads those. The host
+process makes manifests, so nothing here runs a plugin's code.
+"""
 
 import glob
 import os
-import re
 import tomllib
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Self, TypeVar, get_origin
 
-from testbed.model.settings import PathLike
+from testbed.model.settings import PathLike, PluginOptions, only_with
+from testbed.native.library import LINKABLE_SUFFIXES
+from testbed.poker.evaluators.convention import Convention
 from testbed.poker.rules.variants import variant_named
 from testbed.util.errors import InputError, did_you_mean
-from testbed.util.files import read_text
+from testbed.util.files import read_text, start_folder
 
-_COMMON_KEYS = ("name", "summary", "variant", "lower_wins", "sources", "data_files")
+Options = TypeVar("Options", bound=PluginOptions)
+
 # A manifest's kind is the first of these that it has as a key. One for a header may have none.
-_KEYS = {
-    "function": ("function", "cards", "takes", "compares", *_COMMON_KEYS),
-    "command": ("command", "build", "language", "cards", "compares", *_COMMON_KEYS),
-    "header": ("header", "language", "include", "flags", "libraries", "workdir", *_COMMON_KEYS),
-}
-_LISTS = ("command", "build", "sources", "include", "flags", "libraries", "data_files", "variant")
-_TYPES = dict.fromkeys(_LISTS, list) | dict.fromkeys(("lower_wins", "compares"), bool)
-_TYPE_WORDS = {str: "a string", list: 'a list of strings, such as ["a"]', bool: "true or false"}
+_KINDS = ("function", "command", "header")
+_NOT_A_KEY = only_with()
 
 
-def names_an_entrant(path: Path) -> bool:
-    """Other tools keep TOML files too, and may have a `command` or a `function` of their own."""
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    before_any_table = re.split(r"(?m)^\s*\[", text)[0]
+@dataclass(frozen=True, kw_only=True)
+class Manifest(PluginOptions):
+    """The keys that are also options are declared in `PluginOptions`, and the others here.
 
-    def has(key: str, value: str = "") -> bool:
-        return bool(re.search(rf"(?m)^\s*{key}\s*=\s*{value}", before_any_table))
+    In a manifest that `opening.py` returns, every path is an absolute `Path`. A bundle relies on
+    that to redirect the paths on a cluster.
+    """
 
-    return has("header") or has("function", r"\S[^#\n]*:") or (has("command") and has("language"))
+    header: PathLike | None = field(default=None, metadata=only_with("header"))
+    function: str = field(default="", metadata=only_with("function"))
+    command: Sequence[str] = field(default=(), metadata=only_with("command"))
+    build: Sequence[str] = field(default=(), metadata=only_with("command"))
+    name: str = ""
+    language: str = field(default="", metadata=only_with("command", "header"))
+    summary: str = ""
+    variant: Sequence[str] = ()
+    data_files: Sequence[PathLike] = ()
 
+    #: The TOML file, if there is one.
+    file: Path | None = field(default=None, metadata=_NOT_A_KEY)
+    #: The file that holds the function, or the header, or a program's folder.
+    path: Path = field(default=Path(), metadata=_NOT_A_KEY)
+    revision: str = field(default="", metadata=_NOT_A_KEY)
 
-def read_manifest(manifest: Path) -> dict[str, Any]:
-    """Its entries, each known to suit its kind and to have the right type."""
-    try:
-        entries = tomllib.loads(read_text(manifest, limit_mb=1))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{manifest} is not valid TOML: {error}") from None
-    kind = _kind(entries)
-    if isinstance(entries.get("variant"), str):
-        entries["variant"] = [entries["variant"]]
-    for key, value in entries.items():
-        if key not in _KEYS[kind]:
-            raise InputError(f"{manifest}: {_misplaced(key, kind)}")
-        items, wanted = value if isinstance(value, list) else [], _TYPES.get(key, str)
-        if "\0" in "".join(map(str, items or [value])):
-            raise InputError(f"{manifest}: {key} holds a NUL character")
-        if not isinstance(value, wanted) or not all(isinstance(item, str) for item in items):
-            raise InputError(f"{manifest}: {key} must be {_TYPE_WORDS[wanted]}")
-    for variant in entries.get("variant", ()):
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for name in self.variant:
+            variant_named(name)
+
+    @classmethod
+    def from_entries(cls, entries: dict[str, Any]) -> Self:
+        """Raises InputError unless each key suits the manifest's kind and has the right type."""
+        import cattrs  # late, since it is slow to import and most runs read no TOML
+
+        for key in entries:
+            _require_key(key, kind_of(entries))
+        if isinstance(entries.get("variant"), str):
+            entries = entries | {"variant": [entries["variant"]]}
+        converter = cattrs.Converter()
+        converter.register_structure_hook(bool, _strictly)
+        converter.register_structure_hook(str, _strictly)
+        converter.register_structure_hook_func(lambda hint: hint is not cls, _strictly)
         try:
-            variant_named(variant)
-        except InputError as error:
-            raise InputError(f"{manifest}: {error}") from None
-    return entries
+            return converter.structure(entries, cls)
+        except cattrs.ClassValidationError as errors:
+            of_keys, others = errors.group_exceptions()
+            problems = [f"{note.name} {error}" for error, note in of_keys] or others
+            raise InputError(str(problems[0])) from None
+
+    def with_options(self, options: PluginOptions) -> Self:
+        """An option adds to a list, and takes the place of any other value."""
+        given, merged = with_absolute_paths(options, start_folder()), dict[str, Any]()
+        for key in fields(PluginOptions):
+            own, extra = getattr(self, key.name), getattr(given, key.name)
+            merged[key.name] = (*own, *extra) if key.default == () else extra or own
+        # One command line may name a header and a function. --name is then for the function,
+        # and --source for the header.
+        del merged["name" if self.header else "sources"]
+        return replace(self, **merged)
+
+    @property
+    def convention(self) -> Convention:
+        """How the function or the program is called."""
+        cards = self.cards or ("suit-major" if self.command else Convention.cards)
+        return Convention(cards, self.takes or Convention.takes, self.compares)
+
+    @property
+    def declared_files(self) -> list[Path]:
+        """The TOML file, and the files and folders that it says the plugin is made of."""
+        return [Path(path) for path in (self.file, *self.sources, *self.data_files) if path]
 
 
-def is_for_a_header(entries: dict[str, Any]) -> bool:
-    return _kind(entries) == "header"
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, limit_mb=1))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
+
+
+def kind_of(entries: dict[str, Any]) -> str:
+    return next((key for key in _KINDS if key in entries), "header")
+
+
+def with_absolute_paths(options: Options, folder: Path) -> Options:
+    """The paths for building a header start at `folder`. Raises InputError if one is missing."""
+
+    def libraries(given: PathLike) -> Sequence[PathLike]:
+        is_file = Path(given).suffix in LINKABLE_SUFFIXES or Path(given).name != str(given)
+        return all_existing(folder, [given], "library") if is_file else [str(given)]
+
+    workdir = options.workdir
+    return replace(
+        options,
+        sources=all_existing(folder, options.sources, "source file"),
+        include=all_existing(folder, options.include, "include folder", Path.is_dir),
+        libraries=tuple(each for given in options.libraries for each in libraries(given)),
+        workdir=workdir and existing(folder, workdir, "working folder", Path.is_dir),
+    )
 
 
 def existing(
@@ -87,20 +149,39 @@ def all_existing(
             found.append(existing(folder, path, what, is_there))
             continue
         names = sorted(glob.glob(path, root_dir=folder, recursive=True))  # noqa: PTH207
-        if not (
-            matches := [(folder / name).resolve() for name in names if is_there(folder / name)]
-        ):
+        matches = [(folder / name).resolve() for name in names if is_there(folder / name)]
+        if not matches:
             raise InputError(f"no {what} matches {folder / path}")
         found += [match for match in matches if match not in found]
     return tuple(found)
 
 
-def _kind(entries: dict[str, Any]) -> str:
-    return next((key for key in _KEYS if key in entries), "header")
+def _require_key(key: str, kind: str) -> None:
+    kinds_of = {each.name: each.metadata.get("kinds", _KINDS) for each in fields(Manifest)}
+    if not kinds_of.get(key):
+        keys = [name for name, kinds in kinds_of.items() if kind in kinds]
+        hint = did_you_mean(key, [*keys, *_KINDS]) or f" The keys are {', '.join(keys)}."
+        raise InputError(f"unknown key {key!r}.{hint}")
+    if kind not in kinds_of[key]:
+        others = " or a ".join(kinds_of[key])
+        raise InputError(f"{key} is for a manifest that gives a {others}, and not a {kind}")
 
 
-def _misplaced(key: str, kind: str) -> str:
-    if kinds := [each for each, keys in _KEYS.items() if key in keys]:
-        return f"{key} is for a manifest that gives a {' or a '.join(kinds)}, and not a {kind}"
-    hint = did_you_mean(key, [*_KEYS[kind], *_KEYS]) or f" The keys are {', '.join(_KEYS[kind])}."
-    return f"unknown key {key!r}.{hint}"
+def _strictly(value: object, hint: object) -> object:
+    """A value is a flag, a list of strings or a string.
+
+    The hooks that come with cattrs convert, and so would take "no" for true, and "a.c" for a list.
+    """
+    if hint is bool:
+        if not isinstance(value, bool):
+            raise InputError("must be true or false")
+        return value
+    if get_origin(hint) is Sequence:
+        if not isinstance(value, list) or not all(isinstance(item, str) for item in value):
+            raise InputError('must be a list of strings, such as ["a"]')
+        return tuple(_strictly(item, str) for item in value)
+    if not isinstance(value, str):
+        raise InputError("must be a string")
+    if "\0" in value:
+        raise InputError("holds a NUL character")
+    return value

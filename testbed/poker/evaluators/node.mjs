@@ -1,5 +1,5 @@
 // Runs a user's JavaScript function as a program of the protocol in docs/plugins.md.
-// The first argument is JSON from `NodeAdapter.command`, which says how to call the function. The
+// The first argument is JSON from `ProgramAdapter`, which says how to call the function. The
 // other two are the descriptors of the protocol's pipes, so the standard streams are the user's.
 
 import { writeFileSync } from "node:fs";

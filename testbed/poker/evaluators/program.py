@@ -1,9 +1,8 @@
-"""The adapters for an evaluator in another process. docs/plugins.md has the protocol."""
+"""The adapter for an evaluator in another process. docs/plugins.md has the protocol."""
 
 import json
 import math
 import time
-from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
@@ -13,14 +12,14 @@ from typing import Any
 import numpy as np
 
 from testbed.model import heartbeat
-from testbed.model.cards import Card
+from testbed.model.cards import DECK, Card
 from testbed.model.findings import Fault
 from testbed.model.plugin_files import recorder
 from testbed.poker.evaluators.building import built_command, starting
 from testbed.poker.evaluators.convention import NUMBERINGS, Convention
-from testbed.poker.evaluators.entrants import Function, JavaScriptFunction, Program
 from testbed.poker.evaluators.function import FunctionAdapter, FunctionLoops
 from testbed.poker.evaluators.loops import CallLoop
+from testbed.poker.evaluators.manifest import Manifest
 from testbed.poker.evaluators.process import Process
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import Hands
@@ -43,44 +42,52 @@ _LEAST_SECONDS_A_CALL = 0.1e-9
 
 
 class ProgramAdapter(FunctionAdapter):
-    """Init starts the program, and cleanup ends it."""
+    """Init starts the program, and cleanup ends it.
+
+    A JavaScript function runs inside our own program, `node.mjs`. A user's own program is built at
+    once, so that building is no part of its start-up.
+    """
 
     cleanup_activity = "stopping at the end of its input"
-    #: Whether the protocol has pipes of its own, and leaves the standard streams to the entrant.
-    own_pipes = False
 
-    def __init__(self, function: Function, folder: Path, variant: Variant) -> None:
-        super().__init__(function, variant)
-        self._folder = folder
+    def __init__(self, manifest: Manifest, variant: Variant) -> None:
+        super().__init__(manifest, variant)
+        self._manifest = manifest
+        self._folder = manifest.path if manifest.command else Path.cwd()
+        self._command = built_command(manifest) if manifest.command else []
         self.loops = FunctionLoops(self, _COMPLETE_WITHIN, _WORKLOADS_LEFT_OUT)
-
-    @abstractmethod
-    def command(self) -> Sequence[str]: ...
-
-    @abstractmethod
-    def numbering(self) -> Sequence[int]:
-        """The number to send for each of our card numbers."""
 
     def init(self) -> object:
         heartbeat.doing("starting, before it had printed and flushed its first line")
         self._batch_size, self._is_warm = 1, False
-        characters = bytes(_FIRST_CHARACTER + number for number in self.numbering())
-        self._characters = characters.ljust(256)
-        self._process = Process(self.name, self.command(), self._folder, self.own_pipes)
-        try:
-            version, _, runtime = self._process.reply(b"testbed").partition(b" ")
-            if version != PROTOCOL or not runtime:
-                what = f"{self.name} did not say `testbed {PROTOCOL.decode()}` and its runtime"
-                raise heartbeat.fault("protocol", what)
-        except Fault:
-            self._process.close()
-            raise
-        self._process.note_files()
+        # node.mjs is sent our own numbers, and turns them into the function's cards.
+        numbers = NUMBERINGS[self.convention.cards] if self._command else DECK
+        self._characters = bytes(_FIRST_CHARACTER + number for number in numbers).ljust(256)
+        with ExitStack() as on_failure:
+            with starting(self._manifest):
+                command, is_node = self._command or self._node_command(), not self._command
+                self._process = Process(self.name, command, self._folder, own_pipes=is_node)
+                on_failure.callback(self._process.close)
+                version, _, runtime = self._process.reply(b"testbed").partition(b" ")
+                if version != PROTOCOL or not runtime:
+                    what = f"{self.name} did not say `testbed {PROTOCOL.decode()}` and its runtime"
+                    raise heartbeat.fault("protocol", what)
+                self._process.note_files()
+            on_failure.pop_all()
         self.details = {"runtime": one_line(runtime.decode(errors="replace"))[:80]}
         return 0
 
     def cleanup(self) -> None:
         self._process.close()
+
+    def conventions(self) -> list[Convention]:
+        if self._manifest.function:
+            return super().conventions()
+        return [replace(self.convention, cards=cards) for cards in NUMBERINGS]
+
+    def how_it_is_called(self, hands: Sequence[Sequence[Card]]) -> str:
+        """A user's own program decides that for itself."""
+        return super().how_it_is_called(hands) if self._manifest.function else ""
 
     def call(self, calls: Hands) -> Sequence[Any]:
         returned: list[Any] = []
@@ -165,54 +172,13 @@ class ProgramAdapter(FunctionAdapter):
             return values
         raise heartbeat.fault("protocol", f"{self.name} {what}")
 
-
-class CommandAdapter(ProgramAdapter):
-    """A user's own program. It is built at once, so that this is no part of its start-up."""
-
-    def __init__(self, program: Program, variant: Variant) -> None:
-        super().__init__(program, program.folder, variant)
-        self._program, self._command = program, built_command(program)
-
-    def init(self) -> object:
-        with ExitStack() as on_failure:
-            with starting(self._program):
-                status = super().init()
-                on_failure.callback(self.cleanup)
-            on_failure.pop_all()
-        return status
-
-    def command(self) -> Sequence[str]:
-        return self._command
-
-    def numbering(self) -> Sequence[int]:
-        return NUMBERINGS[self.convention.cards]
-
-    def conventions(self) -> list[Convention]:
-        return [replace(self.convention, cards=cards) for cards in NUMBERINGS]
-
-    def how_it_is_called(self, hands: Sequence[Sequence[Card]]) -> str:
-        return ""  # that is up to the program
-
-
-class NodeAdapter(ProgramAdapter):
-    """A JavaScript function, inside our own program `node.mjs`."""
-
-    own_pipes = True
-
-    def __init__(self, function: JavaScriptFunction, variant: Variant) -> None:
-        super().__init__(function, Path.cwd(), variant)
-        self._function = function
-
-    def command(self) -> Sequence[str]:
+    def _node_command(self) -> list[str]:
         about = {
-            "file": str(self._function.path),
-            "attribute": self._function.attribute,
+            "file": str(self._manifest.path),
+            "attribute": self._manifest.function.rpartition(":")[2],
             "deck": self.convention.deck,
             "takes": self.convention.takes,
             "holeCards": self.variant.hole_cards,
             "handsPerCall": 2 if self.convention.compares else 1,
         }
         return ["node", str(Path(__file__).with_name("node.mjs")), json.dumps(about)]
-
-    def numbering(self) -> Sequence[int]:
-        return NUMBERINGS["suit-major"]

@@ -28,8 +28,8 @@ _GO_LEVELS = {
     "v3": "avx avx2 bmi1 bmi2 f16c fma abm movbe xsave",
     "v4": "avx512f avx512bw avx512cd avx512dq avx512vl",
 }
-# A go.mod whose version is still one that `testbed new` wrote.
-_SCAFFOLDS_MODULE = re.compile(rb"module entrant\s+go 1\.(19|21)\s")
+# The first words of a go.mod whose version is still one that `testbed new` wrote.
+_SCAFFOLDS_MODULES = [[b"module", b"entrant", b"go", version] for version in (b"1.19", b"1.21")]
 
 
 def adjusted(command: Sequence[str], folder: Path) -> list[str]:
@@ -59,7 +59,7 @@ def environment_for(command: Sequence[str], folder: Path) -> dict[str, str]:
         with suppress(OSError):
             # That version is the least that builds the scaffold, but Go also takes it for the
             # version of the language. An empty -lang means the compiler's own.
-            if _SCAFFOLDS_MODULE.match((folder / "go.mod").read_bytes()):
+            if (folder / "go.mod").read_bytes().split()[:4] in _SCAFFOLDS_MODULES:
                 added["GOFLAGS"] = f"-gcflags=entrant/...=-lang= {_go_setting('GOFLAGS')}"
     if Path(command[0]).name == "node" and recorder.record:
         watcher = json.dumps(str(Path(__file__).with_name("watching.cjs")), ensure_ascii=False)

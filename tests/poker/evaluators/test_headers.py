@@ -9,7 +9,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import testbed
-from support import c_evaluator, check_one, cli, needs_cpp, refused, write
+from support import c_evaluator, check_one, cli, needs_cpp, only_finding, refused, write
 from testbed.native.compiler import find_compiler
 from testbed.poker import Header
 
@@ -127,6 +127,35 @@ def test_a_cpp_mistake_in_a_dot_h_file_gets_the_cpp_message():
     assert "misspelt as OLD_makecards" in with_engine(header).findings[0].message
 
 
+@needs_cpp
+def test_a_dot_h_file_that_is_neither_language_gets_the_message_of_the_nearer_one(monkeypatch):
+    two_mistakes = "static int a = absent; static int b = gone;"
+    as_cpp = only_finding(c_evaluator(f"#include <cstdint>\n{two_mistakes}"))
+    assert ("C++ compiler says" in as_cpp.message, as_cpp.count) == (True, 2)
+    plain_c = c_evaluator(f"{two_mistakes} /* not std::vector */")
+    assert "C compiler says" in only_finding(plain_c).message
+    monkeypatch.setenv("CXX", "no-such-compiler")
+    assert "could not be tried as C++: no C++ compiler" in only_finding(plain_c).message
+
+
+def test_other_options_get_an_empty_folder_for_stored_tables():
+    stores_n = """
+        static int start(void) {
+            char path[4096];
+            snprintf(path, sizeof path, "%s/table", getenv("TESTBED_TABLES"));
+            FILE *file = fopen(path, "a+");
+            fputc(N, file);
+            rewind(file);
+            int first = fgetc(file);
+            fclose(file);
+            return first;
+        }
+    """
+    plugin = c_evaluator(stores_n, init="start()")
+    for n in (5, 6):
+        assert f"returned {n}," in only_finding(plugin, flags=[f"-DN={n}"]).message
+
+
 def test_options_reach_a_bare_folder_and_a_header_wrapped_in_python():
     old_header()
     wrapper = write(
@@ -164,12 +193,12 @@ def test_a_manifests_lists_of_paths_take_patterns():
 
     def read(sources):
         lists = f'sources = {sources}\ninclude = ["l*"]\ndata_files = ["*.dat"]'
-        header = Header.read(write("XYZ.toml", lists))
-        assert (header.options.include, header.data_files) == (
+        header = Header.read(write("XYZ.toml", lists)).manifest
+        assert (header.include, header.data_files) == (
             (Path("lib").resolve(),),
             (Path("a.dat").resolve(),),
         )
-        return [path.name for path in header.options.sources]
+        return [path.name for path in header.sources]
 
     assert read(["lib/t_*.c"]) == ["t_a.c", "t_b.c"]
     assert read(["lib/t_b.c", "**/t_?.c", "odd [1].c"]) == ["t_b.c", "t_c.c", "t_a.c", "odd [1].c"]
@@ -228,6 +257,11 @@ def test_a_prebuilt_library_and_a_new_build_of_it(library):
         ('sources = "a.c"', "sources must be a list"),
         ("flags = [1]", "flags must be a list of strings"),
         ('lower_wins = "yes"', "lower_wins must be true or false"),
+        ("summary = 5", "summary must be a string"),
+        ("workdir = true", "workdir must be a string"),
+        ('revision = "2"', "unknown key 'revision'"),
+        ('variant = "omaha9"', "omaha9"),
+        ('cards = "Ts"', "cards is for a manifest that gives a function or a command"),
         ('sources = ["absent.c"]', "there is no source file"),
         ('header = "absent.h"', "there is no header"),
         ('language = "rust"', 'language must be "C" or "C++"'),
@@ -248,6 +282,8 @@ def test_paths_that_hold_no_one_plugin():
     assert "is not a plugin" in refused("check", write("notes.txt", ""))
     assert "holds no plugin" in refused("check", ".")
     c_evaluator(name="ONE"), c_evaluator(name="TWO")
+    write("broken/mine.toml", 'function = "mine.py:score')
+    assert "mine.toml is not valid TOML" in refused("check", "./broken")
     assert "several plugins (ONE_eval.h, TWO_eval.h)" in refused("check", ".")
 
 
@@ -266,7 +302,7 @@ def test_any_manifest_is_read_or_refused_by_name(data):
     header = write("XYZ_eval.h", "#define XYZHAND 1")
     Path("XYZ.toml").write_bytes(data)
     try:
-        outcome = Header.read("XYZ.toml").path
+        outcome = Header.read("XYZ.toml").manifest.path
     except testbed.InputError as error:
         outcome = str(error)
     assert outcome == header.resolve() or "XYZ.toml" in outcome

@@ -10,8 +10,8 @@ import testbed
 from long_jobs import digests, sent_copy
 from support import check_one, cli, cli_json, only_finding, refused, slow, write
 from testbed.model.findings import Fault
-from testbed.poker.evaluators.entrants import open_function
-from testbed.poker.evaluators.program import NodeAdapter
+from testbed.poker.evaluators.opening import open_function
+from testbed.poker.evaluators.program import ProgramAdapter
 from testbed.poker.rules.variants import HOLDEM
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
@@ -158,7 +158,7 @@ def test_a_script_sees_neither_our_argument_nor_the_requests():
 
 def test_work_that_a_value_puts_off_is_on_the_clock():
     plugin = commonjs("(cards) => ({ valueOf() { throw 'at work' } })")
-    adapter = NodeAdapter(open_function(plugin, testbed.PluginOptions()), HOLDEM)
+    adapter = ProgramAdapter(open_function(plugin, testbed.PluginOptions()), HOLDEM)
     with adapter.started():
         adapter._is_warm = True
         loop = adapter.timed(np.arange(7, dtype=np.uint8)[None])

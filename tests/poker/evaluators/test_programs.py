@@ -98,7 +98,7 @@ def test_the_other_numbering_is_suggested():
 
 def adapter_of(folder):
     source = testbed.list_plugins(folder)[0].source
-    return adapters.CommandAdapter(source.opened, HOLDEM)
+    return adapters.ProgramAdapter(source.opened, HOLDEM)
 
 
 def fake_clock(monkeypatch, seconds_of_run):

@@ -1,4 +1,4 @@
-"""Entrants that evaluate nothing, so that their times are the cost of the loops themselves.
+"""Poker's baselines. They evaluate nothing, so their times are the cost of the loops themselves.
 
 Their value is the sum of the card numbers: the cards still have to be read, and the checksum can
 still be verified.
@@ -7,7 +7,7 @@ still be verified.
 from testbed.hookspecs import EvaluatorInfo
 from testbed.model.hooks import hookimpl
 from testbed.native import C_SRC
-from testbed.poker.evaluators.header import Header
+from testbed.poker.evaluators.opening import Header
 
 NUL = Header(C_SRC / "driver" / "NUL_eval.h", summary="Does nothing: the cost of the C loops")
 

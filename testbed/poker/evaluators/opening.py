@@ -1,0 +1,244 @@
+"""From what a user names (a header, `FILE:FUNCTION` or a TOML file) to its complete `Manifest`."""
+
+import importlib.util
+import re
+import sys
+from collections.abc import Sequence
+from dataclasses import replace
+from importlib.machinery import PathFinder
+from pathlib import Path
+from typing import Literal
+
+from testbed.model.plugin import NameRule
+from testbed.model.settings import PathLike, PluginOptions, as_names
+from testbed.poker.evaluators.convention import NUMBERINGS
+from testbed.poker.evaluators.manifest import (
+    Manifest,
+    all_existing,
+    existing,
+    kind_of,
+    read_toml,
+    with_absolute_paths,
+)
+from testbed.util.errors import InputError
+from testbed.util.files import start_folder
+
+#: For an evaluator with hooks. In C, its name is the start of each hook's.
+EVALUATOR_NAMES = NameRule(
+    "an evaluator",
+    r"[A-Za-z]\w{1,15}",
+    "a letter and then 1 to 15 letters, digits or underscores, such as XYZ",
+)
+_FUNCTION_NAMES = NameRule(
+    "an evaluator",
+    r"[A-Za-z_][\w-]{0,63}",
+    "--name to give it a letter and then up to 63 letters, digits, hyphens or underscores",
+)
+_HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
+_JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
+_NO_OPTIONS = PluginOptions()
+
+
+class Header:
+    """A C or C++ evaluator, for a package's entry point to name.
+
+    `name` is the XXX of its functions, by default read from the header. `language` is by default
+    whichever compiles. `data_files`, `revision` and `variants` are as in `testbed.PluginInfo`.
+    Relative paths start at the header's folder.
+    """
+
+    def __init__(
+        self,
+        path: PathLike,
+        *,
+        name: str = "",
+        summary: str = "",
+        language: Literal["C", "C++"] | None = None,
+        options: PluginOptions = _NO_OPTIONS,
+        data_files: Sequence[PathLike] = (),
+        revision: str = "",
+        variants: Sequence[str] = (),
+    ) -> None:
+        given = Manifest(
+            **vars(replace(options, name=name)),
+            header=(header := Path(path).resolve()),
+            summary=summary,
+            language=language or "",
+            data_files=data_files,
+            revision=revision,
+            variant=as_names(variants),
+        )
+        self.manifest = _of_header(given, header.parent)
+
+    @classmethod
+    def read(cls, path: PathLike) -> "Header":
+        """The evaluator that `testbed check PATH` would see: a header with its manifest, if any."""
+        manifest = open_file(Path(path).absolute(), _NO_OPTIONS)
+        if not (manifest and manifest.header):
+            raise InputError(f"{path} is not a C or C++ header, or the manifest of one")
+        header = cls(manifest.path, name=manifest.name)
+        header.manifest = manifest
+        return header
+
+
+def open_file(path: Path, options: PluginOptions) -> Manifest | None:
+    """None if the file is not a header, a manifest or JavaScript."""
+    suffix = path.suffix.lower()
+    if suffix in _JAVASCRIPT_SUFFIXES:  # its check will list the functions to choose from
+        return open_function(f"{path}:", options)
+    if suffix == ".toml":
+        return _open_toml(path, options)
+    if suffix not in _HEADER_SUFFIXES:
+        return None
+    bare = Manifest(header=existing(path.parent, path, "header"))
+    for stem in filter(None, _names_of(path)):
+        toml = path.with_name(f"{stem}.toml")
+        if toml.is_file() and kind_of(read_toml(toml)) == "header":
+            return _open_toml(toml, options, header=path)
+    return _of_header(bare, path.parent).with_options(options)
+
+
+def open_function(reference: str, options: PluginOptions) -> Manifest:
+    folder = start_folder()
+    return _callable(_of_function(Manifest(function=reference), folder), folder, options)
+
+
+def is_plugin_file(path: Path) -> bool:
+    """Other tools keep TOML files too, and may have a `command` or a `function` of their own."""
+    if path.suffix.lower() != ".toml":
+        return _is_pet_header(path)
+    entries = read_toml(path)
+    names_a_function = isinstance(function := entries.get("function"), str) and ":" in function
+    names_a_program = "language" in entries and isinstance(entries.get("command"), str | list)
+    names_a_header = isinstance(entries.get("header"), str) or bool(_headers_named_like(path))
+    return names_a_function or names_a_program or names_a_header
+
+
+def _open_toml(file: Path, options: PluginOptions, header: Path | None = None) -> Manifest:
+    """`header` is given if the user named the header, and this file was found beside it."""
+    entries, folder = read_toml(file), file.parent
+    try:
+        manifest = replace(Manifest.from_entries(entries), file=file)
+        if kind_of(entries) == "function":
+            return _callable(_of_function(manifest, folder), folder, options)
+        if kind_of(entries) == "command":
+            return _callable(_of_program(manifest, file), folder, options)
+        header = Path(header or manifest.header or _only_header_named_like(file))
+        manifest = _of_header(replace(manifest, header=header), folder)
+    except (ValueError, OSError) as error:  # InputError, or a path that cannot be one
+        raise InputError(f"{file}: {error}") from None
+    return manifest.with_options(options)
+
+
+# Each of the next three fills in the defaults of one kind of manifest, and checks the keys.
+
+
+def _of_header(manifest: Manifest, folder: Path) -> Manifest:
+    path = existing(folder, manifest.header or "", "header")
+    name = manifest.name or next(filter(None, _names_of(path)))
+    language = manifest.language.upper().replace("CPP", "C++")
+    if language not in ("", "C", "C++"):
+        raise InputError('language must be "C" or "C++", unless it has a command')
+    if not EVALUATOR_NAMES.allows(name):
+        raise InputError(f"{path}: {name!r} cannot name an evaluator: use {EVALUATOR_NAMES.words}")
+    return replace(
+        with_absolute_paths(manifest, folder),
+        header=path,
+        path=path,
+        name=name,
+        language=language,
+        data_files=all_existing(folder, manifest.data_files, "data file"),
+    )
+
+
+def _of_function(manifest: Manifest, folder: Path) -> Manifest:
+    place, _, attribute = manifest.function.rpartition(":")
+    suffix = Path(place).suffix.lower()
+    if not place or not (attribute or suffix in _JAVASCRIPT_SUFFIXES):
+        raise InputError(f"{manifest.function!r} does not name a function; write FILE:FUNCTION")
+    if suffix in (".py", *_JAVASCRIPT_SUFFIXES):
+        path = existing(folder, place, "file")
+    elif all(map(str.isidentifier, place.split("."))) and not (folder / place).is_file():
+        path = _file_of_module(place, folder)
+    else:
+        raise InputError(
+            f"{place} is not Python or JavaScript. Any other language enters as a program: see "
+            "`testbed new --help`"
+        )
+    name = manifest.name or attribute.rpartition(".")[2] or Path(place).stem.replace(".", "_")
+    language = "JavaScript" if suffix in _JAVASCRIPT_SUFFIXES else "Python"
+    return replace(manifest, path=path, name=name, language=language)
+
+
+def _of_program(manifest: Manifest, file: Path) -> Manifest:
+    if not manifest.command or not manifest.command[0]:
+        raise InputError('command must name the program, as in command = ["./mine"]')
+    if not manifest.language:
+        raise InputError('say what the program is written in, as in language = "Rust"')
+    name = manifest.name or (file.parent.name if file.stem == "testbed" else file.stem)
+    return replace(manifest, path=file.parent, name=name)
+
+
+def _callable(given: Manifest, folder: Path, options: PluginOptions) -> Manifest:
+    """Complete a function or a program. It is checked with the options, which may mend it."""
+    manifest = replace(
+        given.with_options(options),
+        sources=all_existing(folder, given.sources, "file or folder", Path.exists),
+        data_files=all_existing(folder, given.data_files, "file or folder", Path.exists),
+    )
+    _FUNCTION_NAMES.require(manifest.name)
+    convention = manifest.convention
+    if manifest.command and (convention.cards not in NUMBERINGS or convention.takes != "list"):
+        raise InputError(
+            "a program is sent card numbers, so cards must be suit-major or face-major, and takes "
+            "does not apply. To give these to a function beside it, put them in that one's manifest"
+        )
+    return manifest
+
+
+def _file_of_module(module: str, folder: Path) -> Path:
+    """Where Python would find it if it were started in `folder`. No package is imported."""
+    top, *inner = module.split(".")
+    spec = PathFinder.find_spec(top, [str(folder), *sys.path]) or importlib.util.find_spec(top)
+    for part in inner:
+        spec = spec and PathFinder.find_spec(part, list(spec.submodule_search_locations or ()))
+    if not spec or not spec.origin or not spec.has_location:
+        raise InputError(f"there is no module {module}, here or installed")
+    return Path(spec.origin)
+
+
+def _declared_name(header: Path) -> str:
+    """The XXX of `XXXHAND`, if the header also has functions with that prefix.
+
+    The preprocessor cannot be asked. It needs the include folders in the header's manifest, which
+    is found by this name; and `list` must name an evaluator on a machine that has no compiler.
+    """
+    try:
+        text = header.read_text(encoding="utf-8-sig", errors="replace")
+    except OSError as error:
+        raise InputError(f"cannot read {header}: {error.strerror}") from None
+    prefixes = re.findall(r"\b([A-Za-z]\w{0,15}?)_?HAND\b", text)
+    names = [name for name in prefixes if f"{name}_" in text]
+    return max(names, key=lambda name: f"{name}_evaluate" in text, default="")
+
+
+def _names_of(header: Path) -> tuple[str, ...]:
+    """What its evaluator, and so its manifest, may be called. The likeliest comes first."""
+    return _declared_name(header), header.stem.partition("_")[0], header.stem
+
+
+def _is_pet_header(path: Path) -> bool:
+    return path.suffix.lower() in _HEADER_SUFFIXES and bool(_declared_name(path))
+
+
+def _headers_named_like(toml: Path) -> list[Path]:
+    headers = filter(_is_pet_header, sorted(toml.parent.iterdir()))
+    return [header for header in headers if toml.stem in _names_of(header)]
+
+
+def _only_header_named_like(toml: Path) -> Path:
+    if len(headers := _headers_named_like(toml)) != 1:
+        raise InputError(
+            'say which header it is for, as header = "XYZ_eval.h"; or give a function or a command'
+        )
+    return headers[0]
