@@ -14,7 +14,14 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from testbed.loading.suites import Reference, each_suite, games_in, suite_at, suite_references
+from testbed.loading.suites import (
+    Reference,
+    each_suite,
+    games_in,
+    is_inner,
+    suite_at,
+    suite_references,
+)
 from testbed.model import heartbeat
 from testbed.model.findings import Fault, Finding
 from testbed.model.hooks import has_hooks
@@ -23,7 +30,7 @@ from testbed.model.plugin import LoadedPlugin
 from testbed.model.plugin_files import Owner, files_in, recorder
 from testbed.model.settings import PluginOptions
 from testbed.model.suite import Suite
-from testbed.util import DISTRIBUTION, PROJECT
+from testbed.util import DISTRIBUTION
 from testbed.util.importing import functions_in, import_file
 from testbed.util.text import some_of
 from testbed.workers import blame
@@ -92,23 +99,16 @@ class Source(ABC):
         return Loaded(suite, validated, reference)
 
     def _find_suite(self, plugin: object) -> Reference:
-        references = suite_references()
-
-        def likelihood(name: str) -> tuple[bool, bool]:
-            """Importing a suite takes time, so the likely ones are tried first.
-
-            Most suites name their hooks after themselves. Next come those inside this package,
-            which are quick to import.
-            """
-            return hasattr(plugin, f"{name}_info"), references[name].startswith(f"{PROJECT}.")
-
-        for name in sorted(references, key=likelihood, reverse=True):
-            if (suite := suite_at(references[name])) and loader_of(suite).accepts(plugin):
-                return references[name]
+        """Importing a suite takes time, so the likely ones are tried first."""
+        installed = suite_references()
+        # Most suites name their hooks after themselves.
+        likely = [each for name, each in installed.items() if hasattr(plugin, f"{name}_info")]
+        for reference in (*likely, *filter(is_inner, installed.values()), *installed.values()):
+            if (suite := suite_at(reference)) and loader_of(suite).accepts(plugin):
+                return reference
         # A plugin that lacks only its `info` hook goes to the suite that will say so.
-        for reference in references.values():
-            suite = suite_at(reference)
-            if suite and _has_a_hook_of(suite, plugin):
+        for reference in installed.values():
+            if _has_a_hook_of(reference, plugin):
                 return reference
         names = ", ".join(suite.name for suite in each_suite())
         message = f"{self.origin} has no hooks of any suite ({names})."
@@ -163,11 +163,8 @@ class PythonFile(Source):
 
     def _find_suite(self, plugin: object) -> Reference:
         """Its game may be in the same folder, and need not be installed."""
-        for file in games_in(self.path.parent):
-            suite = suite_at(file)
-            if suite and _has_a_hook_of(suite, plugin):
-                return file
-        return super()._find_suite(plugin)
+        games = (file for file in games_in(self.folder) if _has_a_hook_of(file, plugin))
+        return next(games, None) or super()._find_suite(plugin)
 
 
 @dataclass(frozen=True)
@@ -198,9 +195,10 @@ def in_one_worker(sources: Sequence[Source]) -> list[Source]:
     return [each if each.is_built_in else replace(each, company=(*company,)) for each in sources]
 
 
-def _has_a_hook_of(suite: Suite, plugin: object) -> bool:
-    prefix = loader_of(suite).hook_prefix
-    return any(name.startswith(prefix) for name in dir(plugin))
+def _has_a_hook_of(reference: Reference, plugin: object) -> bool:
+    if not (suite := suite_at(reference)):
+        return False
+    return any(name.startswith(loader_of(suite).hook_prefix) for name in dir(plugin))
 
 
 def _plugin_in(imported: object) -> object:

@@ -55,6 +55,14 @@ def suite_references() -> dict[str, str]:
     return references
 
 
+def is_inner(reference: str) -> bool:
+    """Whether the suite is inside this package, as poker is.
+
+    Such a suite is quick to import, and no other can have a `Loader` of its own.
+    """
+    return reference.startswith(f"{PROJECT}.")
+
+
 def is_game_file(path: Path) -> bool:
     """Whether it is a Python file with the hook `testbed_suite`, and is not part of a package."""
 

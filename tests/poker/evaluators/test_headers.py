@@ -131,7 +131,7 @@ def test_a_cpp_mistake_in_a_dot_h_file_gets_the_cpp_message():
 def test_a_dot_h_file_that_is_neither_language_gets_the_message_of_the_nearer_one(monkeypatch):
     two_mistakes = "static int a = absent; static int b = gone;"
     as_cpp = only_finding(c_evaluator(f"#include <cstdint>\n{two_mistakes}"))
-    assert ("C++ compiler says" in as_cpp.message, as_cpp.count) == (True, 2)
+    assert ("C++ compiler says" in as_cpp.message, "gone" in as_cpp.message) == (True, True)
     plain_c = c_evaluator(f"{two_mistakes} /* not std::vector */")
     assert "C compiler says" in only_finding(plain_c).message
     monkeypatch.setenv("CXX", "no-such-compiler")
