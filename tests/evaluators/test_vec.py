@@ -53,7 +53,7 @@ def values(hands, command):
 
 def test_it_declares_holdem_first():
     (entrant,) = testbed.list_plugins("VEC")
-    assert list(entrant.source.plugin().variants) == ["holdem", *CARDS]
+    assert list(entrant.source.plugin().manifest.variant) == ["holdem", *CARDS]
 
 
 def test_it_is_holdem_when_no_variant_is_named():
