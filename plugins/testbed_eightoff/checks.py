@@ -19,8 +19,8 @@ from testbed_eightoff.rules import (
     numbered_deal,
 )
 
-#: Of deals 1..10000, by fc-solve and Solvitaire alike. Only used to choose hard cases.
-_UNSOLVABLE = (465, 644, 2344, 3183, 3540, 3827, 4191, 5344)
+#: The first deals that fc-solve and Solvitaire both find unsolvable.
+_UNSOLVABLE = [numbered(number) for number in (465, 644, 2344, 3183, 3540, 3827, 4191, 5344)]
 _NUMBERED, _SHUFFLED, _SMALL, _WITH_TIGHT_LIMITS = 30, 12, 200, 20
 _DEALS_PER_SHARD = 100
 
@@ -67,7 +67,7 @@ def check_shard(solver: LoadedPlugin, shard: int) -> Sequence[Finding]:
 def _cases(seed: int) -> Iterator[tuple[Puzzle, Limits]]:
     """Those that are easiest to reproduce come first, as a finding shows the first of its kind."""
     rng = random.Random(seed)
-    puzzles = [numbered(number) for number in (*range(1, _NUMBERED + 1), *_UNSOLVABLE)]
+    puzzles = [*map(numbered, range(1, _NUMBERED + 1)), *_UNSOLVABLE]
     puzzles += [shuffled(seed, number) for number in range(1, _SHUFFLED + 1)]
     puzzles += [Puzzle(f"small position {n}", small_position(rng), True) for n in range(_SMALL)]
     puzzles.append(Puzzle("a won position", Position(((),) * 8, (None,) * 8, (13,) * 4), True))
@@ -79,6 +79,8 @@ def _cases(seed: int) -> Iterator[tuple[Puzzle, Limits]]:
 
 
 def _challenge(solver: LoadedPlugin, puzzle: Puzzle, outcome: Outcome) -> None:
+    if puzzle in _UNSOLVABLE:  # no search can find a win, and `plain` would try for long
+        return
     for checker in ("search", "plain") if outcome.lower_bound is None else ("search", "shortest"):
         challenge(solver, puzzle, outcome, checker)
 

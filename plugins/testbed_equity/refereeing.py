@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Iterable
-from dataclasses import fields, replace
+from dataclasses import fields
 from numbers import Integral, Real
 from typing import Any, TypeAlias
 
@@ -51,7 +51,8 @@ def ask_part(calculator: LoadedPlugin, matchup: Matchup, part: int, parts: int) 
 
 def copied(matchup: Matchup) -> Matchup:
     """What a calculator is given. If it changed the original, it would change the right answer."""
-    return replace(matchup, ranges=tuple(hands and dict(hands) for hands in matchup.ranges))
+    ranges = tuple(hands and dict(hands) for hands in matchup.ranges)
+    return Matchup(ranges, matchup.board, matchup.dead, matchup.variant)
 
 
 def well_formed(calculator: LoadedPlugin, matchup: Matchup, answer: object) -> Tally:
@@ -62,9 +63,10 @@ def well_formed(calculator: LoadedPlugin, matchup: Matchup, answer: object) -> T
         return Fault(Finding("answer", f"For {matchup.in_words}, {calculator.name} gives {what}."))
 
     def number(value: object, name: str) -> float:
-        if not isinstance(value, Real) or not 0 <= float(value) < math.inf:
+        # The abstract types admit NumPy's numbers. They are slow to test for, so they come last.
+        if not isinstance(value, (int, float, Real)) or not 0 <= float(value) < math.inf:
             raise wrong(f"{value!r:.40} in {name}, which must be a number, and 0 or more")
-        return int(value) if isinstance(value, Integral) else float(value)
+        return int(value) if isinstance(value, (int, Integral)) else float(value)
 
     if not isinstance(answer, Tally):
         raise wrong(f"{answer!r:.60}, and not a testbed_equity.Tally")

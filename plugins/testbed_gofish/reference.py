@@ -46,24 +46,26 @@ def observe(before: tuple[Hand, ...], fact: Fact) -> tuple[Hand, ...] | None:
     return tuple(hands) if _surplus(tuple(hands)).min() >= 0 else None
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=4096)
 def bounds(hands: tuple[Hand, ...]) -> Bounds:
     # No hand has more than four blanks, so a set with four to spare limits nothing.
     sets = np.flatnonzero(_surplus(hands) < FOUR)
     surplus, unplaced = _surplus(hands)[sets], _unplaced(hands)
 
-    def limits(hand: Hand, suit: int) -> tuple[int, int]:
-        least = most = 0
-        if hand.blanks and hand.allowed & 1 << suit:
-            shared = sets & hand.allowed
-            # A set that these blanks can serve by this suit alone needs all that it cannot spare.
-            least = hand.blanks - surplus[shared == 1 << suit].min(initial=hand.blanks)
-            # A blank of this suit is lost to each set that counted on it and lacks the suit.
-            losers = (shared != 0) & (sets & 1 << suit == 0)
-            most = surplus[losers].min(initial=min(hand.blanks, unplaced[suit]))
-        return hand.known[suit] + int(least), hand.known[suit] + int(most)
+    # The arrays below are indexed by hand, suit and set.
+    known, blanks, allowed = (np.array(each) for each in zip(*hands, strict=True))
+    blanks, allowed, suit = blanks[:, None], allowed[:, None], 1 << np.arange(len(hands))
+    shared = (allowed & sets)[:, None, :]
 
-    return tuple(tuple(limits(hand, suit) for suit in range(len(hands))) for hand in hands)
+    def least_surplus(among: NDArray[np.bool_]) -> NDArray[np.int_]:
+        return np.minimum(blanks, np.where(among, surplus, FOUR).min(axis=2, initial=FOUR))
+
+    # A set that a hand's blanks can serve by this suit alone needs all that it cannot spare.
+    least = blanks - least_surplus(shared == suit[:, None])
+    # A blank of this suit is lost to each set that counted on it and lacks the suit.
+    most = np.minimum(unplaced, least_surplus((shared != 0) & (sets & suit[:, None] == 0)))
+    pairs = np.stack([known + (allowed & suit != 0) * each for each in (least, most)], axis=2)
+    return tuple(tuple(map(tuple, hand)) for hand in pairs.tolist())
 
 
 def worlds(hands: tuple[Hand, ...]) -> int | None:

@@ -162,6 +162,8 @@ def _walk_parts(
 
 
 def _parts(hands: Hands, guess: Hand) -> list[tuple[Round, Hands]]:
+    if len(hands) == 1:  # as at most steps of a walk. NumPy would take far longer over one hand
+        return [(Round(guess, feedback(hands[0], guess)), hands)]
     return [(Round(guess, told), part) for told, part in hands.split(guess).items()]
 
 

@@ -6,6 +6,7 @@ It is written to be verified by eye, and every other calculator is checked again
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from itertools import chain, combinations, islice
+from math import comb
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -159,8 +160,13 @@ def _remaining(live: Array, holes: Array) -> Array:
 
 @cache
 def _combinations(count: int, size: int) -> Array:
-    numbers = np.fromiter(chain.from_iterable(combinations(range(count), size)), np.uint8)
-    return numbers.reshape(-1, size) if size else numbers.reshape(1, 0)
+    """`combinations(range(count), size)` as rows. There may be millions, so NumPy makes them."""
+    if size == 0:
+        return np.zeros((1, 0), np.uint8)
+    shorter = _combinations(count, size - 1)
+    # The shorter rows are in order, so those that lie wholly above a number are the last ones.
+    above = (shorter[len(shorter) - comb(count - 1 - n, size - 1) :] for n in range(count))
+    return np.vstack([np.insert(rows, 0, first, axis=1) for first, rows in enumerate(above)])
 
 
 plugin = Plain()

@@ -34,6 +34,8 @@ def check_counts(
 ) -> list[Finding]:
     """It adds to `covered`, and to the `answers` that the host compares between entrants."""
 
+    explained: set[str] = set()  # topics
+
     def judge(case: Case) -> None:
         matchup = case.matchup
         is_small = matchup.most_cases * len(matchup.ranges) <= _FEW_HANDS
@@ -48,9 +50,12 @@ def check_counts(
             return
         covered.answered.append(case.topic)
         # Answers that differ only by rounding must read the same, for the host to compare them.
-        shown = (case.truth if _has_true_equities(case, tally) else tally).equities[0]
-        answers[_question(matchup)] = f"{shown:.7f}"
-        require_true(calculator.name, case, tally)
+        is_true = _has_true_equities(case, tally)
+        answers[_question(matchup)] = f"{(case.truth if is_true else tally).equities[0]:.7f}"
+        # An explanation takes more counts, and only a topic's first wrong equity is shown.
+        is_shown = not is_true and case.topic not in explained
+        explained.update([case.topic] if is_shown else [])
+        require_true(calculator.name, case, tally, explains=is_shown)
         can_be_cut = "count_part" in calculator.hooks and case.mistaken is None
         if (
             can_be_cut
@@ -67,12 +72,14 @@ def _question(matchup: Matchup) -> str:
     return f"the first player's equity in {matchup.in_words}"
 
 
-def require_true(name: str, case: Case, tally: Tally) -> None:
+def require_true(name: str, case: Case, tally: Tally, *, explains: bool = True) -> None:
+    """Raise a Fault unless the tally is right. With `explains`, it may name the mistake."""
     truth = case.truth
     for player, (theirs, true) in enumerate(zip(tally.equities, truth.equities, strict=False), 1):
         if abs(theirs - true) > ROUNDING:
             what = f"{name} gives player {player} an equity of {theirs:.6f}, and not {true:.6f}"
-            raise fault("equity", case, what, explanation(case, tally.equities, ROUNDING))
+            why = explanation(case, tally.equities, ROUNDING) if explains else ""
+            raise fault("equity", case, what, why)
     require_one_pot(name, case.matchup, tally)
     if tally.cases is not None and truth.cases and _differ(tally.cases, truth.cases):
         raise fault("cases", case, f"{name} counts {tally.cases:,} cases, and not {truth.cases:,}")

@@ -6,9 +6,9 @@ a card for one of the next suit. So a count can change in some world exactly if 
 through it, and a breadth-first search finds one.
 """
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import product
 from typing import TypeAlias
 
@@ -102,23 +102,29 @@ def limited(
 
 
 def count_worlds(knowledge: Knowledge) -> int:
-    """Deal hand after hand, keeping the number of ways to be left with each set of cards."""
-    ways = Counter([(FOUR,) * len(knowledge.world)])
+    """Deal hand after hand, keeping the number of ways to be left with each set of cards.
+
+    A set of cards is an integer with one hexadecimal digit for each suit. The undealt cards have 8
+    added to each digit, so a digit loses its top bit if a hand takes more cards than are left.
+    """
+    ones = int("1" * len(knowledge.world), 16)
+    top_bits = 8 * ones
+    ways = {top_bits + FOUR * ones: 1}
     for least, most, counts in zip(knowledge.least, knowledge.most, knowledge.world, strict=True):
-        hands, before, ways = list(_hands(least, most, sum(counts))), ways, Counter()
+        hands, before, ways = _hands(tuple(least), tuple(most), sum(counts)), ways, defaultdict(int)
         for (undealt, number), hand in product(before.items(), hands):
-            if min(rest := tuple(map(int.__sub__, undealt, hand))) >= 0:
-                ways[rest] += number
-    return ways.total()
+            if (undealt - hand) & top_bits == top_bits:
+                ways[undealt - hand] += number
+    return sum(ways.values())
 
 
-def _hands(least: Sequence[int], most: Sequence[int], cards: int) -> Iterator[tuple[int, ...]]:
+@lru_cache(maxsize=4096)
+def _hands(least: tuple[int, ...], most: tuple[int, ...], cards: int) -> list[int]:
+    """Every hand of so many cards within these limits, with a hexadecimal digit for each suit."""
     if not least:
-        if cards == 0:
-            yield ()
-        return
-    for count in range(least[0], min(most[0], cards) + 1):
-        yield from ((count, *rest) for rest in _hands(least[1:], most[1:], cards - count))
+        return [] if cards else [0]
+    counts = range(least[0], min(most[0], cards, FOUR) + 1)
+    return [16 * rest + n for n in counts for rest in _hands(least[1:], most[1:], cards - n)]
 
 
 def _shift(knowledge: Knowledge, player: int, suit: int, step: int) -> bool:

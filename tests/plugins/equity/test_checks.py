@@ -1,5 +1,6 @@
 """The check and the timing of calculators, tried on ones with a planted mistake."""
 
+import pickle
 import random
 import shlex
 from dataclasses import replace
@@ -16,23 +17,42 @@ from testbed.games import Fault, LoadedPlugin
 from testbed_equity import Tally, workloads
 from testbed_equity.calculators import plain, tuned
 from testbed_equity.checks import cases, counts, draws, mistakes, samples
-from testbed_equity.checks.check import cases_for, check
+from testbed_equity.checks.check import check
 from testbed_equity.reading import read_question
 from testbed_equity.rules import VARIANTS
 
 CASES_FOR = "testbed_equity.checks.check.cases_for"
-count, sample = tuned.equity_count, tuned.equity_sample
+
+
+def remembering(function):
+    """Every check here asks the same questions, so the right answers are computed only once."""
+    answers = {}
+
+    def answer(matchup, *more):
+        if (key := pickle.dumps([matchup, more])) not in answers:
+            answers[key] = function(matchup, *more)
+        return answers[key]
+
+    return answer
+
+
+count, sample = remembering(tuned.equity_count), remembering(tuned.equity_sample)
 
 
 @cache
-def kept(variant, seed, **wanted):
-    return cases_for(variant, seed, **wanted)
+def kept(make, variant, seed):
+    return list(make(variant, seed))
 
 
 @pytest.fixture(autouse=True)
 def cases_are_counted_once(monkeypatch):
     """The decisive ones are left to test_planted_bugs.py."""
-    monkeypatch.setattr(CASES_FOR, lambda *a, **k: [[], *kept(*a, **k)[1:]])
+
+    def cases_for(variant, seed, *, counts, samples):
+        wanted = {cases.cases_to_count: counts, cases.cases_to_sample: samples}
+        return [[], *(kept(make, variant, seed) if wanted[make] else [] for make in wanted)]
+
+    monkeypatch.setattr(CASES_FOR, cases_for)
 
 
 @pytest.fixture(autouse=True)

@@ -3,7 +3,7 @@
 import random
 from collections import Counter
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from itertools import combinations
 
 import pytest
@@ -61,6 +61,7 @@ class Simple:
         self.rules = RULES[variant]
         self.rank = variant_named(self.rules.high).ranking
         vars(self).update(bugs)
+        self.shares = cache(self.shares)  # most matchups here have only a few showdowns
 
     def fives(self, board, hole):
         if not self.rules.is_omaha:
@@ -120,7 +121,7 @@ class Simple:
                 holes[seat] = hole or take(self.deck_for_hands(deck), self.rules.hole_cards, rng)
                 deck = [card for card in deck if card not in holes[seat]]
             board = matchup.board + take(deck, 5 - len(matchup.board), rng)
-            pots = [*map(sum, zip(pots, self.shares(board, holes), strict=True))]
+            pots = [*map(sum, zip(pots, self.shares(board, tuple(holes)), strict=True))]
         return Tally([pot / trials for pot in pots])
 
 
@@ -134,10 +135,12 @@ class RanOut(Exception):
     """A bug may leave no way to deal. That must not be what gives it away."""
 
 
-def sampler(variant, **bugs):
+def sampler(**bugs):
+    in_variant = cache(partial(Simple, **bugs))
+
     def sample(matchup, trials, seed):
         try:
-            return Simple(matchup.variant, **bugs)(matchup, trials, seed)
+            return in_variant(matchup.variant)(matchup, trials, seed)
         except RanOut:
             return tuned.equity_sample(matchup, trials, seed)
 
@@ -325,7 +328,7 @@ RULE_BUGS = {
     ("variant", "bug"), [(variant, bug) for variant, bugs in RULE_BUGS.items() for bug in bugs]
 )
 def test_a_wrong_rule_is_found_in_samples_and_in_counts(variant, bug):
-    sample = sampler(variant, **RULE_BUGS[variant][bug])
+    sample = sampler(**RULE_BUGS[variant][bug])
     assert in_samples(sample, showdowns.showdowns, variant)
     # Each showdown has a single case, so one trial is its count.
     assert in_counts(lambda matchup: sample(matchup, 1, 0), showdowns.showdowns, variant)
@@ -369,7 +372,7 @@ DEALING_BUGS = {
 
 @pytest.mark.parametrize("bug", DEALING_BUGS)
 def test_a_wrong_deal_is_found(bug):
-    assert in_samples(sampler("holdem", **DEALING_BUGS[bug]), draws.draws, "holdem")
+    assert in_samples(sampler(**DEALING_BUGS[bug]), draws.draws, "holdem")
 
 
 @pytest.mark.parametrize("variant", ["holdem", "short-deck"])
@@ -488,6 +491,6 @@ def test_a_count_that_gives_back_a_sample_is_found():
 )
 def test_without_a_bug_nothing_is_found(variant):
     for maker in (showdowns.showdowns, draws.draws, changes.changed_cases):
-        assert in_samples(sampler(variant), maker, variant) == []
+        assert in_samples(sampler(), maker, variant) == []
         assert in_counts(remembering(tuned.equity_count, repr), maker, variant) == []
     assert all(c.matchup.most_cases == 1 for c in cases_of(showdowns.showdowns, variant, SEED))

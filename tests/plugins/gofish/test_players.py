@@ -1,3 +1,4 @@
+from functools import cache
 from importlib import import_module
 from random import Random
 
@@ -17,6 +18,7 @@ def player(name):
     return LoadedPlugin(name, {"ask": module.gofish_ask, "answer": module.gofish_answer})
 
 
+@cache
 def outcomes(table):
     """Without the game's history, which the solver does not know."""
     fresh = Table(**vars(table) | {"_earlier": frozenset()})

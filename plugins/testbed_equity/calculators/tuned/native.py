@@ -3,9 +3,9 @@
 The C code keeps a tally as `splits`, which c_src/games/equity/matchup.h describes.
 """
 
+import math
 from collections import Counter
 from collections.abc import Mapping
-from fractions import Fraction
 from functools import cache, lru_cache
 from itertools import product
 from typing import Any, TypeAlias
@@ -16,11 +16,15 @@ from testbed import C_SRC
 from testbed.games import load_c
 from testbed_equity.rules import MOST_PLAYERS, Matchup, Tally, card_set
 
-#: A player's cases, by their share of the pot.
-Shares: TypeAlias = Mapping[Fraction, float]
+#: A player's cases, by the chips that the player takes from a pot of `_POT`.
+Shares: TypeAlias = Mapping[int, float]
 
+#: Any number of players can split half of this pot evenly, so the sums below are exact.
+_POT = 2 * math.lcm(*range(1, MOST_PLAYERS + 1))
 _SIDE = MOST_PLAYERS + 1
+
 _ffi = FFI()
+_card_set = lru_cache(maxsize=2048)(card_set)  # room for all 1,326 hands of two cards
 
 
 @cache
@@ -46,19 +50,18 @@ def c_arguments(matchup: Matchup) -> tuple[Any, ...]:
     return len(sizes), sizes, hands, weights, _card_set(matchup.board), _card_set(matchup.dead)
 
 
-_card_set = lru_cache(maxsize=2048)(card_set)  # room for all 1,326 hands of two cards
-
-
 def new_splits(c_type: str) -> Any:
     """A C array of zeros, with room for the most players."""
     return _ffi.new(f"{c_type}[]", MOST_PLAYERS * _SIDE * _SIDE)
 
 
 def shares_of(splits: Any, players: int) -> list[Shares]:
-    shares: list[Counter[Fraction]] = [Counter() for _ in range(players)]
+    shares: list[Counter[int]] = [Counter() for _ in range(players)]
+    # By the number of players who split a half of the pot, where 0 means that this one lost it.
+    chips = [0, *(_POT // 2 // winners for winners in range(1, players + 1))]
     for player, high, low in product(range(players), range(players + 1), range(players + 1)):
         if cases := splits[(player * _SIDE + high) * _SIDE + low]:
-            shares[player][_part_of_half(high) + _part_of_half(low)] += cases
+            shares[player][chips[high] + chips[low]] += cases
     return list(shares)
 
 
@@ -66,16 +69,12 @@ def tally_of(shares: list[Shares]) -> Tally:
     return Tally(
         equities=[mean(each) for each in shares],
         cases=sum(shares[0].values()),
-        wins=[each.get(Fraction(1), 0) for each in shares],
-        ties=[sum(cases for share, cases in each.items() if 0 < share < 1) for each in shares],
+        wins=[each.get(_POT, 0) for each in shares],
+        ties=[sum(cases for chips, cases in each.items() if 0 < chips < _POT) for each in shares],
     )
 
 
 def mean(shares: Shares, power: int = 1) -> float:
-    """The mean of that power of a player's share, or 0 if there are no cases."""
-    total = sum(share**power * cases for share, cases in shares.items())
-    return float(total / sum(shares.values())) if total else 0.0
-
-
-def _part_of_half(winners: int) -> Fraction:
-    return Fraction(1, 2 * winners) if winners else Fraction(0)
+    """The mean of that power of a player's share of the pot, or 0 if there are no cases."""
+    total: float = sum(chips**power * cases for chips, cases in shares.items())
+    return total / (_POT**power * sum(shares.values())) if total else 0.0
