@@ -51,7 +51,7 @@ def piles_of(text: str, place: str) -> list[Pile]:
 
 
 def json_object(text: str, place: str) -> dict[str, Any]:
-    """For a text that starts with a brace."""
+    """Parse a text that starts with a brace. Errors start with `place`."""
     try:
         return dict(json.loads(text))
     except json.JSONDecodeError as error:
@@ -135,7 +135,10 @@ def _above_our_picture(lines: Sequence[str], place: str) -> list[Pile]:
 
 
 def _above_fc_solves_picture(lines: Sequence[str]) -> list[Pile]:
-    """It has two rows of four cells, each over dashes. The foundations follow the first row."""
+    """fc-solve prints two rows of four cells, each over dashes.
+
+    The foundations follow the first row.
+    """
     rows = [index - 1 for index, line in enumerate(lines) if line.startswith("--- ")]
     if not rows:
         return []
@@ -165,7 +168,7 @@ def _hanging(lines: Sequence[str], heading: int, place: str) -> list[Pile]:
 
 
 def _from_json(board: dict[str, Any], place: str) -> list[Pile]:
-    """Ours, or that of the solver Solvitaire, which calls the columns "tableau piles"."""
+    """Read our JSON, or that of the solver Solvitaire, where columns are "tableau piles"."""
     columns = board.get("columns", board.get("tableau piles"))
     if not isinstance(columns, list):
         raise InputError(f'{place}: a board in JSON needs "columns", a list of lists of cards')

@@ -131,7 +131,10 @@ class _Board:
         return [card for card in away if card not in self.found_on]
 
     def short_pile(self) -> str:
-        """Where a new deal lacks a card. In mid-game, a card could be missing from anywhere."""
+        """The end of a message that says which pile of a new deal lacks a card.
+
+        It is empty in mid-game, when a card could be missing from anywhere.
+        """
         columns = {column: cards for column, cards in self.columns.items() if cards}
         if any(self.foundations) or any(len(cards) > DEALT_ROWS for cards in columns.values()):
             return ""

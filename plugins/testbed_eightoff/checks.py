@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from testbed import Settings, games
 from testbed.games import DECK, Card, CheckResult, ExhaustivePlan, Finding, LoadedPlugin
 from testbed_eightoff.hookspecs import Limits, Outcome
-from testbed_eightoff.refereeing import Puzzle, challenge, numbered, play, shuffled
+from testbed_eightoff.refereeing import Puzzle, challenge, numbered_puzzle, play, random_puzzle
 from testbed_eightoff.rules import (
     CELLS,
     COLUMNS,
@@ -20,7 +20,7 @@ from testbed_eightoff.rules import (
 )
 
 #: The first deals that fc-solve and Solvitaire both find unsolvable.
-_UNSOLVABLE = [numbered(number) for number in (465, 644, 2344, 3183, 3540, 3827, 4191, 5344)]
+_UNSOLVABLE = [numbered_puzzle(number) for number in (465, 644, 2344, 3183, 3540, 3827, 4191, 5344)]
 _NUMBERED, _SHUFFLED, _SMALL, _WITH_TIGHT_LIMITS = 30, 12, 200, 20
 _DEALS_PER_SHARD = 100
 
@@ -61,14 +61,16 @@ def check_shard(solver: LoadedPlugin, shard: int) -> Sequence[Finding]:
         _challenge(solver, puzzle, play(solver, puzzle, Limits())[0])
 
     first = shard * _DEALS_PER_SHARD + 1
-    return games.examine([numbered(n) for n in range(first, first + _DEALS_PER_SHARD)], judge)
+    return games.examine(
+        [numbered_puzzle(n) for n in range(first, first + _DEALS_PER_SHARD)], judge
+    )
 
 
 def _cases(seed: int) -> Iterator[tuple[Puzzle, Limits]]:
-    """Those that are easiest to reproduce come first, as a finding shows the first of its kind."""
+    """The easiest cases to reproduce come first, since only a kind's first finding is shown."""
     rng = random.Random(seed)
-    puzzles = [*map(numbered, range(1, _NUMBERED + 1)), *_UNSOLVABLE]
-    puzzles += [shuffled(seed, number) for number in range(1, _SHUFFLED + 1)]
+    puzzles = [*map(numbered_puzzle, range(1, _NUMBERED + 1)), *_UNSOLVABLE]
+    puzzles += [random_puzzle(seed, number) for number in range(1, _SHUFFLED + 1)]
     puzzles += [Puzzle(f"small position {n}", small_position(rng), True) for n in range(_SMALL)]
     puzzles.append(Puzzle("a won position", Position(((),) * 8, (None,) * 8, (13,) * 4), True))
     yield from ((puzzle, Limits()) for puzzle in puzzles)

@@ -31,11 +31,11 @@ class Puzzle:
         return Fault(Finding(kind, f"On {self.title}, {message}.{board}"))
 
 
-def numbered(number: int) -> Puzzle:
+def numbered_puzzle(number: int) -> Puzzle:
     return Puzzle(f"deal {number}", numbered_deal(number))
 
 
-def shuffled(seed: int, number: int) -> Puzzle:
+def random_puzzle(seed: int, number: int) -> Puzzle:
     return Puzzle(f"random deal {number} of seed {seed}", random_deal(seed, number))
 
 
@@ -52,14 +52,14 @@ def solve(
 
 
 def decide(solver: LoadedPlugin, puzzle: Puzzle, limits: Limits) -> tuple[Outcome, int]:
-    """As `play`, but a proof cannot be replayed, so our own search tries to refute it."""
+    """Ask the solver as `play` does, and have a built-in search try to refute any proof."""
     outcome, score = play(solver, puzzle, limits)
     challenge(solver, puzzle, outcome, "search" if outcome.lower_bound is None else "shortest")
     return outcome, score
 
 
 def challenge(solver: LoadedPlugin, puzzle: Puzzle, claim: Outcome, checker: str) -> None:
-    """`solver` is at fault if the built-in `checker` refutes its "unsolvable" or its bound."""
+    """Raise a Fault if the built-in `checker` refutes a claim of "unsolvable", or a lower bound."""
     if claim.verdict != "unsolvable" and claim.lower_bound is None:
         return
     solve = import_module(f"testbed_eightoff.solvers.{checker}").eightoff_solve
@@ -82,11 +82,12 @@ def challenge(solver: LoadedPlugin, puzzle: Puzzle, claim: Outcome, checker: str
 
 
 def play(solver: LoadedPlugin, puzzle: Puzzle, limits: Limits) -> tuple[Outcome, int]:
+    """Ask the solver, and replay its moves. Returns the outcome and the number of cards home."""
     games.doing(f"solving {puzzle.title}")
-    return judged(solver.name, puzzle, solver.hooks["solve"](puzzle.position, limits))
+    return verify_outcome(solver.name, puzzle, solver.hooks["solve"](puzzle.position, limits))
 
 
-def judged(name: str, puzzle: Puzzle, outcome: object) -> tuple[Outcome, int]:
+def verify_outcome(name: str, puzzle: Puzzle, outcome: object) -> tuple[Outcome, int]:
     """The outcome with its runs spelt out, and its score. A false one is a Fault."""
     if not isinstance(outcome, Outcome) or outcome.verdict not in get_args(Verdict):
         wanted = f"an Outcome whose verdict is one of {', '.join(get_args(Verdict))}"

@@ -9,7 +9,7 @@ from testbed import Settings, games
 from testbed.games import CheckResult, Figure, Finding, LoadedPlugin, Quality, Suite, Task, Workload
 from testbed_eightoff import checks
 from testbed_eightoff.hookspecs import EightOffHooks, Limits, Outcome
-from testbed_eightoff.refereeing import Puzzle, judged, numbered, play
+from testbed_eightoff.refereeing import Puzzle, numbered_puzzle, play, verify_outcome
 
 _DEALS = 2000
 _QUALITY_SECONDS = 3  # after which a slow solver is judged on the deals that it has played
@@ -49,13 +49,13 @@ class EightOff(Suite):
             return outcome
 
         return Task(
-            lambda number: numbered(number + 1),
+            lambda number: numbered_puzzle(number + 1),
             attempt,
-            lambda puzzle, outcome: judged(solver.name, puzzle, outcome),
+            lambda puzzle, outcome: verify_outcome(solver.name, puzzle, outcome),
         )
 
     def quality(self, solver: LoadedPlugin, workload: str, seed: int) -> Quality:
-        every = (play(solver, numbered(n), Limits()) for n in range(1, _DEALS + 1))
+        every = (play(solver, numbered_puzzle(n), Limits()) for n in range(1, _DEALS + 1))
         played = games.within(_QUALITY_SECONDS, every, step=10)
         lengths = [len(outcome.moves) for outcome, _ in played if outcome.verdict == "solved"]
         won = 100 * len(lengths) / len(played)

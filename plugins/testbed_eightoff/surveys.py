@@ -10,7 +10,7 @@ from typing import Any
 from testbed import Settings, games
 from testbed.games import DECK, LoadedPlugin, Shards
 from testbed_eightoff.hookspecs import Limits
-from testbed_eightoff.refereeing import decide, numbered, shuffled
+from testbed_eightoff.refereeing import decide, numbered_puzzle, random_puzzle
 
 GAMES_PER_BATCH = 100
 
@@ -101,7 +101,7 @@ def _tally(
 ) -> dict[str, Any]:
     tally: dict[str, Any] = {"scores": Counter(), "moves": 0, "unsolvable": [], "gave_up": []}
     for number in numbers:
-        puzzle = numbered(number) if seed is None else shuffled(seed, number)
+        puzzle = numbered_puzzle(number) if seed is None else random_puzzle(seed, number)
         outcome, score = decide(solver, puzzle, limits)
         tally["scores"][score] += 1
         if outcome.verdict == "solved":

@@ -20,7 +20,7 @@ MOST_TRIALS = 10**13
 #: Work that takes longer than this is sampled, or else is a long job. A shard takes about as long.
 _BRIEF_SECONDS = 2.0
 _WARNING_SECONDS, _MOST_SECONDS = 60, 366 * 86_400
-#: In seconds. A shard may be much longer than its estimate, and need show no progress.
+#: Seconds. A shard may take much longer than its estimate, and may show no progress meanwhile.
 _LEAST_TIMEOUT = 120
 #: The first of these that is brief is used.
 _DEFAULT_TRIALS = (10**7, 10**6, 10**5, 10**4, 10**3)
@@ -63,7 +63,7 @@ class Answer(NamedTuple):
     trials: int | None
 
     def margins(self, tally: Tally) -> Sequence[float]:
-        """If a sampler gives none, they are the widest that shares from 0 to 1 could have."""
+        """The sampler's own margins, or else the widest that shares from 0 to 1 could have."""
         if self.trials is None:
             return [0.0] * len(tally.equities)
         return tally.margins or [margin(e, e * (1 - e), self.trials) for e in tally.equities]
@@ -117,7 +117,7 @@ def _as_a_long_job(
     settings: Settings,
     parts: int,
 ) -> Answer:
-    """Each matchup is cut into so many parts."""
+    """Cut each matchup into `parts` shards, and add up their tallies."""
     # Another release may estimate differently, so a job that has begun keeps its own shards.
     parts = games.shards_in_checkpoint(settings) // len(matchups) or parts
     sums = games.map_shards(
@@ -180,7 +180,9 @@ def _merged(total: dict[str, Any], more: dict[str, Any]) -> dict[str, Any]:
             "this checkpoint was begun with the same hands in another order, which cuts the count "
             "differently. Give the ranges as they were given then, or name another checkpoint"
         )
-    sums = {n: refereeing.added(total[n], more[n]) for n in total.keys() & more.keys() - {"order"}}
+    sums = {
+        n: refereeing.add_sums(total[n], more[n]) for n in total.keys() & more.keys() - {"order"}
+    }
     return total | more | sums
 
 

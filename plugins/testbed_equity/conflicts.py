@@ -27,7 +27,10 @@ def require_a_deal(matchup: Matchup) -> None:
 
 
 def _players_in_conflict(matchup: Matchup) -> Sequence[int]:
-    """Some who cannot all be dealt. A random hand takes what is left, and is never one of them."""
+    """Some players who cannot all be dealt a hand, or none if a deal is possible.
+
+    A random hand takes the cards that are left, so it is never in conflict.
+    """
     hands = {n: [*map(card_set, each)] for n, each in enumerate(matchup.ranges) if each}
     try:
         if _Search(list(hands.values())).finds_a_deal():

@@ -50,7 +50,7 @@ def ask_part(calculator: LoadedPlugin, matchup: Matchup, part: int, parts: int) 
 
 
 def copied(matchup: Matchup) -> Matchup:
-    """What a calculator is given. If it changed the original, it would change the right answer."""
+    """A copy to give a calculator, which could otherwise change the right answer by editing it."""
     ranges = tuple(hands and dict(hands) for hands in matchup.ranges)
     return Matchup(ranges, matchup.board, matchup.dead, matchup.variant)
 
@@ -115,7 +115,7 @@ def sums_of(tally: Tally, trials: int | None = None) -> Sums:
     return {"cases": cases} | {name: each for name, each in lists.items() if each}
 
 
-def added(total: Sums, more: Sums) -> Sums:
+def add_sums(total: Sums, more: Sums) -> Sums:
     """A list that either lacks is left out."""
     names = [name for name in total if name in more and name != "cases"]
     lists = {name: [*map(operator.add, total[name], more[name])] for name in names}

@@ -134,7 +134,7 @@ class Matchup:
     @cached_property  # a check names the matchup before each of hundreds of samples
     def in_words(self) -> str:
         """The arguments of `testbed equity` that ask for this matchup, without any long range."""
-        words = [written(each) if len(each or ()) <= 200 else "..." for each in self.ranges]
+        words = [format_range(each) if len(each or ()) <= 200 else "..." for each in self.ranges]
         for option, cards in (("--board", self.board), ("--dead", self.dead)):
             if cards:
                 words += [option, format_cards(cards).replace(" ", "")]
@@ -207,7 +207,7 @@ def by_starting_hand(hands: Range) -> dict[StartingHand, dict[Hand, float]]:
     return groups
 
 
-def written(hands: Range | None) -> str:
+def format_range(hands: Range | None) -> str:
     """A range as text that can be read back, such as `AKs,QhQd:0.5`."""
     if hands is None:
         return "random"

@@ -159,7 +159,7 @@ def _require_precision(name: str, squared_errors: Sequence[float]) -> None:
 
 
 def _second_opinion(matchup: Matchup, trials: int | None = None, seed: int = 0) -> Tally:
-    """From the tuned calculator, since the plain one would take far longer than most entrants.
+    """The tuned calculator's tally. The plain one would take far longer than most entrants.
 
     The players change places and the seed differs, so even its own answers are put to a test.
     """

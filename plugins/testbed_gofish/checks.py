@@ -51,7 +51,7 @@ def check_shard(solver: LoadedPlugin, shard: int, seed: int) -> Sequence[Finding
 
 
 def plain_bounds(given: Any) -> Bounds | None:
-    """As nested tuples, from lists or arrays too. None if it has no such shape."""
+    """An engine's bounds as nested tuples, even from lists or arrays. None for any other shape."""
     try:
         return tuple(tuple((least, most) for least, most in hand) for hand in given)
     except (TypeError, ValueError):

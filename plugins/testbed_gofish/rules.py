@@ -67,11 +67,14 @@ class Table:
         return len(self.hands)
 
     def worlds(self) -> int | None:
-        """None if they are too many to count."""
+        """The number of worlds that are left, or None if they are too many to count."""
         return 0 if self.result == "paradox" else self._engine.worlds(self._knowledge)
 
     def asks(self) -> list[Ask]:
-        """Any opponent, for any suit that the asker might hold. Unnamed suits are all alike."""
+        """The legal asks: any opponent, for any suit that the asker might hold.
+
+        Unnamed suits are all alike, so only the first of them is offered.
+        """
         suits = range(0 if self.result else min(self.named + 1, self.players))
         opponents = [player for player in range(self.players) if player != self.turn]
         return [
@@ -79,7 +82,7 @@ class Table:
         ]
 
     def answers(self, ask: Ask) -> list[bool]:
-        """Those that leave a world. There are none if the ask itself leaves none."""
+        """The answers that leave a world. There are none if the ask itself is a paradox."""
         asked = self._asked(ask)
         return [yes for yes in (True, False) if self._answered(asked, ask, yes) is not None]
 

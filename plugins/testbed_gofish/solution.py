@@ -41,7 +41,7 @@ class Value(NamedTuple):
 
 
 class Solution:
-    """`data` is the C code's table of all positions, as bytes that can be saved."""
+    """`data` is the C code's lookup table of all positions, as bytes that can be saved."""
 
     def __init__(self, players: int, data: mmap.mmap) -> None:
         self.data = data
@@ -63,7 +63,7 @@ class Solution:
 
 
 def solve(players: int, progress: Callable[[float], None] = lambda _: None) -> tuple[Solution, int]:
-    """And how many unfinished positions there are, up to renaming suits and rotating seats."""
+    """The solution, and its unfinished positions, counted up to renaming suits and rotating seats."""
     if players not in POSITIONS:
         raise testbed.InputError(f"2 to {max(POSITIONS)} players can be solved")
     ffi, library = _library(players)

@@ -1,6 +1,7 @@
-"""Keeping a solved game in the testbed's folder for tables, so that it is computed only once.
+"""Keeping a solved game in the folder TESTBED_TABLES, so that it is computed only once.
 
-The file is the solver's table, and then its CRC-32. Its name has a digest of the solver's source.
+The file is the solver's lookup table, and then its CRC-32. The file's name has a digest of the
+solver's source.
 """
 
 import mmap
@@ -37,7 +38,7 @@ def cached(players: int) -> Solution:
 
 
 def solve_and_keep(players: int) -> tuple[Solution, int]:
-    """As `solve`, which never reads the file. It saves `cached` from solving the game again."""
+    """Solve the game afresh, and keep the solution so that `cached` need not solve it again."""
     solution, positions = _solve_aloud(players)
     if path := _path(players):
         with _locked(path, players):
@@ -46,13 +47,13 @@ def solve_and_keep(players: int) -> tuple[Solution, int]:
 
 
 def _path(players: int) -> Path | None:
-    """None outside the testbed's workers, for only they are given the folder."""
+    """The solution's file. None outside a worker, since only workers are given TESTBED_TABLES."""
     folder = os.environ.get("TESTBED_TABLES")
     return Path(folder, f"gofish-{players}-{_source_digest()}.bin") if folder else None
 
 
 def _keep(path: Path, players: int, solution: Solution) -> None:
-    """It takes the place of what other versions of the solver left."""
+    """Write the solution, and delete the files that other versions of the solver left."""
     try:
         _write(path, solution.data)
     except OSError as error:
@@ -70,7 +71,7 @@ def _source_digest() -> str:
 
 
 def _read(path: Path, players: int) -> Solution | None:
-    """None if the file is missing or damaged. Processes that map the file share its memory."""
+    """The stored solution, or None if it is missing or damaged. Processes share the mapped file."""
     size = table_bytes(players)
     with suppress(OSError), path.open("rb") as file:
         if os.fstat(file.fileno()).st_size == size + _CHECKSUM_BYTES:
@@ -131,7 +132,7 @@ def _solve_aloud(players: int) -> tuple[Solution, int]:
 
 
 def _progress_lines() -> Callable[[float], None]:
-    """Not a bar, since this runs in a worker, and the host may be drawing one of its own."""
+    """Print progress as lines. This runs in a worker, and the host may be drawing its own bar."""
     shown = 0
 
     def progress(fraction: float) -> None:

@@ -73,7 +73,7 @@ def first_moves(cards: int) -> dict[str, Any]:
 
 
 def reply(first: Round, hands: Hands) -> tuple[str, int]:
-    """With the total that it and the solver's later guesses take."""
+    """The book's reply to a first round, and the total that it and the later guesses take."""
     efforts = _PLANS[hands.size].reply, strategy.LOOK_AHEAD[hands.size]
     guess, total = strategy.choose([first], hands, *efforts)
     return format_cards(guess), total

@@ -29,7 +29,7 @@ class Hands(Sequence[Hand]):
 
     @classmethod
     def every(cls, size: int) -> Self:
-        """In the order of `itertools.combinations`."""
+        """All hands of `size` cards, in the order of `itertools.combinations`."""
         return cls(require_playable(size), _every_mask(size))
 
     def __len__(self) -> int:
@@ -48,7 +48,7 @@ class Hands(Sequence[Hand]):
         return (hand_of(int(mask)) for mask in self.masks)
 
     def fitting(self, guess: Iterable[Card], feedback: Iterable[int]) -> "Hands":
-        """Those that give this feedback to this guess."""
+        """The hands that give this feedback to this guess."""
         numbers = list(feedback)
         possible = len(numbers) == 5 and all(0 <= number <= self.size for number in numbers)
         wanted = sum(n << 3 * place for place, n in enumerate(numbers)) if possible else 1 << 15

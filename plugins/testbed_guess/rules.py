@@ -17,8 +17,8 @@ Hand: TypeAlias = tuple[Card, ...]
 MOST_CARDS = 6
 #: A game that lasts longer counts as one that never ends.
 MOST_ROUNDS = 100
-#: For the score of a solver that plays at random: by default, and the fewest whose mean is near
-#: enough to a normal distribution for its interval to hold.
+#: The games in the score of a solver that plays at random: the default number, and the fewest
+#: whose mean is near enough to a normal distribution for its interval to hold.
 SAMPLED_GAMES, FEWEST_SAMPLED_GAMES = 10_000, 100
 
 
@@ -48,7 +48,7 @@ Rounds: TypeAlias = tuple[Round, ...]
 
 
 def feedback(answer: str | Iterable[Card], guess: str | Iterable[Card]) -> Feedback:
-    """For hands of any size, as text or as numbers 0..51."""
+    """What the holder of `answer` says to `guess`. Both are text or numbers 0..51, of any size."""
     hand = as_hand(answer)
     guessed = as_hand(guess, len(hand))
 

@@ -28,9 +28,10 @@ from testbed_guess.refereeing import (
 )
 from testbed_guess.rules import SAMPLED_GAMES, Hand, as_hand
 
-#: By the number of cards. Above three, one feedback may have too many answers for one shard.
+#: The answers in a shard, by the number of cards. With fewer cards, a shard is some feedbacks to
+#: the opening; but with these, one feedback may have too many answers.
 _ANSWERS_A_SHARD = {4: 2_000, 5: 20_000, 6: 20_000}
-#: These are played twice before a score, to find randomness that no seed controls.
+#: So many games are played twice before a score, to find randomness that no seed controls.
 _TRIAL_GAMES = 3
 #: All of an exact score hangs on one opening. A coin toss passes this many seeds once in a million.
 _SEEDS_FOR_THE_OPENING = 20
@@ -117,7 +118,10 @@ def _saved(settings: Settings) -> dict[str, Any]:
 
 
 def _opening(solver: LoadedPlugin, cards: int, seed: int) -> Hand | None:
-    """None if it is random. Randomness that no seed controls is a Fault, if it shows here."""
+    """The solver's first guess, or None if that depends on the seed.
+
+    Raises a Fault if the trial games show randomness that no seed controls.
+    """
     rng = random.Random(seed)
     for _ in range(_TRIAL_GAMES):
         play_twice(solver, as_hand(rng.sample(DECK, cards)), (), seed)

@@ -78,7 +78,7 @@ def greedy(solver: str, cards: int) -> Effort:
 
 
 def lower_bound(cards: int) -> int:
-    """Up to PROVED_UP_TO cards, some strategy reaches it."""
+    """A total that no strategy can beat. Up to PROVED_UP_TO cards, some strategy reaches it."""
     every = Hands.every(cards)
     if cards <= PROVED_UP_TO:
         return choose((), every, PROOF)[1]
@@ -91,7 +91,10 @@ def quick_bound(hands: Hands) -> int:
 
 
 def book_move(solver: str, cards: int, rounds: Sequence[Round]) -> Hand | None:
-    """The book has openings, and `best`'s replies to the feedback on its own opening."""
+    """The book's guess, if any.
+
+    The book has openings, and `best`'s replies after its own opening.
+    """
     page = _page(cards)
     if not page or len(rounds) > 1:
         return None
@@ -104,7 +107,10 @@ def book_move(solver: str, cards: int, rounds: Sequence[Round]) -> Hand | None:
 
 
 def recorded_bound(cards: int) -> int | None:
-    """As proved when the book was made. Up to three cards, it is the optimum."""
+    """The lower bound that was proved when the book was made.
+
+    Up to three cards, it is the optimum.
+    """
     return _page(cards).get("lower_bound")
 
 

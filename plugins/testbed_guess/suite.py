@@ -104,7 +104,7 @@ class GuessMyCards(Suite):
 
 
 def _plays_at_random(solver: LoadedPlugin, cards: int, seed: int) -> bool:
-    """If so, a walk over every answer would show the luck of one opening, and not its mean."""
+    """A random solver must be sampled: a walk over every answer would show one opening's luck."""
     answers = [_shuffled(cards, seed)[number] for number in range(_GAMES_TO_FIND_RANDOMNESS)]
     played = randomness.unless_random(
         solver, lambda: [refereeing.play(solver, answer) for answer in answers], seed

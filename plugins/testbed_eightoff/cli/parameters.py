@@ -17,7 +17,7 @@ from testbed import InputError, Settings, games
 from testbed.games import options
 from testbed_eightoff.cli.transcripts import MOVES_HEADING, Game, parse_game, parse_start
 from testbed_eightoff.hookspecs import Limits
-from testbed_eightoff.refereeing import Puzzle, numbered, shuffled, solve
+from testbed_eightoff.refereeing import Puzzle, numbered_puzzle, random_puzzle, solve
 from testbed_eightoff.rules import Position
 
 _SEEDS_TO_DRAW = 10**9  # short enough to type again
@@ -56,22 +56,24 @@ shortest = click.option(
 
 
 def position(chosen: dict[str, Any]) -> Position:
-    """Takes the options that choose a position out of `chosen`. A saved game gives its latest."""
+    """The position that the options choose. For a saved game, that is its latest position."""
     return game(chosen).position
 
 
 def game(chosen: dict[str, Any]) -> Game:
-    """Takes the options that choose a position out of `chosen`."""
+    """The deal, board or saved game that the options choose."""
     a_board = "a board, " if "file" in chosen else ""
     file, deal = chosen.pop("file", None), chosen.pop("deal")
     series, must_win = _seed_and_number(chosen), chosen.pop("winnable", False)
     if [file, deal, series].count(None) != 2:
         raise click.UsageError(f"give one of: {a_board}a deal's number, or --seed")
     if deal is not None:
-        return Game(_first_winnable(numbered, deal) if must_win else numbered(deal).position)
+        return Game(
+            _first_winnable(numbered_puzzle, deal) if must_win else numbered_puzzle(deal).position
+        )
     if series:
         seed, nth = series
-        deals = partial(shuffled, seed)
+        deals = partial(random_puzzle, seed)
         return Game(_first_winnable(deals, nth) if must_win else deals(nth).position)
     if must_win:
         raise click.UsageError("--winnable chooses a deal, so it does not go with a board")
@@ -92,7 +94,7 @@ def is_given(chosen: dict[str, Any]) -> bool:
 
 
 def draw_a_seed(chosen: dict[str, Any]) -> None:
-    """For a player who has named no deal, and wants a new one each time."""
+    """Choose a new random deal, for a player who has named none, and print its seed."""
     chosen["seed"] = random.randrange(_SEEDS_TO_DRAW)
     click.echo(f"Dealing with --seed {chosen['seed']}.", err=True)
 
@@ -125,7 +127,7 @@ def _seed_and_number(chosen: dict[str, Any]) -> tuple[int, int] | None:
 
 
 def solver(named: str, chosen: dict[str, Any]) -> str:
-    """Takes --shortest out of `chosen`. It changes the default solver, and gives it time."""
+    """The solver to use. --shortest changes the default solver, and gives that solver more time."""
     if not chosen.pop("shortest"):
         return named
     if chosen["seconds"] is None and chosen["positions"] is None:
@@ -138,7 +140,7 @@ def _is_default(option: str) -> bool:
 
 
 def limits_and_settings(chosen: dict[str, Any]) -> tuple[Limits, Settings]:
-    """Takes the solver's limits out of `chosen`. The rest of it must be settings."""
+    """Split the remaining options into the solver's limits and the host's settings."""
     given = Limits(**{key: chosen.pop(key) for key in Limits.__annotations__ if key in chosen})
     # The solver must be able to reach its own cap, and give up, before its process is stopped.
     if _is_default("memory_limit"):

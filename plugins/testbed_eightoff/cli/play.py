@@ -125,7 +125,7 @@ class Session:
             click.echo("The game can be won again.")
 
     def _way_back(self) -> str:
-        """For a lost game: how many turns to take back."""
+        """A message for a lost game, which says how many turns to take back."""
         for count in range(1, len(self._turns) + 1):
             earlier = self._start.after(*chain.from_iterable(self._turns[:-count]))
             if self._solve(earlier, _LIMITS).verdict == "solved":

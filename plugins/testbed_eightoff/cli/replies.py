@@ -113,7 +113,7 @@ def _by_card(text: str, position: Position) -> Move | None:
 
 
 def _destination(words: str | None, card: Card, source: str, position: Position) -> str:
-    """With no words, it is the first that takes the card of: home, a column, a cell."""
+    """The place that `words` name. With no words: home, or else a column, or else a cell."""
     if words in _HOME_WORDS or (not words and position.can_go_home(card)):
         return HOME
     if not words or words == "column":
@@ -144,7 +144,7 @@ def _column_for(card: Card, source: str, position: Position) -> str | None:
 
 
 def _find(card: Card, position: Position) -> tuple[str, tuple[Card, ...]]:
-    """Its place, and the cards that cover it."""
+    """The card's place, and the cards that cover it."""
     if card in position.cells:
         return CELLS[position.cells.index(card)], ()
     for name, cards in zip(COLUMNS, position.columns, strict=True):

@@ -44,7 +44,7 @@ _PLACES = {"stack": COLUMNS, "freecell": CELLS}
 
 
 def parse_solution(text: str, place: str) -> list[tuple[int, Move]]:
-    """Each move with its line. In JSON, all count as being on line 1."""
+    """Each move with the number of its line. In JSON, every move counts as being on line 1."""
     moves: list[tuple[int, Move]] = []
     if heading := MOVES_HEADING.search(text):
         text = "\n" * len(text[: heading.start()].splitlines()) + text[heading.end() :]

@@ -100,7 +100,7 @@ def _path() -> str | None:
 
 @cache
 def _process_library() -> Any:
-    """Its `free` matches the `malloc` that fc-solve calls, which is the first in the process.
+    """The process's own symbols, whose `free` matches the `malloc` that fc-solve calls.
 
     A `free` that is looked up in fc-solve's library is tcmalloc's, if that was linked with it.
     """

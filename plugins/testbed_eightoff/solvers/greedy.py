@@ -48,7 +48,7 @@ def choose_move(position: Position, seen: set[object]) -> tuple[Move, Position] 
 
 
 def find_moves(position: Position) -> Iterator[Move]:
-    """In order of preference."""
+    """The moves that the rules allow, in order of preference."""
     for rule in (
         to_foundations,
         dig_for_a_foundation_card,
@@ -95,7 +95,7 @@ def head_to_head(position: Position) -> Iterator[Move]:
 
 
 def uncover_a_king(position: Position) -> Iterator[Move]:
-    """Only when there is an empty column for it."""
+    """A king is uncovered only when there is an empty column for it."""
     for column, card in _at_depth(position, 1):
         if RANK[card] == KING and position.empty_columns():
             yield from _to_cell(position, column)
@@ -109,7 +109,7 @@ def uncover_a_card_that_fits(position: Position) -> Iterator[Move]:
 
 
 def empty_a_column(position: Position) -> Iterator[Move]:
-    """By moving its only card to a cell, unless that is a king."""
+    """Move a column's only card to a cell, unless that card is a king."""
     for column, cards in zip(COLUMNS, position.columns, strict=True):
         if len(cards) == 1 and RANK[cards[0]] != KING:
             yield from _to_cell(position, column)

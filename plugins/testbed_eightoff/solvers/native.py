@@ -13,7 +13,7 @@ from testbed_eightoff.rules import HOME
 _VERDICTS: tuple[Verdict, ...] = ("solved", "unsolvable", "gave_up")
 _END = 255  # of a pile
 _CELL = {None: bytes([_END])} | {card: bytes([card, _END]) for card in games.DECK}
-#: By their codes in eightoff.h. Looking a move up takes less time than making its string.
+#: The moves, by their codes in eightoff.h. Looking one up is quicker than making its string.
 _MOVES = tuple(a + (HOME if a == b else b) for a in COLUMNS + CELLS for b in COLUMNS + CELLS)
 
 

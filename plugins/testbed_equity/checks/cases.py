@@ -59,7 +59,7 @@ class Case:
 
 
 def cases_to_count(variant: str, seed: int) -> Iterator[Case]:
-    """In each topic the simplest come first, since a finding shows the first that fails."""
+    """The simplest cases of a topic come first, since a finding shows the first that fails."""
     dealer = Dealer(variant, f"{seed} count")
     for street, times in ((RIVER, 1), (TURN, 2), (FLOP, 1)):
         for cards in dealer.decks * times:
@@ -105,7 +105,10 @@ def cases_to_sample(variant: str, seed: int) -> Iterator[Case]:
 
 
 def timed_matchups(variant: str, seed: str) -> dict[int, Matchup]:
-    """Those whose sampling is timed, by the number of players: one given hand, and random ones."""
+    """The matchups whose sampling is timed, by the number of players.
+
+    Each has one given hand, and the others are random.
+    """
     alone = Dealer(variant, seed).given(1, PREFLOP)
     return {n: replace(alone, ranges=(*alone.ranges, *[None] * (n - 1))) for n in TIMED_PLAYERS}
 
@@ -129,13 +132,13 @@ class Dealer:
     def given(
         self, players: int, street: int, cards: Sequence[Card] = (), *, dead: int = 0
     ) -> Matchup:
-        """Each player has one hand."""
+        """A matchup in which each player has one hand, dealt from `cards` or else the deck."""
         pack = self._shuffled(cards or self.deck)
         ranges = tuple({self._hand(pack): 1.0} for _ in range(players))
         return Matchup(ranges, _take(pack, street), _take(pack, dead), self._variant)
 
     def dense_deck(self, players: int) -> list[Card]:
-        """Some neighbouring faces in some suits, where the lowest follows the ace.
+        """A small deck of neighbouring faces in some suits. The lowest face follows the ace.
 
         Each straight flush, and each other rare hand, is common in some such deck.
         """
@@ -148,7 +151,7 @@ class Dealer:
         return inside + outside[: max(2, needed - len(inside))]
 
     def crowded(self, players: int) -> Matchup:
-        """On the river, with a board on which many hands tie."""
+        """A matchup on the river, with a board on which many hands tie."""
         board = _take(dense := self._shuffled(self.dense_deck(players)), RIVER)
         rest = dense if self._rng.random() < 0.5 else [c for c in self.deck if c not in board]
         return replace(self.given(players, PREFLOP, rest), board=board)
@@ -177,7 +180,7 @@ class Dealer:
                 return matchup
 
     def against_random(self, given: int, at_random: int, street: int) -> Matchup:
-        """With as few dead cards as keep it small."""
+        """A matchup with random hands, and just enough dead cards to make it quick to count."""
         pack = self._shuffled(self.deck)
         ranges = (*({self._hand(pack): 1.0} for _ in range(given)), *[None] * at_random)
         board, missing = _take(pack, street), FULL_BOARD - street
@@ -189,7 +192,7 @@ class Dealer:
         return matchup
 
     def hands_from(self, cards: Sequence[Card], count: int) -> list[Hand]:
-        """So many different hands, or all that there are."""
+        """`count` different hands made of these cards, or all of them if there are fewer."""
         if (total := comb(len(cards), self._size)) <= 2 * count:
             every = list(combinations(sorted(cards), self._size))
             return self._rng.sample(every, min(count, total))
@@ -230,16 +233,16 @@ def undealt(matchup: Matchup) -> list[Card]:
     return [card for card in matchup.live_cards if card not in held]
 
 
-def counted(matchup: Matchup) -> Tally:
+def true_tally(matchup: Matchup) -> Tally:
     return plain.plugin.equity_count(matchup)
 
 
 def _case(topic: str, matchup: Matchup) -> Case:
-    return Case(topic, matchup, counted(matchup))
+    return Case(topic, matchup, true_tally(matchup))
 
 
 def _first_equity(matchup: Matchup) -> float:
-    return counted(matchup).equities[0]
+    return true_tally(matchup).equities[0]
 
 
 def _closest(make: Callable[[], Matchup]) -> Matchup:

@@ -17,8 +17,8 @@ from testbed_equity.checks.cases import (
     TURN,
     Case,
     Dealer,
-    counted,
     known,
+    true_tally,
     undealt,
 )
 from testbed_equity.conflicts import can_be_dealt
@@ -46,7 +46,7 @@ def changed_cases(variant: str, seed: int) -> Iterator[Case]:
             if best and number >= _CANDIDATES:  # it looks for longer only while no change shows
                 break
             if (after := change(before := make(), rng)) and can_be_dealt(after):
-                old, new = counted(before), counted(after)
+                old, new = true_tally(before), true_tally(after)
                 if (distance := abs(old.equities[0] - new.equities[0])) > furthest:
                     best = Case(ASKED_AGAIN, after, new, mistaken=old.equities[0], earlier=before)
                     furthest = distance
@@ -56,7 +56,10 @@ def changed_cases(variant: str, seed: int) -> Iterator[Case]:
         yield from [best] if best else []
 
     def given(street: int, players: int = 2, *, forced: bool = False) -> Callable[[], Matchup]:
-        """If the board is `forced`, all undealt cards are dead but as many as it needs."""
+        """A maker of matchups.
+
+        With `forced`, so many cards are dead that only one board can come.
+        """
 
         def make() -> Matchup:
             matchup = dealer.given(players, street, dealer.dense_deck(players))
@@ -96,7 +99,7 @@ def _in_another_variant(variant: str, other: str, seed: int) -> Iterator[Case]:
     for _ in range(50 * _CANDIDATES):
         dealt = dealer.given(2, RIVER, dealer.dense_deck(2))
         before, after = replace(dealt, variant=other), replace(dealt, variant=variant)
-        if (old := counted(before).equities[0]) != (new := counted(after)).equities[0]:
+        if (old := true_tally(before).equities[0]) != (new := true_tally(after)).equities[0]:
             yield Case(ASKED_AGAIN, after, new, mistaken=old, earlier=before)
             return
 

@@ -74,7 +74,7 @@ def _all_cases(
 
 @once_per_run
 def _decisive_cases(variant: str, seed: int) -> list[Case]:
-    """Those that one rule or one card decides, which both counts and samples must get right."""
+    """The matchups that one rule or one card decides. Counts and samples both meet them."""
     return [*showdowns(variant, seed), *draws(variant, seed), *changed_cases(variant, seed)]
 
 

@@ -10,7 +10,7 @@ from testbed_equity.checks.cases import FLOP, Case
 from testbed_equity.checks.explaining import Covered, explanation, fault
 from testbed_equity.refereeing import (
     ROUNDING,
-    added,
+    add_sums,
     ask,
     ask_part,
     require_one_pot,
@@ -22,7 +22,7 @@ from testbed_equity.rules import Matchup, Tally
 
 #: A matchup with more hands to evaluate is left out if the calculator expects it to take longer.
 _FEW_HANDS, _MOST_SECONDS = 50_000, 3.0
-#: One that is this quick is also counted in parts.
+#: A matchup that is this quick is also counted in parts.
 _SECONDS_TO_CUT = 0.02
 _TRIALS_BEFORE_A_COUNT = 5
 #: Weighted counts are sums of products, which round. Whole counts must be equal.
@@ -32,7 +32,7 @@ _WEIGHTED_ROUNDING = 1e-9
 def check_counts(
     calculator: LoadedPlugin, cases: Sequence[Case], covered: Covered, answers: dict[str, str]
 ) -> list[Finding]:
-    """It adds to `covered`, and to the `answers` that the host compares between entrants."""
+    """Check each case's count. Adds to `covered`, and to the `answers` that the host compares."""
 
     explained: set[str] = set()  # topics
 
@@ -98,7 +98,7 @@ def _in_parts(calculator: LoadedPlugin, case: Case, parts: int) -> Tally:
     sums = [sums_of(tally) for tally in tallies if tally]
     if len(sums) < parts or not any(each["cases"] for each in sums):
         raise fault("cases", case, f"{calculator.name} counts the whole, but not its parts")
-    return tally_of(reduce(added, sums))
+    return tally_of(reduce(add_sums, sums))
 
 
 def _has_true_equities(case: Case, tally: Tally) -> bool:

@@ -32,7 +32,7 @@ _SECONDS = 1.0
 def check_decisive(
     calculator: LoadedPlugin, cases: Sequence[Case], seed: int, scale: int, covered: Covered
 ) -> list[Finding]:
-    """`scale` multiplies the time. It adds to `covered`."""
+    """Check a sample of each case, and add to `covered`. `scale` multiplies the time allowed."""
     rng, deadline = random.Random(f"{seed} decisive"), time.process_time() + scale * _SECONDS
 
     def judge(case: Case) -> None:

@@ -12,7 +12,16 @@ import numpy as np
 from testbed.games import Card, alive, face_of
 from testbed_equity.calculators import plain
 from testbed_equity.checks import mistakes
-from testbed_equity.checks.cases import FLOP, PREFLOP, RIVER, TURN, Case, Dealer, counted, undealt
+from testbed_equity.checks.cases import (
+    FLOP,
+    PREFLOP,
+    RIVER,
+    TURN,
+    Case,
+    Dealer,
+    true_tally,
+    undealt,
+)
 from testbed_equity.rules import RULES, Hand, Matchup, Range, Tally
 
 #: The topic of the matchups that do without dead cards, and so need many more trials.
@@ -24,7 +33,7 @@ def draws(variant: str, seed: int) -> Iterator[Case]:
     dealer, rng = Dealer(variant, f"{seed} draws"), random.Random(f"{seed} draws")
     with_one_out = {card: _with_one_out(card, dealer, variant, rng) for card in dealer.deck}
     for number, (card, matchup) in enumerate(with_one_out.items()):
-        yield Case(ONE_OUT, matchup, counted(matchup), mistaken=0.0)
+        yield Case(ONE_OUT, matchup, true_tally(matchup), mistaken=0.0)
         yield from _with_a_short_deck(matchup, card, number, rng)
         yield from _in_a_random_hand(card, number % 2, variant, rng)
     yield from _with_the_out_gone(with_one_out[card], card, rng)
@@ -32,7 +41,7 @@ def draws(variant: str, seed: int) -> Iterator[Case]:
 
 
 def _case(topic: str, matchup: Matchup, mistaken: Matchup) -> Case:
-    return Case(topic, matchup, counted(matchup), mistaken=counted(mistaken).equities[0])
+    return Case(topic, matchup, true_tally(matchup), mistaken=true_tally(mistaken).equities[0])
 
 
 def _with_one_out(card: Card, dealer: Dealer, variant: str, rng: random.Random) -> Matchup:
@@ -100,7 +109,7 @@ def _in_a_random_hand(card: Card, seat: int, variant: str, rng: random.Random) -
     yield Case(ONE_OUT, matchup, truth, mistaken=float(seat))
     left = {card, *rest[size : 2 * size]}
     short = replace(matchup, dead=tuple(each for each in undealt(matchup) if each not in left))
-    yield Case("each card", short, counted(short), mistaken=float(seat))
+    yield Case("each card", short, true_tally(short), mistaken=float(seat))
     if card == rules.deck[0]:  # once is enough: the card cannot come if it is dead or held
         holding = {tuple(sorted([card, *rest[: size - 1]])): 1.0}
         for gone in (
@@ -129,7 +138,7 @@ def _ranges(dealer: Dealer, variant: str) -> Iterator[Case]:
             yield _case("ranges", against(plainly(hands), seat), against(plainly(worse[:2]), seat))
         blocked = tuple(sorted([given[seat], *won[1:]]))
         matchup = against(plainly([blocked, lost]), seat)
-        yield Case("card removal", matchup, counted(matchup), mistaken=0.5)
+        yield Case("card removal", matchup, true_tally(matchup), mistaken=0.5)
         for weights in ((0.9, 0.1), (0.004, 0.001), (1e-7, 5e-7), (1.0, 0.25)):
             matchup = against(dict(zip((won, lost), weights, strict=True)), seat)
             yield _case("weights", matchup, mistakes.without_weights(matchup))

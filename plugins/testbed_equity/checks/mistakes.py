@@ -29,7 +29,7 @@ def first_player_first(matchup: Matchup) -> Matchup:
     return replace(matchup, ranges=(reweighted, second))
 
 
-#: By the words that complete "That is what comes of".
+#: The keys complete the sentence "That is what comes of".
 MISTAKES: dict[str, Callable[[Matchup], Matchup]] = {
     "ignoring the dead cards": without_dead_cards,
     "ignoring the weights": without_weights,

@@ -26,9 +26,10 @@ _TIMED_RUNS, _TIMED_SECONDS, MOST_TIMED_TRIALS = 100, 0.01, 1_000_000
 _TRIALS_FOR_AN_INTERVAL = 100
 #: For one mean, the logarithm of 2 over the chance of a false alarm; and the same as a z-score.
 _LOG_OF_ODDS, _Z_FOR_AN_ALARM = math.log(2 / 1e-8), 5.6
-#: How many times the variance of independent trials is too much in one matchup; and in OVERLAP.
+#: The most variance allowed in one matchup, as a multiple of that of independent trials. The
+#: second limit is for the topic OVERLAP.
 _TOO_MUCH_VARIANCE, TOO_MUCH_IN_OVERLAP = 5, 25
-#: How many times the margin of independent trials is too wide.
+#: The widest margin allowed, as a multiple of that of independent trials.
 _TOO_WIDE = 1.5
 
 
@@ -73,7 +74,7 @@ class _Runs:
 
     @property
     def player(self) -> int:
-        """The one whose share varies most, and so tells most about precision and intervals."""
+        """The player whose share varies most, and so tells most about precision and intervals."""
         return self.variances.index(max(self.variances))
 
     @property
@@ -92,7 +93,10 @@ class _Runs:
 
     @property
     def standard_error(self) -> float:
-        """Of one run of independent trials. It is never 0, so that it can divide."""
+        """The standard error of one run of independent trials.
+
+        It is never 0, as it is a divisor.
+        """
         return math.sqrt(max(*self.variances, 1 / self.trials) / self.trials)
 
     @property
@@ -103,7 +107,7 @@ class _Runs:
 def check_samples(
     calculator: LoadedPlugin, cases: Sequence[Case], seed: int, scale: int, covered: Covered
 ) -> list[Finding]:
-    """`scale` multiplies the number of trials. It adds to `covered`."""
+    """Check many samples of each case, and add to `covered`. `scale` multiplies the trials."""
     rng = random.Random(f"{seed} runs")
     answered: list[_Runs] = []
 

@@ -55,7 +55,10 @@ class _Held(NamedTuple):
 
 
 def showdowns(variant: str, seed: int) -> Iterator[Case]:
-    """Some are asked again before the river, with all cards dead but those that are to come."""
+    """The showdowns that are kept.
+
+    A tenth are asked again before the river, with all cards dead but those that are to come.
+    """
     rng, rules = random.Random(f"{seed} showdowns"), RULES[variant]
     dealer, shown = Dealer(variant, f"{seed} showdowns"), set[Rule]()
     kept: list[tuple[str, _Table]] = []
@@ -107,7 +110,7 @@ def _heads_up(variant: str, rng: random.Random) -> Iterator[tuple[_Table, Iterab
 
 
 def _hands_of_every_kind(variant: str, rng: random.Random) -> list[_Table]:
-    """A few for each trait. Each table has a single player."""
+    """A few hands with each trait. Each table has a single player."""
     tables = [_made_hand(variant, rng) for _ in range(_HANDS)]
     kept, examples = [], Counter[Rule]()
     for table, (held,) in zip(tables, _judged(tables, variant), strict=True):
@@ -122,7 +125,7 @@ def _hands_of_every_kind(variant: str, rng: random.Random) -> list[_Table]:
 
 
 def _made_hand(variant: str, rng: random.Random) -> _Table:
-    """It is put together from runs, suited cards and cards of one face, which often overlap."""
+    """A hand put together from runs, suited cards and cards of one face, which often overlap."""
     faces, size = RULES[variant].faces, FULL_BOARD + RULES[variant].hole_cards
     cards: dict[Card, None] = {}
     suit = rng.randrange(4)
@@ -238,7 +241,7 @@ def _groups(faces: Counter[int]) -> list[int]:
 
 
 def _longest_run(faces: Iterable[int]) -> int:
-    """Of neighbouring faces, where the two follows the ace."""
+    """The length of the longest run of neighbouring faces, in which the two follows the ace."""
     bits = sum(1 << face for face in set(faces))
     return max(map(len, f"{bits << len(FACES) | bits:b}".split("0")))
 
@@ -319,7 +322,7 @@ def _lows(dealer: Dealer, variant: str) -> Iterator[tuple[_Table, Iterable[Rule]
 
 
 def _best_low(board: Sequence[Card], hole: Hand) -> list[int]:
-    """Its five heights from the highest down, even if they are too high to qualify."""
+    """The five heights of the best low, from the highest down, even if it does not qualify."""
     on_board, held = ({_height(face_of(card)) for card in cards} for cards in (board, hole))
     lows = ([*two, *sorted(on_board.difference(two))[:3]] for two in combinations(held, 2))
     return min((sorted(low, reverse=True) for low in lows if len(low) == 5), default=[])
@@ -330,7 +333,7 @@ def _height(face: int) -> int:
 
 
 def _full_tables(dealer: Dealer, variant: str) -> Iterator[tuple[_Table, Iterable[Rule]]]:
-    """Each seat wins, and each number of players split the pot or a half of it."""
+    """Tables at which each seat wins, and each number of players split the pot or a half of it."""
     for players in range(3, dealer.seats + 1):
         tables = [_dealt(dealer.crowded(players)) for _ in range(_FULL_TABLES)]
         for table, shares in zip(tables, _shares(tables, variant), strict=True):

@@ -47,7 +47,7 @@ def result_in_words(result: Result, seed: int) -> str:
 
 
 def grid_in_words(grid: Grid, seed: int) -> str:
-    """With escape codes for colours, which click leaves out unless it writes to a terminal."""
+    """The grid as text. click leaves out its colours unless the output is a terminal."""
     faces = [FACES[hand.low] for hand in grid.rows[0]]
     lines = [_title_of(grid), " " + "".join(f"{face:>5} " for face in faces).rstrip()]
     for face, row in zip(faces, grid.rows, strict=True):
@@ -80,7 +80,7 @@ def _method_of(grid: Grid, seed: int) -> str:
 
 
 def _number_of(equity: float) -> str:
-    """As a percentage. Only a sure thing is 0 or 100."""
+    """An equity as a percentage. Only a certain result is shown as 0 or 100."""
     return f"{100 * equity:.0f}" if equity in (0, 1) else f"{min(max(100 * equity, 0.1), 99.9):.1f}"
 
 
@@ -91,7 +91,7 @@ def _colour_of(equity: float) -> Colour:
 
 
 def _percent(share: float, decimals: int = 2) -> str:
-    """Only a sure thing is 0.00% or 100.00%."""
+    """Only a certain result is shown as 0.00% or 100.00%."""
     step = 10 ** -(decimals + 2)
     if 0 < share < step:
         return f"<{step:.{decimals}%}"

@@ -22,12 +22,12 @@ class Grid:
 
     question: Question
     cells: dict[StartingHand, Cell]
-    #: For each cell; None if they are exact.
+    #: The trials behind each cell, or None if the cells are exact.
     trials: int | None
 
     @property
     def rows(self) -> list[list[StartingHand]]:
-        """From the ace down. Pairs are on the diagonal, with the suited hands above it."""
+        """The starting hands from the ace down. The suited hands are above the diagonal."""
         faces = self.question.matchup.rules.faces[::-1]
         return [[StartingHand(max(r, c), min(r, c), suited=c < r) for c in faces] for r in faces]
 

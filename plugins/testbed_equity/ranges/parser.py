@@ -23,7 +23,7 @@ _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
 def read_range(text: str, variant: str, name: str = "the range") -> Range | None:
-    """None stands for a random hand. `name` is what errors call the range."""
+    """The hands with their weights, or None for a random hand. Errors call the range `name`."""
     if text.strip() == "100%":  # beside a hand, it may be meant as that hand's weight
         return None
     source = RangeText(text, name)

@@ -50,7 +50,10 @@ def is_any_hand(word: str, variant: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def hands_of_word(word: str, variant: str) -> tuple[Hand, ...] | None:
-    """For two hole cards. None if the word is no shorthand; InputError if it is a wrong one."""
+    """The two-card hands that a word stands for, or None if the word is not shorthand.
+
+    Raises InputError for shorthand that is wrong.
+    """
     word = word.replace("10", "T")
     if is_any_hand(word, variant):
         return tuple(combinations(RULES[variant].deck, 2))
@@ -141,7 +144,10 @@ def _faces(word: str, variant: str) -> _Faces | None:
 
 
 def _run_of_faces(word: str, variant: str) -> list[_Faces] | None:
-    """For `AK`, `22+`, `A5s-` or `T9s-65s`. A pair moves whole, and otherwise the lower face."""
+    """Expand `AK`, `22+`, `A5s-` or `T9s-65s`.
+
+    Both faces of a pair move, or else the lower face.
+    """
     start, sign, end = word.partition("-") if "-" in word else word.partition("+")
     if not (first := _faces(start, variant)):
         return None

@@ -103,7 +103,7 @@ class RangeText:
                 raise self.error("in this table, each hand needs a weight from 0 to 1", token)
 
     def error(self, cause: object, first: Token, last: Token | None = None) -> InputError:
-        """It gives the place, and shows the text there with marks under it."""
+        """An error that gives the place of these tokens, and shows them with marks underneath."""
         text, start = self.text, first.start
         line_start = text.rfind("\n", 0, start) + 1
         end = min((last or first).end, start + _SHOWN_AROUND_AN_ERROR)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from testbed_equity.ranges.tokens import NUMBER, RangeText, Token
-from testbed_equity.rules import Hand, written
+from testbed_equity.rules import Hand, format_range
 
 #: Solvers add up weights in single precision, which can leave a sum a little over 1.
 _ROUNDING = 1e-5
@@ -120,7 +120,7 @@ def weights_of(
 
 def _conflict(hand: Hand, one: Mention, other: Mention) -> tuple[str, Token]:
     first, last = sorted([one, other], key=lambda each: each.token.start)
-    name = written({hand: 1})
+    name = format_range({hand: 1})
     cause = (
         f"{name} has the weight {first.weight:g} in {first.token.text} and {last.weight:g} in "
         f"{last.token.text}, and neither of those is narrower. Give each hand one weight"

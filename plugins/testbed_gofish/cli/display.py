@@ -40,7 +40,7 @@ def hands(record: Record) -> str:
 
 
 def turn(record: Record) -> str:
-    heading = f"{len(record.turns)}. {record.said(record.turns[-1])}"
+    heading = f"{len(record.turns)}. {record.line_for(record.turns[-1])}"
     if record.table.result == "paradox":
         return heading
     worlds = record.table.worlds()
@@ -55,10 +55,10 @@ def ending(record: Record) -> str:
         cause = "there is no room for another suit, so " if too_many_suits else ""
         lines = [f"Paradox: {cause}{players[table.loser]} broke reality, and loses."]
         lines.append(f"Turn {len(record.turns)} contradicts:")
-        lines += [f"  {n}. {record.said(record.turns[n - 1])}" for n in contradicted(record)]
+        lines += [f"  {n}. {record.line_for(record.turns[n - 1])}" for n in contradicted(record)]
         return "\n".join(lines)
     if waiting := record.unanswered:
-        asked = f"{len(record.turns) + 1}. {record.said(waiting)}"
+        asked = f"{len(record.turns) + 1}. {record.line_for(waiting)}"
         return f"{asked}\nIt is {players[waiting.ask.target]}'s turn to answer."
     if table.winner is None:
         repeated = "The position has been seen before: a draw."

@@ -58,7 +58,7 @@ def suit_name(text: str) -> str:
 
 
 def find_player(text: str, players: Sequence[str]) -> int:
-    """By the whole name, or by a beginning that no other name has."""
+    """A player's seat, from the whole name or from a beginning that no other name has."""
     name = tidy(text)
     match starting_with(name, players):
         case [seat]:
@@ -91,7 +91,7 @@ def resembled(typed: str, known: Sequence[str]) -> str | None:
 
 
 def find_suit(name: str, suits: Sequence[str]) -> tuple[int, str]:
-    """Its number, which is the next one if it is new; and a note, if the name left any doubt."""
+    """The suit's number, where a new suit gets the next; and a note if the name is in doubt."""
     known = [suit.casefold() for suit in suits]
     if name.casefold() in known:
         return known.index(name.casefold()), ""

@@ -21,7 +21,7 @@ class _Limit(NamedTuple):
 
 
 def contradicted(record: Record) -> list[int]:
-    """For a game whose last turn is a paradox: the turns of a minimal set of clashing remarks."""
+    """The numbers of a minimal set of earlier turns that clash with the last turn, a paradox."""
     players, last = len(record.players), len(record.turns)
     if len(record.suits) > players:
         suits = [turn.ask.suit for turn in record.turns]

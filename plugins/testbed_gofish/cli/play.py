@@ -68,7 +68,7 @@ class Session:
         _say(f"\n{display.turn(self.record)}")
 
     def _get_ask(self) -> tuple[Ask, str, bool | None]:
-        """With the suit's name, and the answer if that was typed too."""
+        """The next ask, the suit's name, and the answer if that was typed on the same line."""
         record, table = self.record, self.record.table
         asker = record.players[table.turn]
 
@@ -202,7 +202,7 @@ class Session:
         _say(_HELP.format(self.record.players[-1]))
 
     def _rng(self) -> Random:
-        """Of the turn alone, so that a computer repeats itself after an undo."""
+        """The seed depends only on the turn, so that a computer repeats its move after an undo."""
         return Random(f"{self.seed} {len(self.record.turns)}")
 
 

@@ -42,7 +42,7 @@ class Record:
     def table(self) -> Table:
         return self.tables[-1]
 
-    def said(self, turn: Turn) -> str:
+    def line_for(self, turn: Turn) -> str:
         return turn.in_words(self.players, self.suits)
 
     def understand(self, asker: str, target: str, suit: str) -> tuple[Ask, str, str]:
@@ -86,7 +86,7 @@ class Record:
         return replace(self, suits=(*before, name, *after))
 
     def until(self, turns: int) -> "Record":
-        """As it stood after so many turns."""
+        """The record as it stood after so many turns."""
         named = max((turn.ask.suit + 1 for turn in self.turns[:turns]), default=0)
         return Record(
             self.players,

@@ -63,7 +63,7 @@ def parse(
 
 
 def as_text(record: Record, *, numbered: bool = False) -> str:
-    turns = [record.said(turn) for turn in _all_turns(record)]
+    turns = [record.line_for(turn) for turn in _all_turns(record)]
     if numbered:
         turns = [f"{number}. {turn}" for number, turn in enumerate(turns, start=1)]
     return "\n".join([heading(record), *turns]) + "\n"
@@ -98,8 +98,8 @@ def continued(text: str, before: Record, now: Record) -> str:
     renamed = any(a != b for a, b in zip(before.suits, now.suits, strict=False))
     for (number, statement), was, turn in zip(turns, old, new[:same], strict=False):
         if renamed or was != turn:
-            lines[number] = lines[number].replace(statement, now.said(turn), 1)
-    return "\n".join([*lines.values(), *(now.said(turn) for turn in new[same:])]) + "\n"
+            lines[number] = lines[number].replace(statement, now.line_for(turn), 1)
+    return "\n".join([*lines.values(), *(now.line_for(turn) for turn in new[same:])]) + "\n"
 
 
 def answer_in(text: str) -> bool | None:

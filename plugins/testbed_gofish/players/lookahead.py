@@ -33,7 +33,7 @@ def gofish_answer(table: Table, ask: Ask, rng: Random) -> bool:
 
 
 def _choose(me: int, outcomes: dict[Move, list[Table]], rng: Random) -> Move:
-    """By the worst that may come of a move, and then by the mean."""
+    """Rate each move by the worst that may come of it, and then by the mean."""
 
     def rating(move: Move) -> tuple[float, float]:
         scores = [0 if t.winner is None else 1 if t.winner == me else -1 for t in outcomes[move]]

@@ -5,14 +5,14 @@ import pytest
 from support import cli, cli_json
 from testbed.games import DECK
 from testbed_eightoff import RANK, Limits, Position, numbered_deal, parse_board
-from testbed_eightoff.refereeing import Puzzle, judged
+from testbed_eightoff.refereeing import Puzzle, verify_outcome
 from testbed_eightoff.rules import HOME, SUIT
 from testbed_eightoff.solvers import shortest
 
 
 def refereed(position, **limits):
     outcome = shortest.eightoff_solve(position, Limits(**limits))
-    return judged("shortest", Puzzle("this", position, True), outcome)[0]
+    return verify_outcome("shortest", Puzzle("this", position, True), outcome)[0]
 
 
 def fewest_moves(start, moves_of=Position.moves):

@@ -6,7 +6,7 @@ import pytest
 
 from testbed_eightoff import Limits, numbered_deal, parse_board, random_deal
 from testbed_eightoff.checks import small_position
-from testbed_eightoff.refereeing import Puzzle, judged
+from testbed_eightoff.refereeing import Puzzle, verify_outcome
 from testbed_eightoff.solvers import fcsolve, greedy, plain, search
 
 # Of deals 1..10000, by fc-solve and Solvitaire alike.
@@ -18,7 +18,7 @@ needs_fcsolve = pytest.mark.skipif(bool(fcsolve.eightoff_info().unavailable), re
 
 def refereed(solver, position, **limits):
     outcome = solver.eightoff_solve(position, Limits(**limits))
-    return judged(solver.__name__, Puzzle("this", position, True), outcome)[0]
+    return verify_outcome(solver.__name__, Puzzle("this", position, True), outcome)[0]
 
 
 def mid_game(rng):

@@ -16,7 +16,7 @@ from testbed_equity import calculating, equity, results
 from testbed_equity.calculators import plain, tuned
 from testbed_equity.cli import grid
 from testbed_equity.reading import read_question
-from testbed_equity.refereeing import added, sums_of, tally_of
+from testbed_equity.refereeing import add_sums, sums_of, tally_of
 from testbed_equity.rules import RULES
 
 
@@ -286,7 +286,7 @@ LONG_JOBS = [
 def test_the_parts_of_a_count_have_each_case_once(ranges, options, parts):
     matchup = read_question(ranges, **options).matchup
     some = [tuned.equity_count_part(matchup, part, parts) for part in range(parts)]
-    total, whole = tally_of(reduce(added, map(sums_of, some))), tuned.equity_count(matchup)
+    total, whole = tally_of(reduce(add_sums, map(sums_of, some))), tuned.equity_count(matchup)
     assert sum(tally.cases > 0 for tally in some) > 1
     assert (total.cases, total.wins, total.ties) == (whole.cases, whole.wins, whole.ties)
     assert total.equities == pytest.approx(whole.equities, abs=1e-12)

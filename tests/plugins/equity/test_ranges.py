@@ -12,7 +12,7 @@ from testbed import InputError, parse_cards
 from testbed_equity.conflicts import can_be_dealt
 from testbed_equity.ranges.parser import read_range
 from testbed_equity.reading import read_question
-from testbed_equity.rules import Matchup, StartingHand, by_starting_hand, written
+from testbed_equity.rules import Matchup, StartingHand, by_starting_hand, format_range
 
 PAIRS = list(combinations(range(52), 2))
 
@@ -218,7 +218,7 @@ def test_a_whole_range_as_a_solver_saves_it(layout, between, by_combo):
     groups = by_starting_hand(dict.fromkeys(PAIRS, 1))
     for some in [{each: 1} for each in PAIRS] if by_combo else groups.values():
         weight = (percent := rng.choice([0, 0, 1, 22, 50, 75, 100])) / 100
-        comma, text = f"{weight:g}".replace(".", ","), written(some)
+        comma, text = f"{weight:g}".replace(".", ","), format_range(some)
         number = weight if layout.endswith("}:{weight}") else int(weight) or weight or 0
         lines.append(layout.format(hand=text, weight=number, percent=percent, comma=comma))
         right |= dict.fromkeys(some if weight else (), weight)
@@ -322,7 +322,7 @@ def test_other_ranges_that_are_refused():
 @given(st.dictionaries(st.sampled_from(PAIRS), st.sampled_from([1.0, 0.5, 1e-5]), min_size=1))
 def test_a_range_that_we_write_is_read_back(weights):
     weights |= hands("KK,AKs:0.25")
-    assert hands(written(weights)) == weights
+    assert hands(format_range(weights)) == weights
 
 
 @settings(max_examples=500)

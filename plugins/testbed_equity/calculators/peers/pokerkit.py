@@ -46,7 +46,7 @@ class PokerKit(Peer):
 
     @testbed.hookimpl
     def equity_seconds(self, matchup: Matchup, trials: int | None) -> float:
-        """It ranks every five cards that may play, one set at a time."""
+        """pokerkit ranks every five cards that may play, one set at a time."""
         rules = matchup.rules
         sets = 10 * math.comb(rules.hole_cards, 2) if rules.is_omaha else 21
         return 1e-5 * (trials or 0) * len(matchup.ranges) * sets * len(_HAND_TYPES[matchup.variant])
