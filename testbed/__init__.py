@@ -1,8 +1,7 @@
 """Find out whether a card-game plugin is right, and how fast it is.
 
-The public API is the names in `__all__`, and the modules `testbed.poker`, `testbed.games` and
-`testbed.testing`. `__init__.pyi` lists the names. Each is imported on first use, so that commands
-start quickly.
+docs/api.md describes the public API. `__init__.pyi` lists this module's part of it. Each name is
+imported on first use, so that commands start quickly.
 """
 
 import lazy_loader

@@ -1,4 +1,4 @@
-"""Eight Off. The names in `__all__` are its public API; its modules are not."""
+"""Eight Off. docs/api.md describes the names in `__all__`. The modules are not public."""
 
 from testbed_eightoff.board_text import format_board, parse_board
 from testbed_eightoff.hookspecs import Limits, Outcome

@@ -1,6 +1,6 @@
 """Equity: each player's mean share of the pot, over every way in which the cards can fall.
 
-The names in `__all__` are its public API; its modules are not.
+docs/api.md describes the names in `__all__`. The modules are not public.
 """
 
 from typing import TYPE_CHECKING

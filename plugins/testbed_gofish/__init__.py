@@ -1,4 +1,4 @@
-"""Quantum Go Fish. The names in `__all__` are its public API; its modules are not."""
+"""Quantum Go Fish. docs/api.md describes the names in `__all__`. The modules are not public."""
 
 from testbed_gofish.facts import Bounds, Fact, Gives, Holds, Lacks
 from testbed_gofish.rules import Ask, Table

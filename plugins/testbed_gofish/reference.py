@@ -58,7 +58,8 @@ def bounds(hands: tuple[Hand, ...]) -> Bounds:
     shared = (allowed & sets)[:, None, :]
 
     def least_surplus(among: NDArray[np.bool_]) -> NDArray[np.int_]:
-        return np.minimum(blanks, np.where(among, surplus, FOUR).min(axis=2, initial=FOUR))
+        lowest = np.where(among, surplus, FOUR).min(axis=2, initial=FOUR)
+        return np.asarray(np.minimum(blanks, lowest))
 
     # A set that a hand's blanks can serve by this suit alone needs all that it cannot spare.
     least = blanks - least_surplus(shared == suit[:, None])

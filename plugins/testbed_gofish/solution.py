@@ -63,7 +63,7 @@ class Solution:
 
 
 def solve(players: int, progress: Callable[[float], None] = lambda _: None) -> tuple[Solution, int]:
-    """The solution, and its unfinished positions, counted up to renaming suits and rotating seats."""
+    """The solution, and its count of unfinished positions, up to renaming suits and seats."""
     if players not in POSITIONS:
         raise testbed.InputError(f"2 to {max(POSITIONS)} players can be solved")
     ffi, library = _library(players)

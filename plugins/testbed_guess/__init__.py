@@ -1,4 +1,4 @@
-"""GuessMyCards. The names in `__all__` are its public API; its modules are not."""
+"""GuessMyCards. docs/api.md describes the names in `__all__`. The modules are not public."""
 
 from typing import TYPE_CHECKING
 

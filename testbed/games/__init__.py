@@ -1,6 +1,6 @@
-"""The public API for adding a suite. docs/add-a-game.md is its tutorial.
+"""The public API for adding a suite. docs/add-a-game.md is the tutorial, and docs/api.md the list.
 
-It is the names in `__all__`, and those of `testbed.games.options` for the suite's commands.
+`testbed.games.options` has the options and the output that a suite's commands share.
 """
 
 from typing import TYPE_CHECKING
@@ -13,7 +13,7 @@ from testbed.model.cards import DECK, Card, card_name, checked_cards, face_of, s
 from testbed.model.findings import CheckResult, ExhaustivePlan, Fault, Finding
 from testbed.model.heartbeat import alive, doing
 from testbed.model.hooks import hookspec
-from testbed.model.plugin import LoadedPlugin, NameRule
+from testbed.model.plugin import LoadedPlugin
 from testbed.model.suite import Figure, Quality, Suite, Task, Workload
 from testbed.util.errors import MachineError, Unavailable
 from testbed.util.files import (
@@ -22,11 +22,10 @@ from testbed.util.files import (
     located,
     locked,
     read_text,
-    require_writable,
     write_bytes,
     write_text,
 )
-from testbed.util.outputs import HeldFile, Output
+from testbed.util.outputs import Output
 from testbed.util.run_cache import once_per_run
 from testbed.util.text import columns, counted, histogram, listing, long_duration, printable
 
@@ -52,10 +51,8 @@ __all__ = [
     "Fault",
     "Figure",
     "Finding",
-    "HeldFile",
     "LoadedPlugin",
     "MachineError",
-    "NameRule",
     "Output",
     "Quality",
     "SavedGame",
@@ -86,7 +83,6 @@ __all__ = [
     "once_per_run",
     "printable",
     "read_text",
-    "require_writable",
     "shards_in_checkpoint",
     "suit_of",
     "wilson_interval",

@@ -20,7 +20,8 @@ from PIL import Image
 
 from support import write
 from testbed import InputError
-from testbed.games import HeldFile, Output, locked
+from testbed.games import Output, locked
+from testbed.util.outputs import HeldFile
 
 
 def png():
