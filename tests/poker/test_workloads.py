@@ -79,10 +79,10 @@ def test_deals_are_seeded_distinct_and_even():
 def test_the_heads_make_every_hand_once():
     for size in (4, 5):
         heads = dealing.every_head(HOLDEM, size)
-        assert len(np.unique(card_sets(heads))) == len(heads)
+        assert np.diff(np.sort(card_sets(heads))).all()
         assert dealing.hands_per_head(HOLDEM, heads).sum() == comb(52, 7)
     hands = card_sets(dealing.hands_of_heads(HOLDEM, dealing.every_head(HOLDEM, 4)[-3000:]))
-    assert len(np.unique(hands)) == len(hands)
+    assert np.diff(np.sort(hands)).all()
     assert (np.bitwise_count(hands) == 7).all()
 
 

@@ -7,8 +7,11 @@ instead, or None where it is right. `caught_as` is the finding that must explain
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-import testbed
+import numpy as np
+
+from planted import Planted
 from testbed.poker import Rank
+from testbed.poker.evaluators.adapter import Ranker, rows_of
 from testbed_evaluators import tab
 
 FAULTS = {}
@@ -25,9 +28,10 @@ def fault(caught_as):
 
 @dataclass
 class Hand:
-    cards: list
+    cards: bytes
     rank: int
     five: list
+    right: int
 
     @cached_property
     def faces(self):
@@ -206,39 +210,27 @@ def unpacked(value):
     return *true, packed(*true)
 
 
-class Flawed:
+@cache
+def keys():
+    tab.pet_init()
+    return [tab.pet_makecard(card) for card in range(52)]
+
+
+@cache
+def hand_of(cards):
+    """Every flaw meets the same hands, so what is true of each is found only once."""
+    return Hand(cards, *unpacked(tab.pet_evaluate([sum(map(keys().__getitem__, cards))])))
+
+
+class Flawed(Planted):
     """A right evaluator, but for one of the faults above."""
 
+    ranker = Ranker(lambda value: abs(value) >> 24, None)
+
     def __init__(self, flaw):
+        super().__init__("holdem", lambda _, hands: np.array([*map(self.value, rows_of(hands))]))
         self.flaw = flaw
-        self.deck = [tab.pet_makecard(card) for card in range(52)]
 
-    @testbed.hookimpl
-    def pet_info(self):
-        return testbed.EvaluatorInfo("XYZ", hand_size=0)
-
-    @testbed.hookimpl
-    def pet_init(self):
-        return 0 if tab._by_faces else tab.pet_init()
-
-    @testbed.hookimpl
-    def pet_makecard(self, card):
-        return card
-
-    @testbed.hookimpl
-    def pet_addcard(self, hand, card):
-        hand.append(card)
-
-    @testbed.hookimpl
-    def pet_evaluate(self, hand):
-        rank, five, right = unpacked(tab.pet_evaluate([sum(map(self.deck.__getitem__, hand))]))
-        wrong = self.flaw(Hand(hand, rank, five))
-        return packed(*wrong) if wrong else right
-
-    @testbed.hookimpl
-    def pet_rank(self, value):
-        return abs(value) >> 24
-
-    @testbed.hookimpl
-    def pet_ranktran(self, rank):
-        return rank
+    def value(self, cards):
+        wrong = self.flaw(hand := hand_of(cards))
+        return packed(*wrong) if wrong else hand.right

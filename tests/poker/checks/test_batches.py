@@ -113,6 +113,7 @@ def python_batch(*lines):
         import time
         import numpy as np
 
+        del pet_decode
         DECK = np.array([pet_makecard(card) for card in range(52)], dtype=object)
 
         @hookimpl

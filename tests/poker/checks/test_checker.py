@@ -22,14 +22,14 @@ from support import (
 )
 from testbed.poker import judge
 from testbed.poker.checks import shards
-from testbed.poker.suite import Poker
+from testbed.poker.checks.quick import QuickCheck
 
 LONE_HAND = "Kd Jc 9h 8s 6d 4c 3c"
 
 
 @cache
 def findings_on(flaw):
-    return Poker().check(Poker().load_plugin(Flawed(flaw), QUICK.options), QUICK).findings
+    return QuickCheck(Flawed(flaw), QUICK).result().findings
 
 
 def test_every_kind_of_tricky_hand_has_a_broken_evaluator():
@@ -49,10 +49,10 @@ def test_a_wrong_rule_is_caught_and_shown(name):
 
     # What the finding says of its hands must be so.
     evaluator = Flawed(flaw)
-    values = [evaluator.pet_evaluate(list(hand)) for hand in finding.hands]
+    values = [evaluator.value(bytes(hand)) for hand in finding.hands]
     true = judge(*finding.hands)
     if caught_as == "rank":
-        assert evaluator.pet_rank(values[0]) != true[0].rank
+        assert evaluator.ranker.rank(values[0]) != true[0].rank
     elif caught_as == "split_tie":
         assert true[0].hand_class == true[1].hand_class
         assert values[0] > values[1]
@@ -109,7 +109,9 @@ PYTHON_FAULTS = {
 @pytest.mark.parametrize("name", PYTHON_FAULTS)
 def test_python_faults(name):
     kind, hook, result = PYTHON_FAULTS[name]
-    plugin = python_evaluator(f"@hookimpl\ndef {hook}:\n    return {result}\n")
+    # Decoding is most of the check's time, and no batch hook has any bearing on it.
+    rest = "del pet_decode" if hook == BATCH_HOOK else ""
+    plugin = python_evaluator(f"@hookimpl\ndef {hook}:\n    return {result}\n{rest}")
     (finding,) = check_one(plugin).findings
     assert finding.kind == kind
     assert finding.hands
@@ -135,6 +137,7 @@ def test_a_failing_cleanup_hides_no_finding():
 
 def test_python_init_that_works_only_once():
     plugin = python_evaluator("""
+        del pet_decode
         inits = []
 
         @hookimpl
@@ -216,8 +219,10 @@ C_FAULTS = {
 
 
 @pytest.mark.parametrize("name", C_FAULTS)
-def test_c_faults(name):
+def test_c_faults(name, monkeypatch):
     kind, changes = C_FAULTS[name]
+    if kind in ("overflow", "crash"):  # the optimiser must not hide a stray access
+        monkeypatch.delenv("CFLAGS")
     assert kinds(check_one(c_evaluator(**changes)))[:1] == [kind]
 
 
@@ -253,7 +258,9 @@ def test_smaller_is_better_passes_once_it_is_declared():
     plugin = c_evaluator(evaluate=f"~{VALUE}", rank="BIT_rank(~v)", decode="BIT_decode(h, ~v, out)")
     assert kinds(check_one(plugin)) == ["reversed"]
     assert cli("check", plugin, "--quick", "--lower-wins").returncode == 0
-    wrongly = only_finding(python_evaluator(), options=testbed.PluginOptions(lower_wins=True))
+    wrongly = only_finding(
+        python_evaluator("del pet_decode"), options=testbed.PluginOptions(lower_wins=True)
+    )
     assert "drop lower_wins" in wrongly.message
 
 
@@ -275,6 +282,7 @@ def test_values_may_be_any_integers():
 
 
 @pytest.mark.parametrize(("allowed", "exhaustive"), [(0, False), (float("inf"), True)])
+@pytest.mark.usefixtures("few_random_hands")
 def test_the_default_depth_follows_the_estimated_time(allowed, exhaustive, monkeypatch):
     monkeypatch.setattr(shards, "_WITHIN_SECONDS", allowed)
     suite, plugin, _ = testbed.list_plugins("BIT")[0].source.load()
@@ -315,9 +323,9 @@ def test_rank_and_ranktran_are_optional(language):
 
 
 def test_without_ranktran_a_rank_must_be_the_testbeds():
-    assert check_one(without_hooks("Python", "ranktran")).passed
+    assert check_one(without_hooks("Python", "ranktran", "decode")).passed
     plugin = python_evaluator(
-        "del pet_ranktran\npet_rank = hookimpl(lambda value: (value >> 20) - 1)"
+        "del pet_ranktran, pet_decode\npet_rank = hookimpl(lambda value: (value >> 20) - 1)"
     )
     assert "it has no ranktran hook to turn 0 into 1" in only_finding(plugin).message
 

@@ -199,11 +199,12 @@ def test_a_verdict_says_whether_it_is_a_proof():
 
 
 def test_a_failure_is_no_proof():
-    result = check_one(python_evaluator("@hookimpl\ndef pet_ranktran(rank): return 3"))
+    result = check_one(python_evaluator("del pet_decode\npet_ranktran = hookimpl(lambda rank: 3)"))
     assert (result.verdict, kinds(result)) == ("failed", ["ranktran"])
     assert checks_text([result]).startswith(f"XYZ  FAILED in a check of {result.cases:,} hands")
 
 
+@pytest.mark.usefixtures("few_random_hands")
 def test_a_comparator_is_not_proved_by_meeting_every_hand():
     def compare(variant, first, second):
         return right(variant, first) - right(variant, second)

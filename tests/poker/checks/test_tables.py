@@ -118,6 +118,7 @@ def test_a_misspelling_of_the_hook_is_named():
 
 def python_hook(seats):
     return python_evaluator(f"""
+        del pet_decode
         DECK = [pet_makecard(card) for card in range(52)]
 
         @hookimpl
