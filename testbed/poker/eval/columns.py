@@ -1,4 +1,4 @@
-"""What each column of a table holds. The keys of a JSON object are read as titles too."""
+"""What each column of a CSV file holds. The keys of a JSON object are read as titles too."""
 
 import re
 from collections import defaultdict

@@ -1,4 +1,4 @@
-"""The hands in a file: a list, a table with a header, or JSON."""
+"""The hands in a file: a list, CSV with a header, or JSON."""
 
 import csv
 import io
@@ -34,7 +34,9 @@ _TITLES = "called `cards`, `hole`, `hand1` or the like"
 
 _JSON = re.compile(r'\s*+[\[{][\s\[{]*+"')  # not a line such as `[As Kd]`
 _HAND_HISTORY = re.compile(r"(?mi)^(?:\*+ ?(?:hole cards|flop|dealing)|dealt to |actions = \[)")
-_BLANK = re.compile(r"""[-\s,;:|"'\[\]]*""")  # such as an empty row, or a Markdown table's rule
+_BLANK = re.compile(
+    r"""[-\s,;:|"'\[\]]*"""
+)  # such as an empty row, or the rule under a Markdown header
 _NUMBERED = re.compile(r"\s*(\d+)[.)]\s")
 # The lines that `eval` prints: a hand, an evaluator's mistake, and what follows a pot's hands.
 _PRINTED = re.compile(r"(?: *(\d+)\. |(.*): +)?((?:\w\w ){4,12}) [^#:]{1,80} class +\d+(  share)?")
@@ -54,7 +56,7 @@ class HandFile:
 
     def hands(self) -> list[Hand]:
         try:
-            hands = [*(self._json() if self._is_json else self._plain())]
+            hands = [*(self._json() if self._is_json else self._list_or_csv())]
         except InputError as error:
             raise InputError(f"{self.place(self._number)}: {error}") from None
         except RecursionError:
@@ -73,7 +75,7 @@ class HandFile:
         for self._number, line in islice(lines, after, None):
             yield line
 
-    def _plain(self) -> Iterator[Hand]:
+    def _list_or_csv(self) -> Iterator[Hand]:
         """The header is the line, above all the hands, that has the most titles."""
         if _HAND_HISTORY.search(self._text, 0, 1 << 12):
             raise InputError(
@@ -92,7 +94,7 @@ class HandFile:
                 break
             if titles >= max(most, 1):
                 most, header, delimiter = titles, self._number, commonest if cells[1:] else ""
-        return self._table(header, delimiter) if delimiter else self._list(header)
+        return self._csv(header, delimiter) if delimiter else self._list(header)
 
     def _list(self, header: int) -> Iterator[Hand]:
         read = self._reader.hand
@@ -117,7 +119,7 @@ class HandFile:
                     seat, line = number[1], line[number.end() :]
                 yield read(line.partition("#")[0].strip() or line, None, seat, self._number)
 
-    def _table(self, header: int, delimiter: str) -> Iterator[Hand]:
+    def _csv(self, header: int, delimiter: str) -> Iterator[Hand]:
         def rows() -> Iterator[list[str]]:
             return islice(self._rows(header, delimiter), 1, None)
 
@@ -172,7 +174,7 @@ class HandFile:
             log.warning("The hands of %s are left out; see --variant.", others)
 
     def _json(self) -> Iterator[Hand]:
-        """Each object is a row. Those with the same keys for cards and deals are one table."""
+        """Each object is a row. Those with the same keys for cards and deals share their columns."""
         rows: list[Hand | tuple[int, frozenset[str], dict[str, str], int]] = []
         alike = defaultdict[frozenset[str], list[dict[str, str]]](list)
         for number, item in enumerate(_json_items(self._text), start=1):

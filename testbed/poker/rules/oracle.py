@@ -9,13 +9,14 @@ from math import comb
 from testbed.model.cards import DECK, FACES, SUITS
 from testbed.poker.rules.best_hand import MOST_PLAYING, Rules
 from testbed.poker.rules.hands import (
+    NEXT_SUIT,
     PATTERN_COUNT,
     Classes,
     Hands,
     Indexes,
     as_rows,
     card_faces,
-    suit_patterns,
+    card_sets,
 )
 from testbed.poker.rules.lazy_numpy import Array, np
 
@@ -71,16 +72,19 @@ class Oracle:
     def classes_when_playing(self, playing: Hands) -> Classes:
         """The class that each row has if those are the cards that play."""
         classes = self._unsuited_class[playing.shape[1]].take(self.face_numbers(playing))
-        for pattern in suit_patterns(playing):
-            suited = np.flatnonzero(np.bitwise_count(pattern) == 5)
-            classes[suited] = self._suited_class[pattern[suited]]
+        if playing.shape[1] == MOST_PLAYING:
+            suits = playing.T // NEXT_SUIT
+            suited = np.flatnonzero((suits == suits[0]).all(axis=0))
+            classes[suited] = self._suited_class[card_sets(card_faces(playing[suited]))]
         return classes
 
     def face_numbers(self, hands: Array) -> Indexes:
         """The number of each row's combination of faces."""
         numbers = np.zeros(len(hands), dtype=np.intp)
         for step, faces in zip(self._with_face, card_faces(hands).T, strict=False):
-            numbers = step.take(numbers * len(FACES) + faces)
+            numbers *= len(FACES)
+            numbers += faces
+            numbers = step.take(numbers)
         return numbers
 
     @property
