@@ -49,7 +49,7 @@ class QuickCheck:
             hands, classes = quick_hands(self._variant, seed)
         plan, count = None, len(hands)
         with adapter.started():
-            adapter.values(hands[:1])  # making tables, in init or on first use, costs no budget
+            adapter.values(hands[:1])  # lookup tables made in init or on first use cost no budget
             with stopwatch:
                 answers = Answers(adapter, hands, classes, adapter.values(hands))
                 findings = heartbeat.collect(self._findings(answers))

@@ -174,7 +174,7 @@ class HandFile:
             log.warning("The hands of %s are left out; see --variant.", others)
 
     def _json(self) -> Iterator[Hand]:
-        """Each object is a row. Those with the same keys for cards and deals share their columns."""
+        """Each object is a row. Rows with the same keys for cards and deals share columns."""
         rows: list[Hand | tuple[int, frozenset[str], dict[str, str], int]] = []
         alike = defaultdict[frozenset[str], list[dict[str, str]]](list)
         for number, item in enumerate(_json_items(self._text), start=1):

@@ -119,7 +119,7 @@ def _require_cards(variant: Variant, rows: NDArray[Any], first: int) -> None:
 
 @cache
 def _prepare_oracle(variant: Variant) -> None:
-    """Making its tables takes locks, so it must be done while no thread can fork."""
+    """Making its lookup tables takes locks, so it must be done while no thread can fork."""
     variant.oracle.classes(np.array([variant.deck[: variant.cards]], dtype=np.uint8))
 
 

@@ -5,7 +5,7 @@ A hand is a board of five and then the hole cards, and it matters which cards ar
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
 from itertools import combinations, permutations, product
@@ -41,17 +41,18 @@ class BoardOracle(Oracle):
         deck = self._rules.deck
         for board in boards_up_to_renaming(deck)[shard::shards]:
             rest = np.setdiff1d(deck, board).astype(np.uint8)
+            classes_of = self._oracle_for_board(board, rest)
             for start in range(0, self._hole_places.shape[1], BLOCK):
                 places = self._hole_places[:, start : start + BLOCK]
                 hands = np.empty((places.shape[1], self._rules.cards), dtype=np.uint8)
                 for column, cards in enumerate([*board, *rest.take(places)]):
                     hands[:, column] = cards
-                classes = self._classes_on_one_board(hands, rest, places)
+                classes = classes_of(hands, places)
                 yield hands, classes if by_class is None else by_class.take(classes)
 
-    def _classes_on_one_board(self, hands: Hands, rest: Hands, places: Hands) -> Classes:
-        """The hole cards of each hand are those of `rest` at a column of `places`."""
-        return self.classes(hands)
+    def _oracle_for_board(self, board: Hands, rest: Hands) -> Callable[[Hands, Hands], Classes]:
+        """A function of hands on this board, and of the places of their hole cards in `rest`."""
+        return lambda hands, places: self.classes(hands)
 
     def renamed_blocks(self, block: Hands, shard: int, up_to_suits: bool) -> Iterator[Hands]:
         renamings = renamings_of(block[0, :FULL_BOARD].tolist())

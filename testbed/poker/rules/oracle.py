@@ -73,7 +73,7 @@ class Oracle:
         """The class that each row has if those are the cards that play."""
         classes = self._unsuited_class[playing.shape[1]].take(self.face_numbers(playing))
         if playing.shape[1] == MOST_PLAYING:
-            suits = playing.T // NEXT_SUIT
+            suits = np.ascontiguousarray(playing.T) // NEXT_SUIT
             suited = np.flatnonzero((suits == suits[0]).all(axis=0))
             classes[suited] = self._suited_class[card_sets(card_faces(playing[suited]))]
         return classes
@@ -81,7 +81,9 @@ class Oracle:
     def face_numbers(self, hands: Array) -> Indexes:
         """The number of each row's combination of faces."""
         numbers = np.zeros(len(hands), dtype=np.intp)
-        for step, faces in zip(self._with_face, card_faces(hands).T, strict=False):
+        for step, faces in zip(
+            self._with_face, card_faces(np.ascontiguousarray(hands.T)), strict=False
+        ):
             numbers *= len(FACES)
             numbers += faces
             numbers = step.take(numbers)

@@ -1,5 +1,6 @@
 """The oracle, the checks and the loops follow the variant. They assume no 7, 52 or 7,462."""
 
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -9,7 +10,9 @@ from support import verified
 from testbed import Settings
 from testbed.loading.selection import select
 from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.hands import card_sets
+from testbed.poker.rules.fixed_hole_cards import BoardOracle
+from testbed.poker.rules.hands import are_distinct, card_sets
+from testbed.poker.rules.oracle import Oracle
 from testbed.poker.rules.ranking import high_hand
 from testbed.poker.rules.variant import Variant
 from testbed.util.run_cache import one_run
@@ -25,6 +28,21 @@ def test_a_small_deck_has_every_hand_once_in_its_true_class():
     by_the_rules = [SMALL_DECK.play.class_of(h) for h in hands[::401].tolist()]
     assert classes[::401].tolist() == by_the_rules
     assert set(deal(SMALL_DECK, np.random.default_rng(1), 100).flat) == set(SMALL_DECK.deck)
+
+
+@pytest.mark.parametrize(
+    ("general", "variant"),
+    [
+        (Oracle, replace(SMALL_DECK, cards=6)),
+        (BoardOracle, replace(SMALL_DECK, cards=8, hole_cards=3, plays="two hole cards")),
+    ],
+)
+def test_the_oracle_that_a_new_way_to_play_inherits_agrees_with_a_quicker_one(general, variant):
+    blocks = general(variant.play).every_hand(5, 100)
+    hands, classes = map(np.concatenate, zip(*blocks, strict=True))
+    assert are_distinct(hands).all()
+    assert len(set(classes.tolist())) > 10
+    assert (classes == variant.oracle.classes(hands)).all()
 
 
 @pytest.mark.parametrize(

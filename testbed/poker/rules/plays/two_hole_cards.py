@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from itertools import combinations, product
 
@@ -167,16 +167,21 @@ class _Oracle(BoardOracle):
     def _block_classes(self, hands: Hands) -> Classes:
         return self._classes(*np.hsplit(hands, [-self._rules.hole_cards]))
 
-    def _classes_on_one_board(self, hands: Hands, rest: Hands, places: Hands) -> Classes:
+    def _oracle_for_board(self, board: Hands, rest: Hands) -> Callable[[Hands, Hands], Classes]:
         pairs = np.stack(np.meshgrid(rest, rest), axis=-1).reshape(-1, 2)
-        by_pair = self._classes(np.tile(hands[0, :FULL_BOARD], (len(pairs), 1)), pairs)
-        best = np.zeros(len(hands), dtype=np.uint16)
-        for first, second in combinations(places, 2):
-            np.maximum(best, by_pair.take(first * np.uint16(len(rest)) + second), out=best)
-        return best
+        by_pair = self._classes(np.tile(board, (len(pairs), 1)), pairs)
+
+        def classes(hands: Hands, places: Hands) -> Classes:
+            best = np.zeros(len(hands), dtype=np.uint16)
+            for first, second in combinations(places, 2):
+                np.maximum(best, by_pair.take(first * np.uint16(len(rest)) + second), out=best)
+            return best
+
+        return classes
 
     def _classes(self, boards: Hands, holes: Hands) -> Classes:
-        faces, unsuited = card_faces(holes.T), self.unsuited_pairs[boards.shape[1]]
+        faces = card_faces(np.ascontiguousarray(holes.T)).astype(np.intp)
+        unsuited = self.unsuited_pairs[boards.shape[1]]
         best = _best_pair(unsuited, self.face_numbers(boards), faces)
         for suit, pattern in enumerate(suit_patterns(boards)):
             rows = np.flatnonzero(np.bitwise_count(pattern) >= _FLOP)
