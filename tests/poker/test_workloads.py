@@ -11,7 +11,7 @@ from testbed.loading.paths import from_path
 from testbed.loading.sources import Installed
 from testbed.model.findings import Fault
 from testbed.poker import workloads
-from testbed.poker.evaluators.python_loops import BatchLoops
+from testbed.poker.evaluators.python_loops import PythonLoops
 from testbed.poker.rules import dealing
 from testbed.poker.rules.hands import card_sets
 from testbed.poker.rules.variants import HOLDEM
@@ -179,5 +179,5 @@ def test_the_checksum_covers_the_whole_of_a_wide_value(shift, batch):
 def test_the_sum_of_a_batch_does_not_wrap(dtype):
     for value in (np.iinfo(dtype).min, np.iinfo(dtype).max):
         hooks = {"evaluate_batch": lambda hands, v=value: np.full(len(hands), v, dtype)}
-        loops = BatchLoops(HOLDEM, None, hooks)
+        loops = PythonLoops(HOLDEM, None, hooks)
         assert loops.deal(np.zeros((5000, 7))).run() == 5000 * value

@@ -7,7 +7,7 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from glob import glob
 from itertools import islice, pairwise
 from pathlib import Path
@@ -34,7 +34,7 @@ _MOST_NEIGHBOURS = 5000
 
 
 class _Built(NamedTuple):
-    command: list[str]
+    command: Sequence[str]
     files: list[File]
     #: When the build began, and the files that are known to come from it.
     began: float
@@ -43,7 +43,8 @@ class _Built(NamedTuple):
 
 def built_command(program: Manifest) -> list[str]:
     """The command that runs the program, which is built first, once in each run."""
-    with heartbeat.current().without_timeout("being built"), _alone(program):
+    lock = _alone(program) if program.build else nullcontext()
+    with heartbeat.current().without_timeout("being built"), lock:
         built = _built(program, _environment(program))
     recorder.add(built.files)
     return toolchains.adjusted(built.command, program.path)
@@ -65,25 +66,22 @@ def starting(program: Manifest) -> Iterator[None]:
         return
     with _alone(program):
         yield
-        environment = _environment(program)
-        built, running = _built(program, environment), set[Path]()
+        built, running = _built(program, _environment(program)), set[Path]()
         for process in own_descendants():
             with suppress(psutil.Error):
                 running.add(Path(process.exe()))
         own = [p for p in running - built.products if _is_in(p, program.path) and p.is_file()]
         untouched = [p for p in own if p.stat().st_mtime < built.began and _is_product(p, program)]
         with heartbeat.current().without_timeout("being built"):
-            _require_rebuilt(untouched, program, environment)
+            _require_rebuilt(untouched, program)
         verified.touch()
 
 
 @contextmanager
 def _alone(program: Manifest) -> Iterator[None]:
     """Other workers wait, even those of other runs, so that none runs a half-built program."""
-    with ExitStack() as stack:
-        if program.build:
-            stack.enter_context(locked(_journal(program), wait=True, while_waiting=heartbeat.alive))
-            _put_back(program)  # if a run was killed
+    with locked(_journal(program), wait=True, while_waiting=heartbeat.alive):
+        _put_back(program)  # if a run was killed
         yield
 
 
@@ -103,35 +101,35 @@ def _environment(program: Manifest) -> dict[str, str]:
 
 @run_cache.once_per_run
 def _built(program: Manifest, environment: dict[str, str]) -> _Built:
-    folder, command, began = program.path, list(program.command), time.time()
-    sources: list[Path] = []
-    products: list[Path] = []
-    known: set[Path] = set()
-    if program.build:
-        before = {path: _stamp(path) for path in _run_by(command, folder)}
-        by_cargo, sources = _build(program, environment)
-        # Cargo's settings can send a program to another folder than the command expects.
-        moved = {path.name: str(path) for path in by_cargo}
-        command = [
-            moved.get(Path(word).name, word) if _may_be_cargos(word, folder) else word
-            for word in command
-        ]
-        for path in _run_by(command, folder):
-            if path not in before:
-                _remember_as_product(path)
-        products = [path for path in _run_by(command, folder) if _is_product(path, program)]
-        known = {path.resolve() for path in by_cargo}
-        declared = (file for path in program.declared_files for file in files_in(path))
-        if _touch_backdated({*sources, *declared}, {*known, *products}):
-            sources = _build(program, environment)[1]
-        untouched = [p for p in products if p not in known and before.get(p) == _stamp(p)]
-        _require_rebuilt(untouched, program, environment)
+    """`environment` is an argument so that a build with other variables is not taken for this."""
+    folder, began = program.path, time.time()
+    if not program.build:
+        return _Built(program.command, _files(program, program.command, (), ()), began, set())
+    before = {path: _stamp(path) for path in _run_by(program.command, folder)}
+    by_cargo, sources = _build(program)
+    # Cargo's settings can send a program to another folder than the command expects.
+    moved = {path.name: str(path) for path in by_cargo}
+    command = [
+        moved.get(Path(word).name, word) if _may_be_cargos(word, folder) else word
+        for word in program.command
+    ]
+    # A script may be a source or a product. One that a build has once created is a product.
+    for path in set(_run_by(command, folder)) - before.keys():
+        with suppress(OSError):
+            _product_mark(path).touch()
+    products = [path for path in _run_by(command, folder) if _is_product(path, program)]
+    known = {path.resolve() for path in by_cargo}
+    declared = (file for path in program.declared_files for file in files_in(path))
+    if _touch_backdated({*sources, *declared}, {*known, *products}):
+        _, sources = _build(program)
+    untouched = [p for p in products if p not in known and before.get(p) == _stamp(p)]
+    _require_rebuilt(untouched, program)
     return _Built(command, _files(program, command, sources, products), began, {*known, *products})
 
 
-def _build(program: Manifest, environment: dict[str, str]) -> tuple[list[Path], list[Path]]:
+def _build(program: Manifest) -> tuple[list[Path], list[Path]]:
     """Run the build. If that is Cargo, return the programs that it made, and their sources."""
-    title = _title(program)
+    title, environment = _title(program), _environment(program)
     # A build tool that is written in Python opens much that is no part of the program.
     unwatched = {} if "NODE_OPTIONS" in environment else {REPORT_VARIABLE: ""}
     try:
@@ -172,7 +170,7 @@ def _touch_backdated(sources: set[Path], products: set[Path]) -> bool:
     return found
 
 
-def _require_rebuilt(paths: Sequence[Path], program: Manifest, environment: dict[str, str]) -> None:
+def _require_rebuilt(paths: Sequence[Path], program: Manifest) -> None:
     """The build left these alone, either as up to date, or because it does not make them.
 
     The only way to tell for any build tool is to take them away and build again.
@@ -185,7 +183,7 @@ def _require_rebuilt(paths: Sequence[Path], program: Manifest, environment: dict
             with suppress(OSError):  # then no build can replace it, and so it is not the build's
                 path.rename(_aside(path))
         with suppress(Fault):  # it may need one of them, which it then cannot have made
-            _build(program, environment)
+            _build(program)
         missing = [os.path.relpath(path, program.path) for path in paths if not path.exists()]
     finally:
         _put_back(program)
@@ -238,12 +236,6 @@ def _is_product(path: Path, program: Manifest) -> bool:
     jars = [(program.path / b).resolve() for a, b in pairwise(program.command) if a == "-jar"]
     is_compiled = path in jars or path.suffix in (".class", ".wasm", ".dll") or _is_native(path)
     return is_compiled or _product_mark(path).exists()
-
-
-def _remember_as_product(path: Path) -> None:
-    """A script may be a source or a product. One that a build has once created is a product."""
-    with suppress(OSError):
-        _product_mark(path).touch()
 
 
 def _product_mark(path: Path) -> Path:

@@ -55,17 +55,17 @@ class FunctionAdapter(Adapter):
         return np.fromiter(compared, object, len(hands))
 
     def signs(self, first: Values, second: Values) -> NDArray[np.int8]:
-        if self.convention.compares and len(first):
+        if self.comparator and len(first):
             return ComparedHand.signs(first, second)
         return np.fromiter(map(sign_of, first.tolist(), second.tolist()), np.int8, len(first))
 
     def understood(self, calls: Hands, returned: Sequence[Any]) -> Values:
         """What the function returned, as values; or as signs, if it compares."""
-        return (as_signs if self.convention.compares else as_values)(self.name, calls, returned)
+        return (as_signs if self.comparator else as_values)(self.name, calls, returned)
 
     def calls_for(self, hands: Hands) -> Hands:
         """For comparing, the hands are taken two by two. An odd one out meets the first."""
-        if not self.convention.compares:
+        if not self.comparator:
             return hands
         return np.resize(hands, ((len(hands) + 1) // 2, 2 * hands.shape[1]))
 
@@ -90,11 +90,9 @@ class FunctionAdapter(Adapter):
         return other
 
     def current_call(self, calls: Hands, *, batch: bool = False) -> memoryview:
-        activity = "comparing" if self.convention.compares else "evaluating"
-        first = calls[0].tolist()
-        return heartbeat.current().current_case(
-            activity, first, batch=batch, two_hands=self.convention.compares
-        )
+        first, compares = calls[0].tolist(), self.convention.compares
+        activity = "comparing" if compares else "evaluating"
+        return heartbeat.current().current_case(activity, first, batch=batch, two_hands=compares)
 
     def _use(self, convention: Convention) -> None:
         self.convention = convention

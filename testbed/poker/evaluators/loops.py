@@ -69,7 +69,7 @@ class Loops(ABC):
         """As `prebuilt`, with one call from Python for each hand."""
 
     def split_by_hook(self) -> dict[str, Callable[[Hands], Loop]]:
-        """The loops for `Suite.split_by_hook`, if there are hooks. None uses a batch hook.
+        """The loops for `Loader.split_by_hook`, if there are hooks. None uses a batch hook.
 
         Only "evaluate" and "together" have values to sum.
         """

@@ -10,8 +10,9 @@ import os
 import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cache
 from pathlib import Path
-from typing import Any, Self, TypeVar, get_origin
+from typing import TYPE_CHECKING, Any, Self, TypeVar, get_origin
 
 from testbed.model.settings import PathLike, PluginOptions, only_with
 from testbed.native.library import LINKABLE_SUFFIXES
@@ -19,6 +20,9 @@ from testbed.poker.evaluators.convention import Convention
 from testbed.poker.rules.variants import variant_named
 from testbed.util.errors import InputError, did_you_mean
 from testbed.util.files import read_text, start_folder
+
+if TYPE_CHECKING:
+    import cattrs
 
 Options = TypeVar("Options", bound=PluginOptions)
 
@@ -65,12 +69,8 @@ class Manifest(PluginOptions):
             _require_key(key, kind_of(entries))
         if isinstance(entries.get("variant"), str):
             entries = entries | {"variant": [entries["variant"]]}
-        converter = cattrs.Converter()
-        converter.register_structure_hook(bool, _strictly)
-        converter.register_structure_hook(str, _strictly)
-        converter.register_structure_hook_func(lambda hint: hint is not cls, _strictly)
         try:
-            return converter.structure(entries, cls)
+            return _converter().structure(entries, cls)
         except cattrs.ClassValidationError as errors:
             of_keys, others = errors.group_exceptions()
             problems = [f"{note.name} {error}" for error, note in of_keys] or others
@@ -165,6 +165,17 @@ def _require_key(key: str, kind: str) -> None:
     if kind not in kinds_of[key]:
         others = " or a ".join(kinds_of[key])
         raise InputError(f"{key} is for a manifest that gives a {others}, and not a {kind}")
+
+
+@cache
+def _converter() -> "cattrs.Converter":
+    import cattrs
+
+    converter = cattrs.Converter()
+    converter.register_structure_hook(bool, _strictly)
+    converter.register_structure_hook(str, _strictly)
+    converter.register_structure_hook_func(lambda hint: hint is not Manifest, _strictly)
+    return converter
 
 
 def _strictly(value: object, hint: object) -> object:

@@ -23,7 +23,7 @@ from testbed.poker.evaluators.adapter import (
     rows_of,
 )
 from testbed.poker.evaluators.batch_hooks import ALIGNMENT, BatchHook, Offsets, aligned_bytes
-from testbed.poker.evaluators.python_loops import BatchLoops, HandBuilder, PythonLoops
+from testbed.poker.evaluators.python_loops import HandBuilder, PythonLoops
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
 
@@ -46,8 +46,7 @@ class PythonAdapter(Adapter):
         if "decode" in hooks:
             self.decoder = Decoder(self._decodings)
         timed_calls = {name: partial(self._timed_batch, hook) for name, hook in batch_hooks.items()}
-        loops = BatchLoops if "evaluate_batch" in hooks else PythonLoops
-        self.loops = loops(variant, self._builder_for_sums, timed_calls)
+        self.loops = PythonLoops(variant, self._builder_for_sums, timed_calls)
 
     def init(self) -> object:
         return self._hooks["init"](self.variant.name) if "init" in self._hooks else 0

@@ -52,6 +52,8 @@ class HandBuilder(NamedTuple):
 
 
 class PythonLoops(Loops):
+    """With evaluate_batch, every workload uses a batch hook, except `latency` and `call`."""
+
     complete_within = 0.1
 
     def __init__(
@@ -61,20 +63,27 @@ class PythonLoops(Loops):
         batch_hooks: Mapping[str, Callable[[Hands], Values]],
     ) -> None:
         self._variant, self._builder, self._batch_hooks = variant, builder, batch_hooks
+        self._has_batch_hook = "evaluate_batch" in batch_hooks
         # With a longer tail, one head could have too many hands for a slow evaluator's sample.
         self.head_size = variant.cards - 2
 
     def deal(self, hands: Hands) -> Loop:
-        return self._dealing(hands, adds=True, evaluates=True)
+        if self._has_batch_hook:
+            return self._in_batches("evaluate_batch", hands, BATCH_ROWS)
+        return self.latency(hands)
 
-    def _dealing(self, hands: Hands, *, adds: bool, evaluates: bool) -> Loop:
+    def prebuilt(self, hands: Hands) -> Loop:
+        return self.deal(hands) if self._has_batch_hook else self.call(hands)
+
+    def latency(self, hands: Hands, *, adds: bool = True, evaluates: bool = True) -> Loop:
+        """The interpreter finishes one hand before it starts the next, so this is a plain loop."""
         builder = self._builder()
         run = _written_out(_DEAL_LOOP, self._variant.cards, adds=adds, evaluates=evaluates)
         own = [builder.own_cards(row) for row in hands.tolist()]
         blank = [0] * builder.hand_size
         return Loop(partial(run, own, blank, builder.addcard, builder.evaluate))
 
-    def prebuilt(self, hands: Hands) -> Loop:
+    def call(self, hands: Hands) -> Loop:
         builder = self._builder()
         built = [builder.hand_of(builder.own_cards(row)) for row in hands.tolist()]
 
@@ -87,6 +96,8 @@ class PythonLoops(Loops):
         return Loop(run)
 
     def enumerate(self, heads: Hands) -> Loop:
+        if self._has_batch_hook:
+            return self.deal(dealing.hands_of_heads(self._variant, heads))
         builder = self._builder()
         deck = builder.own_cards(dealing.deck_by_face(self._variant))
         starts = [(tuple(deck[place] for place in row), row[-1]) for row in heads.tolist()]
@@ -107,17 +118,11 @@ class PythonLoops(Loops):
         return Loop(run)
 
     def showdown(self, tables: Hands) -> Loop:
-        if "evaluate_tables" not in self._batch_hooks:
-            return self._showdown_by_hands(tables)
-        mean_players = (2 + self._variant.seats) / 2
-        return self._in_batches("evaluate_tables", tables, round(BATCH_ROWS / mean_players))
-
-    def _in_batches(self, hook: str, rows: Hands, size: int) -> Loop:
-        evaluate = self._batch_hooks[hook]
-        batches = [rows[start : start + size] for start in range(0, len(rows), size)]
-        return Loop(lambda: sum(_exact_sum(evaluate(batch)) for batch in batches), batch=True)
-
-    def _showdown_by_hands(self, tables: Hands) -> Loop:
+        if "evaluate_tables" in self._batch_hooks:
+            mean_players = (2 + self._variant.seats) / 2
+            return self._in_batches("evaluate_tables", tables, round(BATCH_ROWS / mean_players))
+        if self._has_batch_hook:
+            return self.deal(dealing.hands_of_tables(self._variant, tables))
         builder, size, each = self._builder(), self._variant.board_size, self._variant.hole_cards
         dealt = []
         for players, *numbers in tables.tolist():
@@ -127,33 +132,18 @@ class PythonLoops(Loops):
         run = _written_out(_SHOWDOWN_LOOP, each)
         return Loop(partial(run, dealt, builder.hand_of, builder.addcard, builder.evaluate))
 
-    # The interpreter finishes one hand before it starts the next, and every call is from Python.
-    latency = deal
-    call = prebuilt
+    def _in_batches(self, hook: str, rows: Hands, size: int) -> Loop:
+        evaluate = self._batch_hooks[hook]
+        batches = [rows[start : start + size] for start in range(0, len(rows), size)]
+        return Loop(lambda: sum(_exact_sum(evaluate(batch)) for batch in batches), batch=True)
 
     def split_by_hook(self) -> dict[str, Callable[[Hands], Loop]]:
         return {
-            "addcard": partial(self._dealing, adds=True, evaluates=False),
+            "addcard": partial(self.latency, evaluates=False),
             "evaluate": self.call,
             "together": self.latency,
-            "loop": partial(self._dealing, adds=False, evaluates=False),
+            "loop": partial(self.latency, adds=False, evaluates=False),
         }
-
-
-class BatchLoops(PythonLoops):
-    """With evaluate_batch, every workload uses a batch hook, except `latency` and `call`."""
-
-    def deal(self, hands: Hands) -> Loop:
-        return self._in_batches("evaluate_batch", hands, BATCH_ROWS)
-
-    def prebuilt(self, hands: Hands) -> Loop:
-        return self.deal(hands)
-
-    def enumerate(self, heads: Hands) -> Loop:
-        return self.deal(dealing.hands_of_heads(self._variant, heads))
-
-    def _showdown_by_hands(self, tables: Hands) -> Loop:
-        return self.deal(dealing.hands_of_tables(self._variant, tables))
 
 
 def _written_out(

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 import testbed
 from support import (
+    QUICK,
     check_one,
     cli,
     cli_json,
@@ -32,6 +33,7 @@ from testbed.poker.evaluators.opening import open_function
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.variants import HOLDEM
 from testbed.testing import assert_conforms
+from tricky_hands import judges_rightly
 
 # TAB's value has the category in its top four bits, and then five faces in four bits each.
 CMP = "def cmp(a, b): return (a > b) - (a < b)\n"
@@ -313,7 +315,7 @@ def test_a_method_gets_an_instance():
     python_function(
         "class Judge:\n sign = 1\n def score(self, cards): return self.sign * right(cards)"
     )
-    assert check_one("mine.py:Judge.score").passed
+    assert judges_rightly("mine.py:Judge.score")
 
 
 def test_a_script_is_told_to_guard_its_code():
@@ -371,7 +373,7 @@ def test_a_wrong_answer_on_the_clock_voids_the_times_and_names_the_hand(compares
     score = {"lambda a, b: cmp(value(a), value(b))" if compares else "value"}
     """
     settings = testbed.Settings(
-        workloads=["deal"], options=testbed.PluginOptions(compares=compares)
+        depth="quick", workloads=["deal"], options=testbed.PluginOptions(compares=compares)
     )
     results = testbed.bench(function(code), settings=settings)
     (finding,) = results.checks[0].findings
@@ -404,7 +406,7 @@ def test_assert_conforms_takes_a_function_and_its_options(monkeypatch):
     monkeypatch.syspath_prepend(".")
     module = import_module("own_scoring")
     monkeypatch.setitem(sys.modules, "own_scoring", sys.modules.pop("own_scoring"))
-    assert assert_conforms(module.weaker, takes="text", lower_wins=True).name == "weaker"
+    assert assert_conforms(module.weaker, QUICK, takes="text", lower_wins=True).name == "weaker"
     with pytest.raises(AssertionError, match="Try --takes text --lower-wins"):
         assert_conforms(module.weaker)
     with pytest.raises(testbed.InputError, match="top level of a file"):
@@ -414,11 +416,11 @@ def test_assert_conforms_takes_a_function_and_its_options(monkeypatch):
 def test_assert_conforms_finds_what_the_test_can_import():
     python_function(path="src/scoring.py")
     test = """
-    import scoring
+    import scoring, testbed
     from testbed.testing import assert_conforms
 
     def wrapped(cards): return scoring.right(cards)
-    def test_it(): assert_conforms(wrapped)
+    def test_it(): assert_conforms(wrapped, testbed.Settings(depth="quick"))
     """
     write("tests/test_own.py", test)
     command = [sys.executable, "-m", "pytest", "-o", "pythonpath=src", "tests"]

@@ -13,6 +13,7 @@ from testbed.model.findings import Fault
 from testbed.poker.evaluators.opening import open_function
 from testbed.poker.evaluators.program import ProgramAdapter
 from testbed.poker.rules.variants import HOLDEM
+from tricky_hands import judges_rightly
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 
@@ -84,7 +85,15 @@ def commonjs(score):
 def test_modules_and_conventions(file, code, function, options):
     write("my app/module/package.json", '{"type": "module"}')
     write(f"my app/{file}", (IMPORT if code.startswith("export ") else REQUIRE) + code)
-    result = check_one(f"my app/{file}:{function}", **options)
+    assert judges_rightly(f"my app/{file}:{function}", **options)
+
+
+def test_it_passes_the_check_and_knows_a_module_that_it_loaded_on_the_first_hand():
+    write("my app/lazy.js", "")
+    plugin = commonjs('(cards) => (globalThis.lazy ??= require("./lazy"), parts(cards))')
+    assert "lazy.js" not in digests(plugin)
+    result = check_one(plugin)
+    assert "lazy.js" in digests(plugin)
     assert result.findings == ()
     assert result.details["language"] == "JavaScript"
     assert result.details["runtime"].startswith("Node.js ")
@@ -101,7 +110,7 @@ def test_what_it_prints_goes_to_stderr():
     plugin = commonjs(
         '(console.log("loaded"), process.stdout.write("too"), setInterval(Date, 99), right)'
     )
-    done = cli("check", plugin, "--quick")
+    done = cli("eval", "-p", plugin, "AsKsQsJsTs2c2d")
     assert (done.returncode, "loaded\ntoo" in done.stderr, "loaded" in done.stdout) == (
         0,
         True,
@@ -153,7 +162,7 @@ def test_a_function_that_cannot_be_loaded(code, function, said):
 
 def test_a_script_sees_neither_our_argument_nor_the_requests():
     script = 'process.argv[2] && process.exit(1), process.stdin.on("data", () => process.exit(2))'
-    assert check_one(commonjs(f"({script}, right)")).passed
+    assert judges_rightly(commonjs(f"({script}, right)"))
 
 
 def test_work_that_a_value_puts_off_is_on_the_clock():
@@ -195,7 +204,7 @@ def test_it_is_what_it_loaded_through_pnpm_and_a_workspace(file, tmp_path):
 
     moved = sent_copy(plugin, tmp_path / "elsewhere")
     assert not [*moved.parent.rglob("unused"), *moved.rglob(".env"), *moved.parent.glob("*.txt")]
-    assert check_one(f"{moved / file}:score").passed
+    assert judges_rightly(f"{moved / file}:score")
     seen = [digests(plugin)]
     for changed in (
         f"{store}/inner@1/node_modules/inner/index.js",
@@ -223,14 +232,6 @@ def test_its_tables_last_until_their_builder_changes():
     assert (said[0], "start: 2 " in said[2]) == (said[1], True)
 
 
-def test_a_module_that_it_loads_on_the_first_hand_is_known_afterwards():
-    write("my app/lazy.js", "")
-    plugin = commonjs('(cards) => (globalThis.lazy ??= require("./lazy"), right(cards))')
-    assert "lazy.js" not in digests(plugin)
-    assert check_one(plugin).passed
-    assert "lazy.js" in digests(plugin)
-
-
 @pytest.mark.parametrize(
     "code",
     [
@@ -241,10 +242,10 @@ def test_a_module_that_it_loads_on_the_first_hand_is_known_afterwards():
     ],
 )
 def test_it_may_use_node_as_any_script_does(code):
-    assert check_one(commonjs(f"({code}, right)")).findings == ()
+    assert judges_rightly(commonjs(f"({code}, right)"))
 
 
 def test_a_preload_may_touch_standard_output(monkeypatch):
     write("preload.js", "process.stdout.isTTY; console.log('preloaded')")
     monkeypatch.setenv("NODE_OPTIONS", "-r ./preload.js")
-    assert check_one(commonjs("(cards) => BigInt(right(cards)) << 200n")).findings == ()
+    assert judges_rightly(commonjs("(cards) => BigInt(right(cards)) << 200n"))
