@@ -42,7 +42,7 @@ class Poker(Suite):
 
     @cached_property
     def workloads(self) -> Sequence[Workload]:  # type: ignore[override]
-        from testbed.poker.workloads import workloads_of
+        from testbed.poker.timed_workloads import workloads_of
 
         return [each.description for each in workloads_of(self._variant).values()]
 
@@ -59,7 +59,7 @@ class Poker(Suite):
         return check_shard(as_evaluator(solver).adapter(), shard, seed, up_to_suits)
 
     def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task | None:
-        from testbed.poker.workloads import workloads_of
+        from testbed.poker.timed_workloads import workloads_of
 
         evaluator, chosen = as_evaluator(solver), workloads_of(self._variant)[workload]
         return chosen.task(evaluator.adapter(), seed, evaluator.is_baseline)
@@ -102,13 +102,13 @@ class PokerLoader(Loader):
         return partial(_prepare_for_checks, self._variant.name, seed) if is_ours else None
 
     def start_up_probe(self, plugin: LoadedPlugin, seed: int) -> Callable[[], object]:
-        from testbed.poker.workloads import hands_to_touch_tables
+        from testbed.poker.timed_workloads import hands_to_touch_tables
 
         adapter, hands = as_evaluator(plugin).adapter(), hands_to_touch_tables(self._variant, seed)
         return lambda: adapter.touch_tables(hands)
 
     def split_by_hook(self, plugin: LoadedPlugin, seed: int) -> Mapping[str, Task]:
-        from testbed.poker.workloads import split_tasks
+        from testbed.poker.timed_workloads import split_tasks
 
         return split_tasks(as_evaluator(plugin).adapter(), seed)
 

@@ -125,10 +125,9 @@ class QuickCheck:
                 yield from of_choices
                 answers = answers.only(choice_check.plain_rows)  # the rest would say it again
         findings, rightly_ranked = check_ranks(answers)
+        is_steady = not (keeps_state or answers.card_order_matters)
         for finding in diagnosis.value_findings(rightly_ranked):
-            is_rare = finding.count <= _FEW_HANDS and not (
-                keeps_state or answers.card_order_matters
-            )
+            is_rare = is_steady and finding.count <= _FEW_HANDS
             findings.append(diagnosis.with_a_hint(self._adapter, finding) if is_rare else finding)
         yield from findings
 

@@ -11,9 +11,7 @@ from testbed.model.findings import Fault
 from testbed.native import C_SRC
 from testbed.native.library import Unit, build_library, ffi_for
 from testbed.poker.rules.hands import Hands, card_sets
-from testbed.poker.rules.variant import (
-    Variant,
-)
+from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import HOLDEM, OMAHA_LOW, variant_named
 from testbed.util import log
 from testbed.util.errors import InputError, Unavailable

@@ -10,12 +10,12 @@ from support import QUICK, c_evaluator, c_mask, python_evaluator, verified
 from testbed.loading.paths import from_path
 from testbed.loading.sources import Installed
 from testbed.model.findings import Fault
-from testbed.poker import workloads
 from testbed.poker.evaluators.python_loops import PythonLoops
 from testbed.poker.rules import dealing
 from testbed.poker.rules.hands import card_sets
 from testbed.poker.rules.variants import HOLDEM
 from testbed.poker.suite import Poker
+from testbed.poker.timed_workloads import Draw, heads, random_hands, tables
 from testbed.util.run_cache import one_run
 
 WORKLOADS = Poker().workloads
@@ -78,9 +78,9 @@ def test_deals_are_seeded_distinct_and_even():
 
 def test_the_heads_make_every_hand_once():
     for size in (4, 5):
-        heads = dealing.every_head(HOLDEM, size)
-        assert np.diff(np.sort(card_sets(heads))).all()
-        assert dealing.hands_per_head(HOLDEM, heads).sum() == comb(52, 7)
+        every = dealing.every_head(HOLDEM, size)
+        assert np.diff(np.sort(card_sets(every))).all()
+        assert dealing.hands_per_head(HOLDEM, every).sum() == comb(52, 7)
     hands = card_sets(dealing.hands_of_heads(HOLDEM, dealing.every_head(HOLDEM, 4)[-3000:]))
     assert np.diff(np.sort(hands)).all()
     assert (np.bitwise_count(hands) == 7).all()
@@ -102,9 +102,9 @@ def test_samples_have_the_right_checksum(plugin):
             assert 3000 <= verified(task_of(workload), workload, 3000) < 3000 + comb(48, 3)
 
 
-@pytest.mark.parametrize("rows_of", [workloads.random_hands, workloads.tables, workloads.heads])
+@pytest.mark.parametrize("rows_of", [random_hands, tables, heads])
 def test_a_small_sample_is_the_start_of_a_large_one(rows_of):
-    small, large = (rows_of(workloads.Draw(HOLDEM, (1,), n), 4).rows for n in (300, 100_000))
+    small, large = (rows_of(Draw(HOLDEM, (1,), n, 4)).rows for n in (300, 100_000))
     assert (small == large[: len(small)]).all()
 
 

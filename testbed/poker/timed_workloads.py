@@ -29,18 +29,6 @@ from testbed.util.run_cache import once_per_run
 _HANDS_TO_TOUCH_TABLES = 200_000
 _DEALT_HANDS, _SHOWDOWN_HANDS = 2_000_000, 1_100_000
 _PREBUILT_HANDS = 65_536  # few enough that evaluate is timed, and not the memory that holds them
-# For a report: what each workload is, and the need that it stands for, if any.
-_WORDS = {
-    "deal": ["Random hands, each built from its cards and evaluated.", "To simulate random hands"],
-    "random": [
-        "Random hands that were built beforehand, so only evaluate is timed. This flatters "
-        "evaluators that do their work in addcard."
-    ],
-    "enumerate": ["All hands in order, sharing their first cards.", "To enumerate every hand"],
-    "showdown": ["One board that is shared by 2 to {seats} players.", "For an equity calculator"],
-    "latency": ["As deal, but no two hands may overlap.", "When each hand waits for the last"],
-    "call": ["One call of evaluate from Python (for C, through cffi), on a hand built beforehand."],
-}
 
 
 class Draw(NamedTuple):
@@ -52,6 +40,7 @@ class Draw(NamedTuple):
     variant: Variant
     seed: tuple[int, ...]
     hands: int
+    head_size: int
 
     def generator(self) -> np.random.Generator:
         return np.random.default_rng(self.seed)
@@ -76,7 +65,7 @@ class Sample(NamedTuple):
 
 
 @once_per_run
-def random_hands(draw: Draw, head_size: int) -> Sample:
+def random_hands(draw: Draw) -> Sample:
     # The cards of a block that is only partly dealt would depend on how much of it is.
     whole_blocks = draw.hands + -draw.hands % dealing.DECKS_AT_ONCE
     rows = dealing.deal(draw.variant, draw.generator(), whole_blocks)[: draw.hands]
@@ -84,7 +73,7 @@ def random_hands(draw: Draw, head_size: int) -> Sample:
 
 
 @once_per_run
-def tables(draw: Draw, head_size: int) -> Sample:
+def tables(draw: Draw) -> Sample:
     rng, blocks = draw.generator(), list[Hands]()
     while sum(int(block[:, 0].sum()) for block in blocks) < draw.hands:
         blocks.append(dealing.deal_tables(draw.variant, rng, dealing.DECKS_AT_ONCE))
@@ -94,17 +83,17 @@ def tables(draw: Draw, head_size: int) -> Sample:
 
 
 @once_per_run
-def heads(draw: Draw, head_size: int) -> Sample:
+def heads(draw: Draw) -> Sample:
     variant = draw.variant
     if draw.hands < variant.hand_count:
-        rows = dealing.sample_heads(variant, draw.generator(), head_size, draw.hands)
+        rows = dealing.sample_heads(variant, draw.generator(), draw.head_size, draw.hands)
         return Sample.of(variant, rows, dealing.hands_of_heads(variant, rows))
     per_class = np.zeros(len(variant.play.strengths), dtype=np.int64)
     for _, classes in variant.oracle.every_hand():
         per_class += np.bincount(classes, minlength=len(per_class))
     hands_per_card = variant.hand_count * variant.cards // len(variant.deck)
     card_total = hands_per_card * sum(variant.deck)
-    return Sample(dealing.every_head(variant, head_size), per_class, card_total)
+    return Sample(dealing.every_head(variant, draw.head_size), per_class, card_total)
 
 
 @once_per_run
@@ -124,8 +113,7 @@ class PreparedLoop:
 @dataclass(frozen=True)
 class PokerWorkload:
     description: Workload
-    #: Its second argument is `Loops.head_size`.
-    sample: Callable[[Draw, int], Sample]
+    sample: Callable[[Draw], Sample]
     loop: Callable[[Loops], Callable[[Hands], Loop | CallLoop]]
 
     def task(self, adapter: Adapter, seed: int, is_baseline: bool) -> Task | None:
@@ -134,8 +122,8 @@ class PokerWorkload:
             return None
 
         def case(numbers: range) -> PreparedLoop:
-            draw = Draw(adapter.variant, (seed, *name.encode(), numbers.start), len(numbers))
-            sample = self.sample(draw, loops.head_size)
+            series = (seed, *name.encode(), numbers.start)
+            sample = self.sample(Draw(adapter.variant, series, len(numbers), loops.head_size))
             return PreparedLoop(self.loop(loops)(sample.rows), sample)
 
         def verify(case: PreparedLoop, checksum: int) -> None:
@@ -168,25 +156,31 @@ class PokerWorkload:
 
 
 def workloads_of(variant: Variant) -> dict[str, PokerWorkload]:
-    parts = {  # the number of hands, where they come from, and which of an adapter's loops runs
-        "deal": (_DEALT_HANDS, random_hands, attrgetter("deal")),
-        "random": (_PREBUILT_HANDS, random_hands, attrgetter("prebuilt")),
-        "enumerate": (variant.hand_count, heads, attrgetter("enumerate")),
-        "showdown": (_SHOWDOWN_HANDS, tables, attrgetter("showdown")),
-        "latency": (_DEALT_HANDS // 4, random_hands, attrgetter("latency")),
-        "call": (_PREBUILT_HANDS, random_hands, attrgetter("call")),
-    }
-    if variant.play.board_is_apart:  # its loops cannot keep a board apart from the hole cards
-        del parts["enumerate"]
-    if not variant.board_size:
-        del parts["showdown"]
-    words = {name: [text.format(seats=variant.seats) for text in _WORDS[name]] for name in parts}
-    return {
-        name: PokerWorkload(
-            Workload(name, size, *words[name], item="hand", smallest=256), sample, loop
-        )
-        for name, (size, sample, loop) in parts.items()
-    }
+    found = {}
+
+    def add(name: str, size: int, sample: Callable[[Draw], Sample], loop: str, *words: str) -> None:
+        """For a report, `words` are what it is, and the need that it stands for, if any."""
+        description = Workload(name, size, *words, item="hand", smallest=256)
+        found[name] = PokerWorkload(description, sample, attrgetter(loop))
+
+    words = "Random hands, each built from its cards and evaluated."
+    add("deal", _DEALT_HANDS, random_hands, "deal", words, "To simulate random hands")
+    words = (
+        "Random hands that were built beforehand, so only evaluate is timed. This flatters "
+        "evaluators that do their work in addcard."
+    )
+    add("random", _PREBUILT_HANDS, random_hands, "prebuilt", words)
+    if not variant.play.board_is_apart:  # these loops cannot tell a board from the hole cards
+        words = "All hands in order, sharing their first cards."
+        add("enumerate", variant.hand_count, heads, "enumerate", words, "To enumerate every hand")
+    if variant.board_size:
+        words = f"One board that is shared by 2 to {variant.seats} players."
+        add("showdown", _SHOWDOWN_HANDS, tables, "showdown", words, "For an equity calculator")
+    words, need = "As deal, but no two hands may overlap.", "When each hand waits for the last"
+    add("latency", _DEALT_HANDS // 4, random_hands, "latency", words, need)
+    words = "One call of evaluate from Python (for C, through cffi), on a hand built beforehand."
+    add("call", _PREBUILT_HANDS, random_hands, "call", words)
+    return found
 
 
 def split_tasks(adapter: Adapter, seed: int) -> dict[str, Task]:
