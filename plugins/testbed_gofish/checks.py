@@ -10,9 +10,9 @@ from typing import Any
 from testbed import Settings, games
 from testbed.games import CheckResult, ExhaustivePlan, Fault, Finding, LoadedPlugin
 from testbed_gofish import refereeing, reference, tournaments
-from testbed_gofish.facts import MOST_PLAYERS, Bounds, Engine, Fact, Gives, Holds, Lacks
+from testbed_gofish.facts import MOST_PLAYERS, Engine, Fact, Gives, Holds, Lacks
 from testbed_gofish.hookspecs import ROLES
-from testbed_gofish.refereeing import RANDOM, in_game
+from testbed_gofish.refereeing import RANDOM, in_game, plain_bounds
 from testbed_gofish.rules import Turn
 
 #: How many games each role plays, by the number of players: in the quick check, and in each shard.
@@ -48,14 +48,6 @@ def check(solver: LoadedPlugin, settings: Settings) -> CheckResult:
 def check_shard(solver: LoadedPlugin, shard: int, seed: int) -> Sequence[Finding]:
     cases = [(role, n, 1000 * (shard + 1) + game) for role, n, game in _cases(solver, _SHARD)]
     return games.examine(cases, partial(_judge, solver, seed, {}))
-
-
-def plain_bounds(given: Any) -> Bounds | None:
-    """An engine's bounds as nested tuples, even from lists or arrays. None for any other shape."""
-    try:
-        return tuple(tuple((least, most) for least, most in hand) for hand in given)
-    except (TypeError, ValueError):
-        return None
 
 
 def _cases(

@@ -3,11 +3,12 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from random import Random
+from typing import Any
 
 from testbed import games
 from testbed.games import Fault, Finding, LoadedPlugin
 from testbed_gofish.engines import flow
-from testbed_gofish.facts import MOST_PLAYERS, Engine
+from testbed_gofish.facts import MOST_PLAYERS, Bounds, Engine
 from testbed_gofish.hookspecs import ROLES
 from testbed_gofish.players import random
 from testbed_gofish.rules import Ask, Table, Turn, start
@@ -39,6 +40,14 @@ def engine_of(solver: LoadedPlugin, players: int) -> Engine:
     return Engine(
         hooks["begin"], hooks["observe"], hooks["bounds"], hooks.get("worlds", _uncounted)
     )
+
+
+def plain_bounds(given: Any) -> Bounds | None:
+    """An engine's bounds as nested tuples, even from lists or arrays. None for any other shape."""
+    try:
+        return tuple(tuple((least, most) for least, most in hand) for hand in given)
+    except (TypeError, ValueError):
+        return None
 
 
 def ask_of(solver: LoadedPlugin, table: Table, rng: Random) -> Ask:

@@ -18,7 +18,7 @@ from testbed.games import (
     Task,
     Workload,
 )
-from testbed_gofish import checks, refereeing, tournaments
+from testbed_gofish import refereeing, tournaments
 from testbed_gofish.facts import Bounds, Fact
 from testbed_gofish.hookspecs import GoFishHooks
 from testbed_gofish.refereeing import RANDOM
@@ -59,9 +59,13 @@ class QuantumGoFish(Suite):
     )
 
     def check(self, solver: LoadedPlugin, settings: Settings) -> CheckResult:
+        from testbed_gofish import checks  # late, since a game needs no NumPy and a check does
+
         return checks.check(solver, settings)
 
     def check_shard(self, solver: LoadedPlugin, shard: int, seed: int) -> Sequence[Finding]:
+        from testbed_gofish import checks
+
         return checks.check_shard(solver, shard, seed)
 
     def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task | None:
@@ -138,7 +142,7 @@ def _turns(solver: LoadedPlugin, players: int, seed: int) -> Task:
         for knowledge, turns in case.turns:
             for asked, answered in turns:
                 knowledge = observe(observe(knowledge, asked), answered)
-                found.append(checks.plain_bounds(bounds(knowledge)))
+                found.append(refereeing.plain_bounds(bounds(knowledge)))
         return found
 
     def verify(case: _Games, found: list[Any]) -> None:

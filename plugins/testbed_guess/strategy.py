@@ -20,7 +20,7 @@ EVERY_HAND = 2**31 - 1
 
 
 class Effort(NamedTuple):
-    """The fields of `guess_effort`. As it comes, it takes the best-rated possible hand."""
+    """The fields of `guess_effort`. The defaults choose the best-rated possible hand."""
 
     measure: int
     sample: int = EVERY_HAND
@@ -30,6 +30,8 @@ class Effort(NamedTuple):
     prove: bool = False
 
 
+#: Numbers of cards. Up to the first, `best` proves its guesses optimal. Up to the second, the
+#: greedy solvers rate guesses on every hand that remains, and the book has openings.
 PROVED_UP_TO = 2
 FULL_STRENGTH_UP_TO = 4
 
