@@ -64,7 +64,7 @@ MOST = "most[suit] = counts[suit]"
         # Too strict: it misses worlds.
         (SEARCHED, f"{SEARCHED}[:10]", "bound", 12),
         ("if least > most:", "if least > most or player > 6:", "false_paradox", 8),
-        ("ways.total()", "ways.total() % 2**16", "worlds", 5),
+        ("sum(ways.values())", "sum(ways.values()) % 2**16", "worlds", 5),
         # Too permissive: it allows what no world has.
         (REFUSED, f"{REFUSED} if len(after.world) < 12 else after", "missed_paradox", 12),
         (MOST, f"{MOST} if len(seats) < 5 else most[suit]", "bound", 5),
