@@ -15,8 +15,8 @@ from typing import Any
 
 from testbed.jobs.bundle import Bundle, another_version, is_compiled
 from testbed.jobs.checkpoints import Checkpoint
+from testbed.jobs.inventory import FileNames, Files, Inventory
 from testbed.jobs.job import RECOUNT_SECONDS, Executor, Job
-from testbed.jobs.plugins import Files, Names, Plugins
 from testbed.jobs.worker_pool import WorkerPool
 from testbed.loading.sources import in_one_worker
 from testbed.model.findings import Fault
@@ -44,7 +44,7 @@ def run_job(job: Job, merge: Callable[[Any, Any], Any]) -> Any:
             job = replace(job, environment={BASELINE_VARIABLE: "1"})
         with closing(WorkerPool(job)) as workers:
             if job.needs_files:
-                checkpoint.begin(plugins := workers.plugins())
+                checkpoint.begin(plugins := workers.inventory())
             if job.settings.scheduler:
                 _run_on_a_cluster(job, plugins, workers, checkpoint, merge)
             else:
@@ -77,7 +77,7 @@ def _run_shards(
 
 def _run_on_a_cluster(
     job: Job,
-    plugins: Plugins,
+    plugins: Inventory,
     workers: WorkerPool,
     checkpoint: Checkpoint,
     merge: Callable[[Any, Any], Any],
@@ -117,7 +117,7 @@ def _run_on_a_cluster(
 
 def _installed_here(theirs: Files, job: Job, checkpoint: Checkpoint) -> Files:
     """Of the code that a Dask worker has loaded, what it was not sent, as this machine has it."""
-    names, ours = Names(job.sources), {}
+    names, ours = FileNames(job.sources), {}
     for name, file in theirs.items():
         is_new = file.role == "code" and name not in checkpoint.files and not is_compiled(name)
         if is_new and (here := file_at(str(names.path_of(name)))):

@@ -13,8 +13,8 @@ from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 
+from testbed.jobs.inventory import INSTALLED, OURS, FileNames, Files, Inventory
 from testbed.jobs.job import Job
-from testbed.jobs.plugins import INSTALLED, OURS, Files, Names, Plugins
 from testbed.loading.sources import Installed, Source, in_one_worker
 from testbed.model.plugin_files import LINK
 from testbed.util.errors import InputError, Unavailable, in_words
@@ -25,8 +25,8 @@ _LIMIT_MB = 256
 
 
 class Bundle:
-    def __init__(self, plugins: Plugins, files: Files) -> None:
-        names, folders = Names(plugins.sources), list[Path]()
+    def __init__(self, plugins: Inventory, files: Files) -> None:
+        names, folders = FileNames(plugins.sources), list[Path]()
 
         class Packer(pickle.Pickler):
             """Each Path in the sources is pickled by name, so that `unpack` can redirect it."""
@@ -78,7 +78,7 @@ class Bundle:
 
         class Unpacker(pickle.Unpickler):
             def persistent_load(self, name: str) -> Path:
-                return Names([]).path_of(name) if _is_installed(name) else moved(Path(name))
+                return FileNames([]).path_of(name) if _is_installed(name) else moved(Path(name))
 
         for folder in (*self._folders, *(path.parent for path in (*self._contents, *self._links))):
             make_folder(moved(folder))
@@ -95,7 +95,7 @@ class Bundle:
                 raise Unavailable(f"a worker lacks {source.label}; install it there")
         # The files are new ones here, so they get a record of their own.
         sources = in_one_worker([replace(source, company=()) for source in sources])
-        names = Names(sources)
+        names = FileNames(sources)
         for name, digest in self._installed.items():
             if names.digest_of(name) != digest:
                 raise another_version(name)

@@ -10,8 +10,9 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
+from testbed.jobs import migrations
+from testbed.jobs.inventory import INSTALLED, OURS, FileNames, Files, Inventory
 from testbed.jobs.job import Job, ShardResult
-from testbed.jobs.plugins import INSTALLED, OURS, Files, Names, Plugins
 from testbed.model.plugin_files import File
 from testbed.native.compiler import Builds, builds_here, difference
 from testbed.util import DISTRIBUTION, log
@@ -34,21 +35,21 @@ class Code:
 
     #: The plugins' names, options and revisions.
     plugins: list[str] = field(default_factory=list)
-    #: The digest of each of their files, by the name that `Names` gives it.
+    #: The digest of each of their files, by the name that `FileNames` gives it.
     files: dict[str, str] = field(default_factory=dict)
-    #: Those of the first shards that used each language.
+    #: For each language, the build of the first shard that used it.
     builds: Builds = field(default_factory=dict)
-    #: The testbed's.
+    #: The testbed's version.
     version: str = ""
     #: Whether a plugin has changed under one revision since the job began.
     is_mixed: bool = False
-    # These two are for a job that began in format 1 or 2. `migrations.upgraded` says why.
+    # These two are for a job that began in an older format. `migrations.upgraded` says why.
     saved_at: float | None = None
     has_baseline_cpu: bool = False
 
 
 class Checkpoint:
-    """With no file it is only a counter."""
+    """The total of a job's finished shards. Without a file, it lasts only as long as the run."""
 
     def __init__(self, job: Job, file: HeldFile | None = None) -> None:
         self._job, self._file, self._code = job, file, Code()
@@ -62,7 +63,7 @@ class Checkpoint:
         self._progress: tuple[int, Any] = (0, None)
         self._saved_at = time.monotonic()
         self._mixes_builds = False
-        #: The plugins' files that this run has heard of.
+        #: The plugins' files that the workers of this run have reported.
         self.files: Files = {}
 
     @classmethod
@@ -95,23 +96,18 @@ class Checkpoint:
     def has_baseline_cpu(self) -> bool:
         return self._format < FORMAT or self._saved.get("code", {}).get("has_baseline_cpu", False)
 
-    def begin(self, plugins: Plugins) -> None:
+    def begin(self, plugins: Inventory) -> None:
         """Go on from where the file has got to. It must be of the same job and plugins."""
         from importlib.metadata import version
 
-        self._plugins, self._names, self.files = (
-            plugins,
-            Names(plugins.sources),
-            dict(plugins.files),
-        )
+        self._plugins, self._names = plugins, FileNames(plugins.sources)
+        self.files = dict(plugins.files)
         words = [*plugins.words(self._job.settings.options), *plugins.revisions]
         self._code = now = Code(words, version=version(DISTRIBUTION))
         if not (self._file and (saved := self._saved)):
             self.add_files(plugins.files)
             return
         if self._format < FORMAT:
-            from testbed.jobs import migrations
-
             saved = migrations.upgraded(saved, self._job, plugins, self._file.path, asdict(now))
         for key, what in _DIFFERENCES.items():
             if saved[key] != self._identity[key]:
@@ -126,10 +122,6 @@ class Checkpoint:
             self._compare_builds(builds_here(self.builds))
         path, shards = self._file.path, self._job.shards
         log.warning("Resuming %s after %d of %d shards.", path, saved["done"], shards)
-        if self._format == 1:
-            log.warning(
-                "Note: an earlier release saved it, and did not record the compiler, flags or CPU."
-            )
         if self._code.is_mixed:
             log.warning(
                 "Note: the plugin's package has changed since the job began. If the plugin was "
@@ -248,7 +240,7 @@ class Checkpoint:
 
 
 def saved_shards(path: Path) -> int:
-    """0 if there is no such file, or if it is of format 1, which does not say."""
+    """0 if there is no such file, or if it is of an old format that does not say."""
     text = read_text(path, limit_mb=_LIMIT_MB) if path.is_file() else ""
     return int(_read(path, text)[1].get("shards", 0)) if text else 0
 
@@ -277,8 +269,7 @@ def _read(path: Path, content: str | bytes) -> tuple[int, dict[str, Any]]:
     if isinstance(version, int) and version > FORMAT:
         raise InputError(f"{path} has the checkpoint format {version}: upgrade the testbed")
     # The digest does not cover the version, but each format has its own keys.
-    by_keys = FORMAT if "source" not in body else 2 if "shards" in body else 1
-    if version != by_keys or digest != _digest(body):
+    if version != migrations.format_of(body, FORMAT) or digest != _digest(body):
         raise InputError(f"the checkpoint {path} is damaged; delete it to start again")
     return version, body
 

@@ -5,7 +5,7 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, TypeAlias
 
-from testbed.jobs.plugins import Files
+from testbed.jobs.inventory import Files
 from testbed.loading.sources import Source
 from testbed.model.settings import Settings
 from testbed.native.compiler import Builds

@@ -30,12 +30,13 @@ from modulefinder import Module, ModuleFinder
 from pathlib import Path
 from typing import Any, cast
 
+from testbed.jobs.inventory import FileNames, Inventory
 from testbed.jobs.job import Job
-from testbed.jobs.plugins import Names, Plugins
 from testbed.loading.sources import Installed, OtherFile, PythonFile, Source
 from testbed.model.plugin_files import files_in
 from testbed.model.settings import PluginOptions, call_flags
 from testbed.native import C_SRC
+from testbed.util import log
 from testbed.util.importing import import_root
 
 _Reader = Callable[[Path], bytes]
@@ -74,8 +75,15 @@ _BUILT_IN_JOBS = {
 }
 
 
+def format_of(saved: dict[str, Any], present: int) -> int:
+    """The format whose keys a checkpoint has."""
+    if "source" not in saved:
+        return present
+    return 2 if "shards" in saved else 1
+
+
 def upgraded(
-    saved: dict[str, Any], job: Job, plugins: Plugins, path: Path, code: dict[str, Any]
+    saved: dict[str, Any], job: Job, plugins: Inventory, path: Path, code: dict[str, Any]
 ) -> dict[str, Any]:
     """`saved` in the present format. It gets `code` only if it is a checkpoint of `plugins`.
 
@@ -121,10 +129,15 @@ def upgraded(
 
     packages = [source.package for source in plugins.sources if isinstance(source, Installed)]
     installed = [file.resolve() for package in packages for file in _files_of_package(package)]
-    names, is_built = Names(plugins.sources), any(map(_build_of, plugins.sources))
+    names, is_built = FileNames(plugins.sources), any(map(_build_of, plugins.sources))
     # The digest has vouched for these. Most of what it took in of a build is by-products.
     covered = {names.name_of(str(file)): file for file in (*map(Path.resolve, files), *installed)}
     kept = [name for name in covered if name in plugins.files or not (is_built or installed)]
+    if is_format_1:
+        log.warning(
+            "Note: an earlier release saved %s, and did not record the compiler, flags or CPU.",
+            path,
+        )
     unedited = [] if is_built else [f for f in covered.values() if read(f) == f.read_bytes()]
     return saved | {
         "code": code
@@ -157,7 +170,7 @@ def _with_old_names(path: Path) -> bytes:
 
 def _plugins_digest(
     job: Job,
-    plugins: Plugins,
+    plugins: Inventory,
     files: Sequence[Path],
     read: _Reader,
     identify: Callable[[str, str, _Reader], str],
@@ -203,7 +216,7 @@ def _job(text: str) -> tuple[dict[str, Any] | None, int]:
     return {"suite": suite, "name": name, "parameters": parameters}, int(found["shards"])
 
 
-def _found_files(plugins: Plugins, checkpoint: Path) -> list[Path]:
+def _found_files(plugins: Inventory, checkpoint: Path) -> list[Path]:
     """Those of the plugins that are given by path, in the order of the digest."""
     paths = [path.absolute() for source in plugins.sources for path in _paths_in(source)]
     for source, info, kind in zip(plugins.sources, plugins.infos, plugins.kinds, strict=True):

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import TypeAlias
 
+from testbed.jobs.inventory import Inventory, JobPlugins
 from testbed.jobs.job import Job, ShardResult
-from testbed.jobs.plugins import JobPlugins, Plugins
 from testbed.loading.entrant_process import EntrantProcess
 from testbed.model.findings import Fault
 from testbed.native.compiler import builds_here, languages_used
@@ -42,10 +42,10 @@ class WorkerPool:
         except KeyboardInterrupt:  # on a cluster, this would stop Dask's own worker
             return Unavailable("the job was cancelled")
 
-    def plugins(self) -> Plugins:
+    def inventory(self) -> Inventory:
         """Start the job's plugins, to learn what they are."""
         with self._borrowed() as process:
-            return process.call(JobPlugins.describe)
+            return process.call(JobPlugins.inventory)
 
     def finish(self) -> None:
         """After the last shard: raise a Fault if a plugin fails as it cleans up or exits."""

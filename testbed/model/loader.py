@@ -20,8 +20,6 @@ class Loader:
     def __init__(self, suite: Suite) -> None:
         self.suite = suite
         self.hook_prefix = f"{suite.name}_"
-        #: What comes before the name that a plugin gives itself.
-        self.entrant_prefix = f"{suite.name}."
 
     def open_function(self, reference: str, options: PluginOptions) -> object | None:
         """As `Suite.open_plugin_file`, for `FILE:FUNCTION` or `MODULE:FUNCTION`."""

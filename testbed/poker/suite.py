@@ -85,7 +85,7 @@ class PokerLoader(Loader):
 
     def __init__(self, suite: Poker) -> None:
         super().__init__(suite)
-        self.hook_prefix, self.entrant_prefix = "pet_", ""
+        self.hook_prefix = "pet_"
         self._variant = variant_named(suite.variant)
 
     def open_function(self, reference: str, options: PluginOptions) -> Manifest:

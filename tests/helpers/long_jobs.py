@@ -63,7 +63,7 @@ def job_for(plugin, **settings):
 
 def started_plugins(plugin):
     with closing(WorkerPool(job_for(plugin))) as workers:
-        return workers.plugins()
+        return workers.inventory()
 
 
 def digests(plugin):

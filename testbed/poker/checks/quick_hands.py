@@ -24,7 +24,6 @@ from testbed.poker.rules.hands import (
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import BUILT_IN
 from testbed.util.files import cache_folder, replacing
-from testbed.util.run_cache import once_per_run
 
 # Around the widths of vectors, for a batch hook that takes one head with many tails.
 _SHARED_HEAD_RUNS = (7, 8, 9, 15, 16, 17, 31, 32, 33, 63, 64, 65, 300)
@@ -32,7 +31,6 @@ _PAIRS_A_KIND, _COMPARISONS_A_KIND, _SHOWDOWNS_A_KIND = 2, 12, 40
 
 
 @cache
-@once_per_run
 def quick_hands(variant: Variant, seed: int) -> tuple[Hands, Classes]:
     """The hands, and their true classes."""
     is_usual = variant in BUILT_IN and seed == Settings.seed

@@ -1,4 +1,8 @@
-"""A job's plugins as a worker has found them, with names for their files that hold anywhere."""
+"""What a job's plugins are made of, as a worker has found them.
+
+A checkpoint recognises the plugins by this, and a bundle sends their files to a cluster. So each
+file has a name that is the same on any machine.
+"""
 
 import os
 import sys
@@ -20,13 +24,13 @@ from testbed.util import DISTRIBUTION
 from testbed.util.errors import Unavailable
 from testbed.workers.watching import watcher
 
-#: By the names that `Names` gives them.
+#: By the names that `FileNames` gives them.
 Files: TypeAlias = dict[str, File]
 
 OURS, INSTALLED = f"<{DISTRIBUTION}>/", "<site-packages>/"
 
 
-class Names:
+class FileNames:
     """A file's name is its path from the plugin's folder, so the two can be moved together.
 
     The name of a built-in's file begins with OURS, and that of another package's with INSTALLED.
@@ -64,8 +68,8 @@ def _our_folders() -> dict[str, Path]:
 
 
 @dataclass(frozen=True)
-class Plugins:
-    """`infos` and `kinds` are in the order of `sources`."""
+class Inventory:
+    """A job's plugins and their files. `infos` and `kinds` are in the order of `sources`."""
 
     sources: Sequence[Source]
     infos: Sequence[PluginInfo]
@@ -97,7 +101,7 @@ class JobPlugins(WorkerPlugins):
         super().__init__(*sources)
         self._reported: set[File] = set()
 
-    def describe(self) -> Plugins:
+    def inventory(self) -> Inventory:
         """Start the plugins, and say what they are and what they have loaded."""
         plugins = [self.loaded(source).plugin for source in self.sources]
         for source, plugin in zip(self.sources, plugins, strict=True):
@@ -107,9 +111,9 @@ class JobPlugins(WorkerPlugins):
             if not why_unavailable(plugin):  # the first shard will say so
                 self.started(source)
         watcher.catch_up()
-        names = Names(self.sources)
+        names = FileNames(self.sources)
         own = (file for record in recorder.records.values() for file in record.own.values())
-        return Plugins(
+        return Inventory(
             self.sources,
             [
                 PluginInfo(p.name, revision=p.info.revision, data_files=[*p.info.data_files])
@@ -127,5 +131,5 @@ class JobPlugins(WorkerPlugins):
         if not (news := [f for f in files if f not in self._reported and f.role != "absent"]):
             return {}
         self._reported.update(news)
-        names = Names(self.sources)
+        names = FileNames(self.sources)
         return {names.name_of(file.path): file for file in news}
