@@ -129,7 +129,7 @@ def test_the_split_of_a_header_is_without_its_batch_hooks(in_this_process, monke
     )
     plugins = in_this_process(header)
     adapter = plugins.started().plugin.adapter()
-    monkeypatch.setattr(time, "process_time", lambda: adapter.rank(0))
+    monkeypatch.setattr(time, "process_time", lambda: adapter.ranker.rank(0))
     found = time_by_hook(plugins, seed=1)
     assert [each.hook for each in found.hooks] == ["addcard", "evaluate"]
     assert [each.share for each in found.hooks] == pytest.approx([0.7, 0.3])
