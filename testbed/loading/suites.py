@@ -55,12 +55,12 @@ def suite_references() -> dict[str, str]:
     return references
 
 
-def is_inner(reference: str) -> bool:
+def is_inner(reference: Reference) -> bool:
     """Whether the suite is inside this package, as poker is.
 
     Such a suite is quick to import, and no other can have a `Loader` of its own.
     """
-    return reference.startswith(f"{PROJECT}.")
+    return isinstance(reference, str) and reference.startswith(f"{PROJECT}.")
 
 
 def is_game_file(path: Path) -> bool:
