@@ -7,7 +7,7 @@ from typing import Any
 
 from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.loading.sources import Source, in_one_worker
-from testbed.loading.suites import suite_at
+from testbed.loading.suites import suite_at, suite_references
 from testbed.model.findings import Fault, Finding
 from testbed.model.mixins import InVariant
 from testbed.model.plugin import Kind, LoadedPlugin, PluginInfo
@@ -69,7 +69,9 @@ def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
     entrants: list[Entrant] = []
     while remaining := sources[len(entrants) :]:
         first, plugins = remaining[0], WorkerPlugins(*in_one_worker(remaining))
-        with EntrantProcess(plugins, first.label, settings, environment=environment) as process:
+        with EntrantProcess(
+            plugins, first.label, settings, environment=environment, preload=suite_references
+        ) as process:
             try:
                 for number in range(len(remaining)):
                     entrants.append(process.call(_describe, number))

@@ -67,14 +67,17 @@ def find_in_suite(suite: str, given: PathLike, settings: Settings) -> Source:
 
 def installed_sources() -> list[Installed]:
     """One for each entry point, with the entry point's name as its label."""
+    entries = installed(PROJECT)
+    # A package reads all its metadata each time that it is asked for its name.
+    packages = {each: each.name if each else "" for each in {entry.dist for entry in entries}}
     return [
         Installed(
             entry.name,
-            f"the entry point {entry.name}" + (f" of {entry.dist.name}" if entry.dist else ""),
+            f"the entry point {entry.name}" + (f" of {packages[entry.dist]}" if entry.dist else ""),
             reference_of(entry),
-            entry.dist.name if entry.dist else "",
+            packages[entry.dist],
         )
-        for entry in installed(PROJECT)
+        for entry in entries
     ]
 
 

@@ -9,6 +9,7 @@ it ends a process without running the exit handlers in which corrupted memory of
 """
 
 import atexit
+import ctypes
 import gc
 import os
 import signal
@@ -201,6 +202,7 @@ def _become_a_worker(request: _Request, news: Connection, descriptors: Sequence[
         os._exit(0)
 
     os.setsid()
+    atexit.register(_keep_until_the_end, list(sys.modules))  # the first to register runs last
     output, *passed = descriptors
     os.dup2(output, 1)
     os.dup2(output, 2)
@@ -215,3 +217,13 @@ def _become_a_worker(request: _Request, news: Connection, descriptors: Sequence[
     with news, suppress(OSError):
         news.send(os.getpid())
     return [*request.arguments, *map(str, passed)]
+
+
+def _keep_until_the_end(inherited: Sequence[str]) -> None:
+    """Hide the server's modules from Python's shutdown, which then frees only the plugin's.
+
+    To free them, it would first copy every page that they are on, which takes longer than many a
+    worker's whole job.
+    """
+    names = {*inherited} - {"sys", "builtins"}
+    ctypes.pythonapi.Py_IncRef(ctypes.py_object([sys.modules.pop(name, None) for name in names]))

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -91,3 +92,9 @@ def test_a_fork_of_the_host_has_a_server_of_its_own():
             os._exit(1)
     assert os.waitpid(child, 0)[1] == 0
     assert (seen_by_a_worker(3), fork_server._server._process.pid) == ("3", ours)
+
+
+def test_a_worker_ends_as_python_does():
+    ending = "import atexit; log = open('log', 'w'); atexit.register(log.write, 'never closed')"
+    assert seen_by_a_worker(1, ending) == "1"
+    assert Path("log").read_text() == "never closed"
