@@ -156,8 +156,12 @@ def pet_info():
 
 
 def python_evaluator(changes="", name="XYZ", path=None):
-    """TAB under another name, with whatever `changes` defines in place of its own."""
-    text = PYTHON_EVALUATOR.format(name=name) + textwrap.dedent(changes)
+    """TAB under another name, with whatever `changes` defines in place of its own.
+
+    Decoding would be most of its check's time, so it has that hook only if `changes` mentions it.
+    """
+    unused = "" if "decode" in changes else "del pet_decode\n"
+    text = PYTHON_EVALUATOR.format(name=name) + unused + textwrap.dedent(changes)
     return write(path or f"{name.lower()}_eval.py", text)
 
 
@@ -188,8 +192,9 @@ def c_evaluator(before="", name="XYZ", path=None, **hooks):
     parameters = {"init": "", "makecard": "c", "addcard": "h, c", "evaluate": "h", "rank": "v"}
     parameters |= {"ranktran": "r", "decode": "h, v, out", "cleanup": ""}
     bodies = {hook: f"BIT_{hook}({names})" for hook, names in parameters.items()} | hooks
-    lines = ['#include "evaluators/BIT_eval.h"', f"#define {name}HAND {bodies.pop('size', 1)}"]
-    lines.append(textwrap.dedent(before))
+    lines = ['#pragma GCC optimize("Og")']  # which halves the time of its build
+    lines += ['#include "evaluators/BIT_eval.h"', textwrap.dedent(before)]
+    lines.append(f"#define {name}HAND {bodies.pop('size', 1)}")
     lines += [
         f"#define {name}_{hook}({parameters[hook]}) ({body})"
         for hook, body in bodies.items()
