@@ -126,7 +126,9 @@ class PokerLoader(Loader):
 def _prepare_for_checks(variant: str, seed: int) -> None:
     from testbed.poker.checks.quick_hands import quick_hands
 
-    import_module("testbed.poker.checks.quick")
+    adapters = ("evaluators.c_header", "evaluators.python_hooks")
+    for module in ("checks.quick", "timed_workloads", *adapters):
+        import_module(f"{__package__}.{module}")
     quick_hands(variant_named(variant), seed)
 
 
