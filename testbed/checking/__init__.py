@@ -8,15 +8,12 @@ from testbed.checking.exhaustive import after_exhaustive_check
 from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.loading.entrants import Entrant
 from testbed.loading.selection import select
-from testbed.loading.suites import is_inner
 from testbed.model.findings import CheckResult, Fault, Finding
-from testbed.model.loader import loader_of
 from testbed.model.settings import PathLike, Settings
 from testbed.util import log
 from testbed.util.errors import InputError, MachineError, Unavailable
 from testbed.util.progress import Advance, progress_bars
 from testbed.util.run_cache import one_run
-from testbed.workers.fork_server import Preload
 from testbed.workers.parallel import in_parallel
 
 
@@ -71,7 +68,7 @@ def _check_in_one_process(entrant: Entrant, settings: Settings, advance: Advance
         entrant.name,
         settings,
         sanitize=settings.sanitize,
-        preload=_preload(entrant, settings.seed),
+        preloads=entrant.preloads(settings.seed),
         on_progress=advance,
     ) as process:
         try:
@@ -90,12 +87,6 @@ def _check_in_one_process(entrant: Entrant, settings: Settings, advance: Advance
             else:
                 last = Finding("unavailable", f"{entrant.name} cannot run here: {error}")
     return CheckResult(findings=[*so_far, last])
-
-
-def _preload(entrant: Entrant, seed: int) -> Preload | None:
-    """Only the testbed's own suites can have one, so a check need not import any other here."""
-    is_ours = is_inner(entrant.source.suite_reference)
-    return loader_of(entrant.load_suite()).preload(seed) if is_ours else None
 
 
 def _check(plugins: WorkerPlugins, settings: Settings) -> CheckResult:

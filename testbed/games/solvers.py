@@ -168,11 +168,11 @@ def _run_shard(
     _require_entrant(plugins, game)
     solvers = [plugins.started(source).plugin for source in plugins.sources]
     if len({source.origin for source in plugins.sources}) > 1:
-        solvers = list(map(_taking_turns, solvers, plugins.sources))
+        solvers = list(map(_with_its_own_tables, solvers, plugins.sources))
     return function(solvers, shard, *arguments)
 
 
-def _taking_turns(solver: LoadedPlugin, source: Source) -> LoadedPlugin:
+def _with_its_own_tables(solver: LoadedPlugin, source: Source) -> LoadedPlugin:
     """A process has one TESTBED_TABLES, so each call of a hook first makes it that solver's."""
 
     def call(hook: Callable[..., Any], /, *arguments: object, **keywords: object) -> Any:

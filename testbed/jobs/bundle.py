@@ -94,7 +94,7 @@ class Bundle:
             if isinstance(source, Installed) and not find_spec(source.package):
                 raise Unavailable(f"a worker lacks {source.label}; install it there")
         # The files are new ones here, so they get a record of their own.
-        sources = in_one_worker([replace(source, company=()) for source in sources])
+        sources = in_one_worker([replace(source, shares_record_with=()) for source in sources])
         names = FileNames(sources)
         for name, digest in self._installed.items():
             if names.digest_of(name) != digest:

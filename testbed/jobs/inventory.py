@@ -81,7 +81,7 @@ class Inventory:
     #: Where Python then looks for modules.
     import_path: Sequence[str]
 
-    def words(self, options: PluginOptions) -> list[str]:
+    def names_and_options(self, options: PluginOptions) -> list[str]:
         """What the plugins are called, and the options that change what they do."""
         words = [source.label for source in self.sources]
         words += [*options.flags, *(Path(name).name for name in options.libraries)]

@@ -179,7 +179,9 @@ def _plugins_digest(
     options, revisions = job.settings.options, zip(plugins.sources, plugins.revisions, strict=True)
     installed = {source: each for source, each in revisions if isinstance(source, Installed)}
     texts = [identify(source.package, revision, read) for source, revision in installed.items()]
-    texts += plugins.words(PluginOptions(flags=options.flags, libraries=options.libraries))
+    texts += plugins.names_and_options(
+        PluginOptions(flags=options.flags, libraries=options.libraries)
+    )
     texts += ["lower wins"] * options.lower_wins + call_flags(replace(options, lower_wins=False))
     return _combined([*(_digest(t.encode()) for t in texts), *(_digest(read(f)) for f in files)])
 

@@ -7,8 +7,9 @@ from typing import Any
 
 from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.loading.sources import Source, in_one_worker
-from testbed.loading.suites import suite_at, suite_references
+from testbed.loading.suites import is_inside_the_testbed, suite_at, suite_references
 from testbed.model.findings import Fault, Finding
+from testbed.model.loader import loader_of
 from testbed.model.mixins import InVariant
 from testbed.model.plugin import Kind, LoadedPlugin, PluginInfo
 from testbed.model.settings import Settings, as_names
@@ -16,6 +17,7 @@ from testbed.model.suite import Suite
 from testbed.native.compiler import find_compiler
 from testbed.util.errors import InputError, Unavailable
 from testbed.workers.blame import is_importing
+from testbed.workers.fork_server import Preload
 
 # Set for a worker that was started by a plugin, as that plugin was being imported.
 _NESTED = "TESTBED_NESTED"
@@ -51,6 +53,12 @@ class Entrant(PluginInfo, InVariant):
         assert suite is not None
         return suite.in_variant(self.variant) if self.variant else suite
 
+    def preloads(self, seed: int) -> list[Preload]:
+        """Only a suite inside the testbed can have one, so no other need be imported to ask it."""
+        if not is_inside_the_testbed(self.source.suite_reference):
+            return []
+        return list(filter(None, [loader_of(self.load_suite()).preload(seed)]))
+
     def to_json(self) -> dict[str, Any]:
         names = ("name", "suite", "available", "language", "summary")
         about = {name: getattr(self, name) for name in names}
@@ -70,7 +78,7 @@ def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
     while remaining := sources[len(entrants) :]:
         first, plugins = remaining[0], WorkerPlugins(*in_one_worker(remaining))
         with EntrantProcess(
-            plugins, first.label, settings, environment=environment, preload=suite_references
+            plugins, first.label, settings, environment=environment, preloads=[suite_references]
         ) as process:
             try:
                 for number in range(len(remaining)):
@@ -104,7 +112,7 @@ def _describe(plugins: WorkerPlugins, number: int) -> Entrant:
     info["name"], info["unavailable"] = plugin.name, why_unavailable(plugin)
     info["data_files"] = tuple(plugin.info.data_files)
     info["variants"] = as_names(plugin.info.variants)
-    source = replace(source, suite_reference=suite_reference, company=())
+    source = replace(source, suite_reference=suite_reference, shares_record_with=())
     return Entrant(
         **info,
         suite=suite.name,

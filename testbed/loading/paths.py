@@ -10,7 +10,7 @@ from testbed.loading.sources import OtherFile, PythonFile, Source
 from testbed.loading.suites import (
     games_in,
     is_game_file,
-    is_inner,
+    is_inside_the_testbed,
     is_plugin_module,
     suite_at,
     suite_named,
@@ -74,7 +74,7 @@ def from_path(plugin: PathLike, options: PluginOptions) -> Source:
     path = (given if is_function or not given.is_dir() else _plugin_in(given)).resolve()
     if path.suffix.lower() == ".py" and not is_function:
         return PythonFile(path.name, str(path), path, options=options)
-    for reference in sorted(suite_references().values(), key=is_inner, reverse=True):
+    for reference in sorted(suite_references().values(), key=is_inside_the_testbed, reverse=True):
         if not (suite := suite_at(reference)):
             continue
         if is_function:
@@ -101,7 +101,7 @@ def _is_function(plugin: PathLike) -> bool:
 
 
 def _plugin_in(folder: Path) -> Path:
-    suites = map(suite_at, filter(is_inner, suite_references().values()))
+    suites = map(suite_at, filter(is_inside_the_testbed, suite_references().values()))
     loaders = [loader_of(suite) for suite in suites if suite]
     candidates = [
         path

@@ -18,7 +18,7 @@ from testbed.loading.suites import (
     Reference,
     each_suite,
     games_in,
-    is_inner,
+    is_inside_the_testbed,
     suite_at,
     suite_references,
 )
@@ -53,7 +53,7 @@ class Source(ABC):
     #: Where the plugin's suite is, once it is known. It saves each worker a search.
     suite_reference: Reference = field(default="", compare=False)
     #: The plugins that share its record of files, if any do. See `in_one_worker`.
-    company: tuple[str, ...] = field(default=(), compare=False)
+    shares_record_with: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def folder(self) -> Path:
@@ -70,7 +70,7 @@ class Source(ABC):
 
     @cached_property
     def _owner_and_tables(self) -> tuple[Owner, str]:
-        identity = "\n".join(self.company) or f"{self.origin} {self.folder}"
+        identity = "\n".join(self.shares_record_with) or f"{self.origin} {self.folder}"
         tables = hashlib.sha256(os.fsencode(f"{self.origin} {self.variant}")).hexdigest()[:8]
         # The name is left out, since it can depend on which other plugins are in the run.
         return Owner(identity, repr(replace(self.options, name=None))), tables
@@ -103,7 +103,8 @@ class Source(ABC):
         installed = suite_references()
         # Most suites name their hooks after themselves.
         likely = [each for name, each in installed.items() if hasattr(plugin, f"{name}_info")]
-        for reference in (*likely, *filter(is_inner, installed.values()), *installed.values()):
+        inside = filter(is_inside_the_testbed, installed.values())
+        for reference in (*likely, *inside, *installed.values()):
             if (suite := suite_at(reference)) and loader_of(suite).accepts(plugin):
                 return reference
         # A plugin that lacks only its `info` hook goes to the suite that will say so.
@@ -189,16 +190,10 @@ def in_one_worker(sources: Sequence[Source]) -> list[Source]:
     plugins therefore share a record of their files, apart from the one that each has when it runs
     alone. A built-in keeps its own, since it loads no code of the others.
     """
-    company = {f"{each.origin} {each.folder}": None for each in sources if not each.is_built_in}
-    if len(company) < 2:
+    others = tuple({f"{e.origin} {e.folder}": None for e in sources if not e.is_built_in})
+    if len(others) < 2:
         return list(sources)
-    return [each if each.is_built_in else replace(each, company=(*company,)) for each in sources]
-
-
-def _has_a_hook_of(reference: Reference, plugin: object) -> bool:
-    if not (suite := suite_at(reference)):
-        return False
-    return any(name.startswith(loader_of(suite).hook_prefix) for name in dir(plugin))
+    return [e if e.is_built_in else replace(e, shares_record_with=others) for e in sources]
 
 
 def _plugin_in(imported: object) -> object:
@@ -211,3 +206,9 @@ def _plugin_in(imported: object) -> object:
         if inspect.isclass(value) and value.__module__ == imported.__name__ and has_hooks(value)
     ]
     return getattr(imported, "plugin", classes[0] if len(classes) == 1 else imported)
+
+
+def _has_a_hook_of(reference: Reference, plugin: object) -> bool:
+    if not (suite := suite_at(reference)):
+        return False
+    return any(name.startswith(loader_of(suite).hook_prefix) for name in dir(plugin))

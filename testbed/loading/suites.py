@@ -55,7 +55,7 @@ def suite_references() -> dict[str, str]:
     return references
 
 
-def is_inner(reference: Reference) -> bool:
+def is_inside_the_testbed(reference: Reference) -> bool:
     """Whether the suite is inside this package, as poker is.
 
     Such a suite is quick to import, and no other can have a `Loader` of its own.

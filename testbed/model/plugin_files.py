@@ -94,7 +94,7 @@ def files_at(paths: Iterable[PathLike], role: Role = "code") -> list[File]:
     """These files and the symbolic links on the way to them, but none of the system's or ours."""
     if role == "absent":
         missing = (path for path in map(os.path.realpath, paths) if not os.access(path, os.F_OK))
-        return [File(path, role, "") for path in missing if not is_systems(path)]
+        return [File(path, role, "") for path in missing if not belongs_to_the_system(path)]
     places = (place for path in paths for place in _links_and_target(Path(path).absolute()))
     return list(filter(None, (file_at(place, role, recorder.seen.get(place)) for place in places)))
 
@@ -118,13 +118,13 @@ def installed_as(path: str) -> str:
     return inner if found else ""
 
 
-def is_testbeds(path: str) -> bool:
+def belongs_to_the_testbed(path: str) -> bool:
     """Whether the file is the testbed's own Python, or that of a library that it uses."""
     is_ours = path.startswith(f"{_TESTBED}/") and not path.startswith(f"{_TESTBED}/c_src/")
     return is_ours or installed_as(path).partition("/")[0].partition(".")[0] in _OUR_LIBRARIES
 
 
-def is_systems(path: str) -> bool:
+def belongs_to_the_system(path: str) -> bool:
     """Whether the file belongs to the operating system or to Python."""
     return path.startswith(_system_folders()) and not installed_as(path)
 
@@ -136,8 +136,8 @@ def _system_folders() -> tuple[str, ...]:
 
 def _links_and_target(path: Path) -> Iterator[str]:
     target = os.path.realpath(path)
-    is_ours = is_testbeds(target) or _MADE_BY_US.search(target)
-    if is_ours or is_systems(target) or not os.access(target, os.F_OK):
+    is_ours = belongs_to_the_testbed(target) or _MADE_BY_US.search(target)
+    if is_ours or belongs_to_the_system(target) or not os.access(target, os.F_OK):
         return
     if target != str(path):
         links = filter(Path.is_symlink, (*path.parents, path))
@@ -197,7 +197,7 @@ class Record:
         known = self.files.get(file.path, file)
         return known.digest != file.digest and "written" not in (known.role, file.role)
 
-    def predates(self, file: File) -> bool:
+    def has_a_table_older_than(self, file: File) -> bool:
         """Whether the file is new to the record, and has appeared since a table was stored.
 
         The table may then have been made from a file that this one hides, or from fewer files.
@@ -320,7 +320,9 @@ class Recorder:
         owner, tables = self._running
         record = self.records[owner]
         # A conflict arises when a build has just replaced a program, for example.
-        if any(record.conflicts_with(file) or record.predates(file) for file in files):
+        if any(
+            record.conflicts_with(file) or record.has_a_table_older_than(file) for file in files
+        ):
             self._running = None
             record.invalidate()
             files = [*(record.own | {file.path: file for file in files}).values()]

@@ -26,6 +26,7 @@ from testbed.timing.start_up import measure_footprint
 from testbed.util import log
 from testbed.util.progress import progress
 from testbed.util.system.cpus import pinnable_cores
+from testbed.workers.fork_server import ForkServer
 from testbed.workers.parallel import in_parallel
 
 # Six rounds are the fewest that give a 95% interval, and nine the fewest that forgive an outlier.
@@ -132,7 +133,12 @@ def _time_round(
         return [each for each in entrants if not each.fault]
 
     with ExitStack() as stack:
-        processes = {each: stack.enter_context(_timed_process(each, settings)) for each in entrants}
+        # The forks of one server share its layout of memory, so each round has a new server.
+        stack.callback((server := ForkServer()).stop, at_once=True)
+        processes = {
+            each: stack.enter_context(_timed_process(each.entrant, settings, server))
+            for each in entrants
+        }
         in_parallel(begin, entrants, settings)  # nothing is being timed yet
 
         # A pass that is not a random draw may hold every case there is, so it comes after those.
@@ -154,9 +160,14 @@ def _time_round(
                 processes[each].stop()
 
 
-def _timed_process(measured: Measurements, settings: Settings) -> EntrantProcess[TimedEntrant]:
-    plugins, name = TimedEntrant(measured.entrant.source), measured.entrant.name
-    return EntrantProcess(plugins, name, settings, timed=True, preload=import_libraries)
+def _timed_process(
+    entrant: Entrant, settings: Settings, server: ForkServer
+) -> EntrantProcess[TimedEntrant]:
+    plugins = TimedEntrant(entrant.source)
+    preloads = [import_libraries, *entrant.preloads(settings.seed)]
+    return EntrantProcess(
+        plugins, entrant.name, settings, timed=True, server=server, preloads=preloads
+    )
 
 
 def _core_for(turn: int) -> int | None:

@@ -4,13 +4,31 @@ import inspect
 import sys
 from importlib import import_module
 from pathlib import Path
+from pkgutil import iter_modules
 from types import ModuleType
+
+#: In a forked worker: the modules that it has inherited, and that a new one would not yet have.
+preloaded: set[str] = set()
+
+
+def search_first(folder: Path) -> None:
+    """Let a plugin import the modules in its folder, as if Python had been started there.
+
+    If the folder has a `secrets.py`, say, the plugin must get that, even if Python's own module of
+    that name was preloaded for the sake of another plugin.
+    """
+    sys.path.insert(0, str(folder))
+    own = {each.name for each in iter_modules([str(folder)])}
+    hidden = own & preloaded & sys.stdlib_module_names
+    for name in [name for name in preloaded if name.partition(".")[0] in hidden]:
+        preloaded.remove(name)
+        sys.modules.pop(name, None)
 
 
 def import_file(path: Path) -> ModuleType:
     """For an entrant. Only workers do so."""
     root = import_root(path)
-    sys.path.insert(0, str(root))
+    search_first(root)
     if root != path.parent:  # part of a package, whose imports may be relative
         name = ".".join(path.relative_to(root).with_suffix("").parts)
         return import_module(name.removesuffix(".__init__"))

@@ -1,8 +1,7 @@
 """Starting a worker by forking a clean process, which is much quicker than starting Python.
 
-That process is the fork server. It has imported the testbed, and it never loads a plugin, so one
-worker can inherit nothing from another. The host starts a server on first need, and the server
-ends when the host does.
+That process is a fork server. It has imported the testbed, and it never loads a plugin, so no
+worker inherits anything of another's plugin. It ends when the host does.
 
 Python's own fork server would not do. It imports the user's main script again in each process, and
 it ends a process without running the exit handlers in which corrupted memory often shows.
@@ -27,32 +26,30 @@ from multiprocessing.connection import Connection
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
+from testbed.util import importing
 from testbed.util.errors import MachineError
 
 #: Work that every worker would repeat, such as imports, which the server does before it forks.
-#: It must be the testbed's own code, and its result must not depend on the environment.
+#: It must be the testbed's own code, and what it leaves in memory must not depend on the
+#: environment.
 Preload: TypeAlias = Callable[[], object]
 
 # -P keeps the user's folder off sys.path, where its files could hide our modules.
 WORKER_PROGRAM = (sys.executable, "-P", "-u", "-m", "testbed.workers.main")
 SERVE = "--serve"
 
-_COMMON_MODULES = (
-    "testbed.checking",
-    "testbed.games.solvers",
-    "importlib.metadata",
-    "cffi.cparser",
-)
+_COMMON_MODULES = ("testbed.games.solvers", "importlib.metadata", "cffi.cparser")
 # Python, NumPy or the system's loader reads the variables with these prefixes only as it starts.
 _READ_AT_START = ("PYTHON", "LD_", "LANG", "LC_", "TZ", "MALLOC_", "GLIBC_", "NPY_")
 _MOST_DESCRIPTORS = 8
+_EXIT_SECONDS = 0.2
 
 
 class _Request(NamedTuple):
     arguments: Sequence[str]
     environment: Mapping[str, str]
     folder: Path
-    preload: Preload | None
+    preloads: Sequence[Preload]
 
 
 class ForkedProcess:
@@ -63,18 +60,20 @@ class ForkedProcess:
 
     def __init__(
         self,
+        server: "ForkServer",
         arguments: Sequence[str],
         descriptors: Sequence[int],
         environment: Mapping[str, str],
-        preload: Preload | None,
+        preloads: Sequence[Preload],
     ) -> None:
         self.returncode: int | None = None
-        self._news, theirs = Pipe()  # it brings the process's number, and later its exit status
+        # The server sends the process's number through this pipe, and later its exit status.
+        self._status_pipe, theirs = Pipe()
         try:
             with theirs:
-                _server.send([theirs.fileno(), 2, *descriptors], environment)
-            self._news.send(_Request(arguments, environment, Path.cwd(), preload))
-            self.pid: int = self._news.recv()
+                server.send([theirs.fileno(), 2, *descriptors], environment)
+            self._status_pipe.send(_Request(arguments, environment, Path.cwd(), preloads))
+            self.pid: int = self._status_pipe.recv()
         except (EOFError, ConnectionError):
             raise MachineError("a worker process could not start") from None
 
@@ -85,11 +84,11 @@ class ForkedProcess:
 
     def wait(self, timeout: float | None = None) -> int:
         if self.returncode is None:
-            if not self._news.poll(timeout):
+            if not self._status_pipe.poll(timeout):
                 raise subprocess.TimeoutExpired("worker", timeout or 0)
-            with self._news:
+            with self._status_pipe:
                 try:
-                    self.returncode = int(self._news.recv())
+                    self.returncode = int(self._status_pipe.recv())
                 except EOFError:  # its parent was killed, so the status cannot be known
                     self.returncode = -signal.SIGKILL
         return self.returncode
@@ -100,8 +99,8 @@ class ForkedProcess:
                 os.kill(self.pid, number)
 
 
-class _Server:
-    """The host's handle on its fork server."""
+class ForkServer:
+    """The host's handle on a fork server, which is started when the first worker is asked for."""
 
     def __init__(self) -> None:
         self.forget()
@@ -117,18 +116,24 @@ class _Server:
         """Ask for a worker. A server that a new Python would now differ from is replaced first."""
         conditions = _starting_conditions(environment)
         with self._lock:
-            if self._process and (conditions != self._conditions or self._process.poll()):
+            if self._process and (
+                conditions != self._conditions or self._process.poll() is not None
+            ):
                 self.stop()
             if not self._process:
                 self._start(environment, conditions)
             socket.send_fds(self._requests, [b"."], descriptors)
 
-    def stop(self) -> None:
-        """The workers that the server has forked go on without it."""
+    def stop(self, *, at_once: bool = False) -> None:
+        """Unless `at_once`, it first forks the workers that it owes. Workers go on without it."""
         if self._process:
             with self._requests, suppress(OSError):
                 self._requests.shutdown(socket.SHUT_WR)
-            self._process.wait()
+            try:
+                self._process.wait(_EXIT_SECONDS if at_once else None)
+            except subprocess.TimeoutExpired:  # it is in the middle of a preload
+                self._process.kill()
+                self._process.wait()
             self._process = None
 
     def _start(self, environment: Mapping[str, str], conditions: object) -> None:
@@ -145,45 +150,62 @@ class _Server:
             )
 
 
-_server = _Server()
-atexit.register(_server.stop)
+#: For all workers that do not need a server of their own.
+shared_server = ForkServer()
+atexit.register(shared_server.stop, at_once=True)
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_server.forget)
+    os.register_at_fork(after_in_child=shared_server.forget)
 
 
 def _starting_conditions(environment: Mapping[str, str]) -> object:
-    """What a process takes over as it starts, and a fork cannot be given later."""
+    """What a process takes over from its parent as it starts, and a fork is not given later."""
     variables = {name: v for name, v in environment.items() if name.startswith(_READ_AT_START)}
     search_path = environment.get("PYTHONPATH", "").split(os.pathsep)
     folders = [Path(folder).absolute() for folder in search_path if variables.get("PYTHONPATH")]
     # Installing a package changes this time, and may add a .pth file.
     packages = map(Path, (*site.getsitepackages(), site.getusersitepackages()))
     times = [folder.stat().st_mtime_ns for folder in packages if folder.is_dir()]
-    return variables, folders, times, os.sched_getaffinity(0)
+    limits: list[object] = [os.sched_getaffinity(0), os.getpriority(os.PRIO_PROCESS, 0)]
+    with suppress(OSError):
+        status = Path("/proc/self/status").read_bytes().splitlines()
+        limits += [line for line in status if line.startswith((b"Umask", b"Uid", b"Gid"))]
+        limits.append(Path("/proc/self/limits").read_bytes())
+    return variables, folders, times, limits
 
 
 def serve(descriptor: int) -> list[str]:
     """The server's program. It returns only in a new worker, with that worker's arguments."""
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # if it were ignored, no exit status is kept
+    import_module("testbed.checking")
+    of_any_worker = set(sys.modules)
     for module in _COMMON_MODULES:
         import_module(module)
     with socket.socket(fileno=descriptor) as requests:
         while descriptors := socket.recv_fds(requests, 1, _MOST_DESCRIPTORS)[1]:
-            news, request = Connection(descriptors.pop(0)), None
+            status_pipe, request = Connection(descriptors.pop(0)), None
             with suppress(EOFError, ConnectionError):  # the host was interrupted
-                request = news.recv()
+                request = status_pipe.recv()
             if request:
-                if request.preload:
-                    request.preload()
-                gc.freeze()  # or each worker's collector would touch, and so copy, all objects
+                _prepare_for(request)
                 if os.fork() == 0:
                     requests.close()
-                    return _become_a_worker(request, news, descriptors)
-            news.close()
+                    importing.preloaded.update(sys.modules.keys() - of_any_worker)
+                    return _become_a_worker(request, status_pipe, descriptors)
+            status_pipe.close()
             for each in descriptors:
                 os.close(each)
             _reap_children()
     _reap_children()
     os._exit(0)
+
+
+def _prepare_for(request: _Request) -> None:
+    os.environ.clear()
+    os.environ.update(request.environment)
+    tempfile.tempdir = None
+    for preload in request.preloads:
+        preload()
+    gc.freeze()  # or each worker's collector would touch, and so copy, all objects
 
 
 def _reap_children() -> None:
@@ -192,13 +214,15 @@ def _reap_children() -> None:
             pass
 
 
-def _become_a_worker(request: _Request, news: Connection, descriptors: Sequence[int]) -> list[str]:
+def _become_a_worker(
+    request: _Request, status_pipe: Connection, descriptors: Sequence[int]
+) -> list[str]:
     """Only a parent can learn a process's exit status, so a second fork stays behind to send it."""
     if worker := os.fork():
         for each in descriptors:
             os.close(each)
         with suppress(OSError):
-            news.send(os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1]))
+            status_pipe.send(os.waitstatus_to_exitcode(os.waitpid(worker, 0)[1]))
         os._exit(0)
 
     os.setsid()
@@ -208,14 +232,11 @@ def _become_a_worker(request: _Request, news: Connection, descriptors: Sequence[
     os.dup2(output, 2)
     os.close(output)
     os.chdir(request.folder)
-    os.environ.clear()
-    os.environ.update(request.environment)
-    tempfile.tempdir = None
     invalidate_caches()  # a folder on sys.path may have gained modules since the server started
     if "numpy.random" in sys.modules:  # unlike Python's generator, it is not seeded again by a fork
         sys.modules["numpy.random"].seed()
-    with news, suppress(OSError):
-        news.send(os.getpid())
+    with status_pipe, suppress(OSError):
+        status_pipe.send(os.getpid())
     return [*request.arguments, *map(str, passed)]
 
 

@@ -15,7 +15,7 @@ from typing import Any
 
 import _cffi_backend
 
-from testbed.model.plugin_files import Role, is_systems, is_testbeds, recorder
+from testbed.model.plugin_files import Role, belongs_to_the_system, belongs_to_the_testbed, recorder
 from testbed.util import PROJECT
 from testbed.util.system.unix import loaded_libraries
 from testbed.workers.python_path import sitecustomize
@@ -157,7 +157,9 @@ def _is_plugins_doing() -> bool:
         file, module = frame.f_code.co_filename, str(frame.f_globals.get("__package__"))
         if module.partition(".")[0] == PROJECT and file not in (__file__, sitecustomize.__file__):
             return False
-        if not (file.startswith("<") or is_systems(file) or is_testbeds(file)):
+        if not (
+            file.startswith("<") or belongs_to_the_system(file) or belongs_to_the_testbed(file)
+        ):
             return True
         frame = frame.f_back
     return False

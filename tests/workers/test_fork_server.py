@@ -3,12 +3,14 @@
 import os
 import signal
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import testbed
-from support import only_finding, python_evaluator, write
+from support import QUICK, only_finding, python_evaluator, write
+from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.workers import fork_server
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
@@ -69,8 +71,8 @@ def test_two_workers_draw_different_random_numbers():
 
 def test_a_server_that_was_killed_is_replaced():
     assert seen_by_a_worker(1) == "1"
-    fork_server._server._process.kill()
-    fork_server._server._process.wait()
+    fork_server.shared_server._process.kill()
+    fork_server.shared_server._process.wait()
     assert seen_by_a_worker(2) == "2"
 
 
@@ -82,19 +84,61 @@ def test_a_plugin_that_kills_its_parent_is_a_finding():
 
 def test_a_fork_of_the_host_has_a_server_of_its_own():
     assert seen_by_a_worker(1) == "1"
-    ours = fork_server._server._process.pid
+    ours = fork_server.shared_server._process.pid
     if (child := os.fork()) == 0:
         try:
-            is_right = seen_by_a_worker(2) == "2" and fork_server._server._process.pid != ours
-            fork_server._server.stop()
+            is_right = seen_by_a_worker(2) == "2" and fork_server.shared_server._process.pid != ours
+            fork_server.shared_server.stop()
             os._exit(0 if is_right else 1)
         finally:
             os._exit(1)
     assert os.waitpid(child, 0)[1] == 0
-    assert (seen_by_a_worker(3), fork_server._server._process.pid) == ("3", ours)
+    assert (seen_by_a_worker(3), fork_server.shared_server._process.pid) == ("3", ours)
 
 
 def test_a_worker_ends_as_python_does():
     ending = "import atexit; log = open('log', 'w'); atexit.register(log.write, 'never closed')"
     assert seen_by_a_worker(1, ending) == "1"
     assert Path("log").read_text() == "never closed"
+
+
+def test_a_plugins_own_module_is_not_hidden_by_one_that_was_preloaded_for_another():
+    assert seen_by_a_worker("'zipfile' in sys.modules") == "True"
+    write("zipfile.py", "WHOSE = 'mine'")
+    assert seen_by_a_worker("zipfile.WHOSE", "import zipfile") == "mine"
+
+
+def test_a_worker_has_the_hosts_present_umask():
+    assert seen_by_a_worker(1) == "1"
+    before = os.umask(0o057)
+    try:
+        assert seen_by_a_worker("oct(os.umask(0))") == "0o57"
+    finally:
+        os.umask(before)
+
+
+def test_a_host_that_ignores_its_children_still_learns_how_a_worker_ended():
+    server, before = fork_server.ForkServer(), signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        with EntrantProcess(WorkerPlugins(), "XYZ", QUICK, server=server) as process:
+            process.stop()
+            process.wait()  # which raises a Fault for a crash
+            assert process._worker._process.returncode == 0
+    finally:
+        server.stop()
+        signal.signal(signal.SIGCHLD, before)
+
+
+def test_each_round_of_timing_has_another_layout_of_memory(brief_rounds, monkeypatch):
+    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+    plugin = python_evaluator("""
+        import traceback
+
+        @hookimpl
+        def pet_init():
+            if "begin_round" in [frame.name for frame in traceback.extract_stack()]:
+                print(hash("As"), file=open("seeds", "a"))
+            return 0
+    """)
+    assert testbed.bench(plugin, settings=replace(QUICK, workloads=["random"])).passed
+    assert len(set(Path("seeds").read_text().split())) == 2

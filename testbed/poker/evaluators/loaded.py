@@ -29,7 +29,7 @@ from testbed.poker.evaluators.opening import EVALUATOR_NAMES
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import variant_named
 from testbed.util.errors import Unavailable, did_you_mean, misspelt_as
-from testbed.util.importing import functions_in, import_file
+from testbed.util.importing import functions_in, import_file, search_first
 from testbed.util.text import some_of
 
 if TYPE_CHECKING:
@@ -133,8 +133,8 @@ def _import_function(manifest: Manifest) -> Callable[..., Any]:
         module, place = import_file(manifest.path), manifest.path.name
     else:
         depth = place.count(".") + (manifest.path.stem == "__init__")
-        if (root := str(manifest.path.parents[depth])) not in sys.path:
-            sys.path.insert(0, root)
+        if str(root := manifest.path.parents[depth]) not in sys.path:
+            search_first(root)
         module = import_module(place)
     *outer, name = attribute.split(".")  # there are dots if it is inside a class or an object
     owner = reduce(lambda holder, part: getattr(holder, part, None), outer, cast(Any, module))

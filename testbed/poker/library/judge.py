@@ -77,7 +77,8 @@ def judge(
     pots = [pot for pot in pots_among(given) if not held_twice(own.variants[0], given, pot)]
     showdown = own.showdown(given, pots)
     judged, *lows = ([*starmap(each.judgement, enumerate(given))] for each in showdown.rankings)
-    for index, evaluation in enumerate(showdown.evaluations):  # here the evaluator has its way
+    # What the evaluator says of a hand takes the place of what the rules say.
+    for index, evaluation in enumerate(showdown.evaluations):
         if evaluation.mistake and not evaluation.judgement:
             raise Fault(evaluation.mistake)
         judged[index] = evaluation.judgement or judged[index]

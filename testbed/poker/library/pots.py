@@ -45,7 +45,8 @@ def pots_among(hands: Sequence[Hand]) -> list[list[int]]:
     if lone := [key for key, pot in pots.items() if len(pot) < 2]:
         at_table = Counter([table for table, _ in pots])
         for table, board in lone:
-            # A deal's number may merely count the rows of a file, so it is no table to oneself.
+            # A deal's number may merely count the rows of a file. So a hand that is alone in its
+            # deal is in no pot, while a player who is alone at a named table wins.
             if not table or at_table[table] > 1 or (table.deal and not table.group):
                 del pots[table, board]
     return sorted(pots.values())
