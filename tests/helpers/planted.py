@@ -1,9 +1,15 @@
-"""Evaluators that are a function of whole arrays of hands, so that checking one takes no time."""
+"""Evaluators with planted mistakes, in forms that are quick to check.
+
+`Planted` is a function of whole arrays of hands. `by_case` puts many mistakes in one C header.
+"""
 
 from types import SimpleNamespace
 
 import numpy as np
 
+from support import QUICK
+from testbed import Settings
+from testbed.loading.selection import select
 from testbed.poker.evaluators.adapter import Adapter
 from testbed.poker.evaluators.convention import Convention
 from testbed.poker.evaluators.function import FunctionAdapter
@@ -37,3 +43,25 @@ class PlantedComparator(FunctionAdapter):
         return self._compare(self.variant, *np.hsplit(calls, 2)).tolist()
 
     timed = None
+
+
+def check_here(plugin, variant=()):
+    """The quick check without a worker. The plugin must not crash, or depend on being new."""
+    (entrant,) = select([plugin], Settings(variant=variant))
+    suite, loaded, _ = entrant.source.load()
+    return suite.check(loaded, QUICK)
+
+
+# With this in a header and `read_case()` in its init, one build serves many tests.
+READS_CASE = """
+    #include <stdlib.h>
+    static unsigned long long the_case;
+    static int read_case(void) { return the_case = strtoull(getenv("CASE"), NULL, 0), 0; }
+"""
+
+
+def by_case(cases, part, usual, cast=""):
+    """A C expression: the `part` of the case that the variable CASE numbers, or else `usual`."""
+    own = {number: case[part] for number, case in enumerate(cases) if part in case}
+    choices = "".join(f"the_case == {number} ? {cast}({code}) : " for number, code in own.items())
+    return f"({choices}{cast}({usual}))"

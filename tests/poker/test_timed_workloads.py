@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import testbed
+from planted import READS_CASE
 from support import QUICK, c_evaluator, c_mask, python_evaluator, verified
 from testbed.loading.paths import from_path
 from testbed.loading.sources import Installed
@@ -115,13 +116,18 @@ def a_hand_of(workload, head_size):
     return unpack.get(workload.name, lambda variant, rows: rows)(HOLDEM, rows)[20]
 
 
+@pytest.fixture(scope="module")
+def wrong_on_one_hand(tmp_path_factory):
+    """The variable CASE has the hand's mask."""
+    path = tmp_path_factory.mktemp("one_hand") / "XYZ_eval.h"
+    evaluate = "BIT_evaluate(h) + (*h == the_case)"
+    return c_evaluator(READS_CASE, path=path, init="read_case()", evaluate=evaluate, decode=None)
+
+
 @pytest.mark.parametrize("workload", WORKLOADS, ids=lambda workload: workload.name)
-def test_one_wrong_hand_spoils_the_checksum(workload):
-    wrong = c_mask(testbed.format_cards(a_hand_of(workload, 4)))
-    with (
-        tasks_of(c_evaluator(evaluate=f"BIT_evaluate(h) + (*h == {wrong})")) as task_of,
-        pytest.raises(Fault, match="checksum"),
-    ):
+def test_one_wrong_hand_spoils_the_checksum(workload, wrong_on_one_hand, monkeypatch):
+    monkeypatch.setenv("CASE", c_mask(testbed.format_cards(a_hand_of(workload, 4))))
+    with tasks_of(wrong_on_one_hand) as task_of, pytest.raises(Fault, match="checksum"):
         verified(task_of(workload), workload, workload.size)
 
 
@@ -141,7 +147,8 @@ def c_by_tables(value):
 
 
 @pytest.mark.parametrize("mistake", ["none", "one wrong", "one not written"])
-def test_showdown_takes_whole_tables_and_verifies_each_hand(mistake):
+def test_showdown_takes_whole_tables_and_verifies_each_hand(mistake, monkeypatch):
+    monkeypatch.setenv("CFLAGS", "-Og")  # it compiles sooner
     (showdown,) = (workload for workload in WORKLOADS if workload.name == "showdown")
     mask, right = c_mask(testbed.format_cards(a_hand_of(showdown, 4))), "BIT_evaluate(&hand)"
     given = {"none": right, "one wrong": f"{right} + 1", "one not written": "*out"}[mistake]

@@ -7,8 +7,10 @@ from pathlib import Path
 import pytest
 
 import testbed
+from planted import READS_CASE, by_case
 from report_pages import csv_rows
 from support import (
+    QUICK,
     SAMPLE_RESULTS,
     check_one,
     cli,
@@ -50,6 +52,7 @@ SHORT_DECK = """
     from testbed_evaluators import tab
     from testbed_evaluators.tab import *
 
+    del pet_decode
     pet_info = hookimpl(lambda: testbed.EvaluatorInfo("XYZ", 1, variants=%r))
     pet_init = hookimpl(lambda: tab.pet_init("short-deck"))
 
@@ -60,14 +63,14 @@ SHORT_DECK = """
 """
 
 
-def omaha_header(changes="", **hooks):
+def omaha_header(changes="", path="XYZ_eval.h", **hooks):
     """OMA under another name. A keyword gives the body of a hook's macro."""
     parameters = {"init": "", "makecard": "c", "addcard": "h, c", "evaluate": "h"}
     parameters["decode"] = "h, v, out"
     lines = ['#include "evaluators/OMA_eval.h"', "#define XYZHAND OMAHAND", changes]
     for hook, names in parameters.items():
         lines.append(f"#define XYZ_{hook}({names}) ({hooks.get(hook, f'OMA_{hook}({names})')})")
-    return write("XYZ_eval.h", "\n".join(lines) + "\n")
+    return write(path, "\n".join(lines) + "\n")
 
 
 def taken(*plugins, variant=()):
@@ -135,9 +138,9 @@ def test_check_gives_an_object_for_each_entrant_and_variant():
 
 def test_hooks_get_only_the_cards_of_the_deck_and_hear_of_a_neighbour():
     plugin = write("xyz.py", SHORT_DECK % (["short-deck", "short-deck-trips"],))
-    assert assert_conforms(plugin).variant == "short-deck"
+    assert assert_conforms(plugin, QUICK).variant == "short-deck"
     with pytest.raises(AssertionError, match=r"(?s)XYZ/short-deck-trips failed.*right for short-d"):
-        assert_conforms(plugin, variant="short-deck-trips")
+        assert_conforms(plugin, QUICK, variant="short-deck-trips")
 
 
 @pytest.mark.parametrize(
@@ -165,16 +168,19 @@ def test_a_manifest_declares_variants():
     assert "XYZ.toml: there is no variant 'plo'" in refused("check", "XYZ.toml")
 
 
-@pytest.mark.parametrize(
-    ("variant", "change", "words"),
-    [
-        ("omaha", "out[0] = out[1]", "not five different cards"),
-        ("omaha", "for (int i = 0; i < 5; i++) out[i] = board[i]", "uses no hole cards"),
-        ("omaha-low", "if (!rank) out[0] = board[0]", "but the hand plays 0 cards"),
-    ],
-)
-def test_decode_must_name_cards_that_may_play(variant, change, words):
-    code = f"""
+# The variant, what is done to decode's cards, and words of the finding.
+WRONG_DECODES = [
+    ("omaha", "out[0] = out[1]", "not five different cards"),
+    ("omaha", "memcpy(out, board, 5 * sizeof *out)", "uses no hole cards"),
+    ("omaha-low", "rank || (out[0] = board[0])", "but the hand plays 0 cards"),
+]
+
+
+@pytest.fixture(scope="module")
+def with_wrong_decodes(tmp_path_factory):
+    change = by_case([{"change": each} for _, each, _ in WRONG_DECODES], "change", "0", "(void)")
+    code = f"""{READS_CASE}
+        #include <string.h>
         static int board[PET_CARDS], added, numbers[52];
         static void add(Card *hand, Card card) {{
             for (int number = 0; number < 52; number++)
@@ -189,7 +195,16 @@ def test_decode_must_name_cards_that_may_play(variant, change, words):
         static EquivClass value_of(Card *hand) {{ return added = 0, OMA_evaluate(hand); }}
     """
     hooks = {"addcard": "add(h, c)", "evaluate": "value_of(h)", "decode": "wrong(h, v, out)"}
-    finding = only_finding(omaha_header(code, **hooks), variant=variant)
+    path = tmp_path_factory.mktemp("decodes") / "XYZ_eval.h"
+    return omaha_header(code, path, init="read_case(), OMA_init()", **hooks)
+
+
+@pytest.mark.parametrize("case", range(len(WRONG_DECODES)))
+def test_decode_must_name_cards_that_may_play(case, with_wrong_decodes, monkeypatch):
+    monkeypatch.setenv("CFLAGS", "-Og")  # it compiles sooner
+    monkeypatch.setenv("CASE", str(case))
+    variant, _, words = WRONG_DECODES[case]
+    finding = only_finding(with_wrong_decodes, variant=variant)
     assert (finding.kind, words in finding.message) == ("decode", True)
 
 

@@ -6,7 +6,7 @@ from testbed.poker.checks.random_hands import Budget
 @pytest.fixture(autouse=True)
 def quick_compiles(monkeypatch):
     """At -O3, compiling takes most of a check. A test that needs -O3 deletes this variable."""
-    monkeypatch.setenv("CFLAGS", "-O1")
+    monkeypatch.setenv("CFLAGS", "-Og")
 
 
 @pytest.fixture

@@ -27,7 +27,8 @@ RIGHT = "EACH out[i] = of_row(cards + 7 * i);"
 
 def with_hook(hook, body, before="", **changes):
     signature = f"XYZ_evaluate_{hook}({PARAMETERS[hook]}, size_t n, EquivClass *out)"
-    return c_evaluator(f"{HELPERS}{before}\nstatic void {signature} {{ {body} }}", **changes)
+    code = f"{HELPERS}{before}\nstatic void {signature} {{ {body} }}"
+    return c_evaluator(code, decode=None, **changes)
 
 
 # The hook, its body, the finding's group, and words of its message.
@@ -103,7 +104,7 @@ def test_a_hook_that_is_never_right_is_one_finding():
 def test_a_type_that_asks_for_alignment_gets_it():
     before = "typedef struct { Card bits; } __attribute__((aligned(32))) Wide;\n#define Card Wide"
     body = "EACH out[i] = of_hand(hands[i].bits) + (uintptr_t)hands % 32;"
-    hooks = {"makecard": "(Wide){BIT_makecard(c)}", "addcard": "h->bits |= c.bits", "decode": None}
+    hooks = {"makecard": "(Wide){BIT_makecard(c)}", "addcard": "h->bits |= c.bits"}
     plugin = with_hook("built", body, before, evaluate="of_hand(h->bits)", **hooks)
     assert check_one(plugin).findings == ()
 

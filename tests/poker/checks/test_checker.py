@@ -1,12 +1,15 @@
 """The checker against deliberately broken evaluators: each must be caught, for its own reason."""
 
 import json
+import textwrap
 from functools import cache
 
+import numpy as np
 import pytest
 
 import testbed
 from broken.rule_faults import FAULTS, Flawed
+from planted import READS_CASE, by_case, check_here
 from support import (
     QUICK,
     TRICKY,
@@ -28,8 +31,8 @@ LONE_HAND = "Kd Jc 9h 8s 6d 4c 3c"
 
 
 @cache
-def findings_on(flaw):
-    return QuickCheck(Flawed(flaw), QUICK).result().findings
+def findings_on(evaluator):
+    return QuickCheck(evaluator, QUICK).result().findings
 
 
 def test_every_kind_of_tricky_hand_has_a_broken_evaluator():
@@ -39,17 +42,16 @@ def test_every_kind_of_tricky_hand_has_a_broken_evaluator():
 
 
 def test_the_flawed_evaluator_passes_without_a_flaw():
-    assert findings_on(lambda hand: None) == []
+    assert findings_on(Flawed(None, ranks=[])) == []
 
 
 @pytest.mark.parametrize("name", FAULTS)
 def test_a_wrong_rule_is_caught_and_shown(name):
-    flaw, caught_as = FAULTS[name]
-    finding = {each.kind: each for each in findings_on(flaw)}[caught_as]
+    evaluator, caught_as = FAULTS[name]
+    finding = {each.kind: each for each in findings_on(evaluator)}[caught_as]
 
     # What the finding says of its hands must be so.
-    evaluator = Flawed(flaw)
-    values = [evaluator.value(bytes(hand)) for hand in finding.hands]
+    values = evaluator.values(np.array(finding.hands, dtype=np.uint8)).tolist()
     true = judge(*finding.hands)
     if caught_as == "rank":
         assert evaluator.ranker.rank(values[0]) != true[0].rank
@@ -74,23 +76,34 @@ def test_a_fault_is_explained_in_plain_words(name, words):
     assert words in findings_on(FAULTS[name][0])[0].message
 
 
+def short_deck_findings(changes, **options):
+    """Those of TAB with these changes. Short deck has a third as many hands to check as hold'em."""
+    plugin = python_evaluator("pet_init = tab.pet_init\n" + textwrap.dedent(changes))
+    return check_one(plugin, variant="short-deck", **options).findings
+
+
 EVALUATE, DECODE = "pet_evaluate(hand)", "pet_decode(hand, value)"
 BATCH_HOOK = "pet_evaluate_batch(hands)"
 RIGHT, FIVE = "tab.pet_evaluate(hand)", "tab.pet_decode(hand, value)[1]"
+RANK = "pet_ranktran(value >> 20)"
 ONE_BY_ONE = "(tab.pet_evaluate([sum(map(pet_makecard, row))]) for row in hands.tolist())"
 
 # The finding, the hook that is replaced, and what it returns instead.
 PYTHON_FAULTS = {
     "suits break ties": ("split_tie", EVALUATE, f"{RIGHT} + (hand[0] >> 101 and {RIGHT} == ROYAL)"),
-    "wrong ranktran": ("ranktran", "pet_ranktran(rank)", "{5: 6}.get(rank, rank)"),
+    "wrong ranktran": (
+        "ranktran",
+        "pet_ranktran(rank)",
+        "{5: 6}.get(rank, tab.pet_ranktran(rank))",
+    ),
     "rank out of range": ("rank_range", "pet_rank(value)", "(value >> 20) + (value == ROYAL)"),
-    "best_five_has_six": ("decode", DECODE, f"value >> 20, [*{FIVE}, 0]"),
-    "decode invents cards": ("decode", DECODE, f"value >> 20, [(c + 13) % 52 for c in {FIVE}]"),
-    "decode repeats a card": ("decode", DECODE, f"value >> 20, {FIVE}[:1] * 5"),
+    "best_five_has_six": ("decode", DECODE, f"{RANK}, [*{FIVE}, 0]"),
+    "decode invents cards": ("decode", DECODE, f"{RANK}, [(c + 13) % 52 for c in {FIVE}]"),
+    "decode repeats a card": ("decode", DECODE, f"{RANK}, {FIVE}[:1] * 5"),
     "decode takes any five": (
         "decode",
         DECODE,
-        "value >> 20, [c for c in range(52) if hand[0] >> 50 + c & 1][:5]",
+        f"{RANK}, [c for c in range(52) if hand[0] >> 50 + c & 1][:5]",
     ),
     "decode misnames": ("decode_rank", DECODE, f"1, {FIVE}"),
     "evaluate uses the hand up": (
@@ -109,16 +122,15 @@ PYTHON_FAULTS = {
 @pytest.mark.parametrize("name", PYTHON_FAULTS)
 def test_python_faults(name):
     kind, hook, result = PYTHON_FAULTS[name]
-    # Decoding is most of the check's time, and no batch hook has any bearing on it.
-    rest = "del pet_decode" if hook == BATCH_HOOK else ""
-    plugin = python_evaluator(f"@hookimpl\ndef {hook}:\n    return {result}\n{rest}")
-    (finding,) = check_one(plugin).findings
+    # Decoding is most of the check's time, and only evaluate has any bearing on it.
+    rest = "" if hook in (EVALUATE, DECODE) else "del pet_decode"
+    (finding,) = short_deck_findings(f"@hookimpl\ndef {hook}:\n    return {result}\n{rest}")
     assert finding.kind == kind
     assert finding.hands
 
 
 def test_python_state_kept_between_hands():
-    plugin = python_evaluator("""
+    (finding,) = short_deck_findings("""
         last = 0
 
         @hookimpl
@@ -127,29 +139,30 @@ def test_python_state_kept_between_hands():
             stale, last = last, tab.pet_evaluate(hand)
             return stale if stale >> 20 == 8 else last
     """)
-    assert only_finding(plugin).kind == "state"
+    assert finding.kind == "state"
 
 
 def test_a_failing_cleanup_hides_no_finding():
     changes = "@hookimpl\ndef pet_ranktran(rank): return 3\n@hookimpl\ndef pet_cleanup(): 1 / 0"
-    assert kinds(check_one(python_evaluator(changes))) == ["ranktran", "exception"]
+    findings = short_deck_findings(f"del pet_decode\n{changes}")
+    assert [finding.kind for finding in findings] == ["ranktran", "exception"]
 
 
 def test_python_init_that_works_only_once():
-    plugin = python_evaluator("""
+    (finding,) = short_deck_findings("""
         del pet_decode
         inits = []
 
         @hookimpl
         def pet_init():
             inits.append(1)
-            return tab.pet_init()
+            return tab.pet_init("short-deck")
 
         @hookimpl
         def pet_evaluate(hand):
             return tab.pet_evaluate(hand) if len(inits) == 1 else 1 << 20
     """)
-    assert only_finding(plugin).kind == "reinit"
+    assert finding.kind == "reinit"
 
 
 VALUE, FLUSH = "BIT_evaluate(h)", "BIT_rank(BIT_evaluate(h)) == rFlush"
@@ -179,51 +192,82 @@ C_FAULTS = {
     "needs sorted cards": ("card_order", {"addcard": "*h |= c > *h ? c : c << 1"}),
     "fails on sorted cards only": (
         "card_order",
-        {"size": 2, "addcard": "h[1] += c > h[0], h[0] |= c", "evaluate": f"{VALUE} + (h[1] == 7)"},
+        {"addcard": "h[1] += c > h[0], h[0] |= c", "evaluate": f"{VALUE} + (h[1] == 7)"},
     ),
     "wrong decode": ("decode", {"decode": "BIT_decode(h, v, out), out[4] = out[3], BIT_rank(v)"}),
-    "decode writes six": ("overflow", {"decode": "out[5] = 0, BIT_decode(h, v, out)"}),
     "wrong ranktran": ("ranktran", {"ranktran": "r - 1"}),
-    "state": (
-        "state",
-        {"before": "static unsigned calls;", "evaluate": f"{VALUE} + (++calls == 70000)"},
-    ),
-    "batch differs on a remainder": (
-        "batch",
-        {"before": BATCH % "count % 16 == 13 && i == count - 1"},
-    ),
-    "batch reads one byte too far": (
-        "crash",
-        {"before": BATCH % "(void)*(volatile const uint8_t *)(cards + 7 * i + 7), 0"},
-    ),
-    "batch reads the whole of its last group of eight": (
-        "crash",
-        {"before": BATCH % "(void)*(volatile const uint8_t *)(cards + 7 * (i | 7)), 0"},
-    ),
-    "batch writes too far": ("overflow", {"before": BATCH % "out[count] = 0"}),
-    "write past the hand": ("overflow", {"addcard": "h[1]++, *h |= c"}),
-    "zero past the hand": ("overflow", {"addcard": "h[2] = 0, *h |= c"}),
-    "rare zero past the hand": ("overflow", {"addcard": "*h == 0x100F && (h[1] = 0), *h |= c"}),
-    "write far past the hand": ("overflow", {"addcard": "h[100] = 1, *h |= c"}),
+    "state": ("state", {"evaluate": f"{VALUE} + (++calls == 70000)"}),
     "decode dies with cleanup": (
         "reinit",
-        {
-            "before": "static int done;",
-            "cleanup": "done = 1",
-            "decode": "BIT_decode(h, v, out) - done",
-        },
+        {"cleanup": "done = 1", "decode": "BIT_decode(h, v, out) - done"},
     ),
-    "write before the hand": ("overflow", {"addcard": "h[-1] = c, *h |= c"}),
-    "second init fails": ("init", {"before": "static int inits;", "init": "inits++"}),
+    "second init fails": ("init", {"init": "inits++"}),
 }
 
 
+@pytest.fixture(scope="module")
+def with_every_fault(tmp_path_factory):
+    cases = [changes for _, changes in C_FAULTS.values()]
+    return c_evaluator(
+        f"{READS_CASE}static int calls, done, inits;",
+        path=tmp_path_factory.mktemp("faults") / "XYZ_eval.h",
+        size=2,
+        init=f"read_case(), {by_case(cases, 'init', '0')}",
+        addcard=by_case(cases, "addcard", "BIT_addcard(h, c)", "(void)"),
+        evaluate=by_case(cases, "evaluate", VALUE),
+        ranktran=by_case(cases, "ranktran", "r"),
+        decode=by_case(cases, "decode", "BIT_decode(h, v, out)"),
+        cleanup=by_case(cases, "cleanup", "0"),
+    )
+
+
 @pytest.mark.parametrize("name", C_FAULTS)
-def test_c_faults(name, monkeypatch):
-    kind, changes = C_FAULTS[name]
-    if kind in ("overflow", "crash"):  # the optimiser must not hide a stray access
-        monkeypatch.delenv("CFLAGS")
-    assert kinds(check_one(c_evaluator(**changes)))[:1] == [kind]
+def test_c_faults(name, with_every_fault, monkeypatch):
+    monkeypatch.setenv("CASE", str([*C_FAULTS].index(name)))
+    assert kinds(check_one(with_every_fault))[:1] == [C_FAULTS[name][0]]
+
+
+STRAY_WRITES = {
+    "decode writes six": {"decode": "out[5] = 0, BIT_decode(h, v, out)"},
+    "write past the hand": {"addcard": "h[1]++, *h |= c"},
+    "zero past the hand": {"addcard": "h[2] = 0, *h |= c"},
+    "rare zero past the hand": {"addcard": "*h == 0x100F && (h[1] = 0), *h |= c"},
+    "write far past the hand": {"addcard": "h[100] = 1, *h |= c"},
+    "write before the hand": {"addcard": "h[-1] = c, *h |= c"},
+}
+
+
+@pytest.mark.parametrize("name", STRAY_WRITES)
+def test_the_optimiser_hides_no_stray_write(name, monkeypatch):
+    monkeypatch.delenv("CFLAGS")
+    plugin = c_evaluator(**{"decode": None} | STRAY_WRITES[name])
+    assert kinds(check_one(plugin))[:1] == ["overflow"]
+
+
+# The finding, and what the batch hook adds to each value.
+BATCH_FAULTS = {
+    "differs on a remainder": ("batch", "count % 16 == 13 && i == count - 1"),
+    "reads one byte too far": ("crash", "(void)*(volatile const uint8_t *)(cards + 7 * i + 7), 0"),
+    "reads the whole of its last group of eight": (
+        "crash",
+        "(void)*(volatile const uint8_t *)(cards + 7 * (i | 7)), 0",
+    ),
+    "writes too far": ("overflow", "out[count] = 0"),
+}
+
+
+@pytest.fixture(scope="module")
+def with_every_batch_fault(tmp_path_factory):
+    error = by_case([{"error": error} for _, error in BATCH_FAULTS.values()], "error", "0")
+    path = tmp_path_factory.mktemp("batch_faults") / "XYZ_eval.h"
+    return c_evaluator(READS_CASE + BATCH % error, path=path, init="read_case()", decode=None)
+
+
+@pytest.mark.parametrize("name", BATCH_FAULTS)
+def test_c_batch_faults(name, with_every_batch_fault, monkeypatch):
+    monkeypatch.delenv("CFLAGS")  # the optimiser must not hide a stray access
+    monkeypatch.setenv("CASE", str([*BATCH_FAULTS].index(name)))
+    assert kinds(check_one(with_every_batch_fault))[:1] == [BATCH_FAULTS[name][0]]
 
 
 @pytest.mark.parametrize(
@@ -256,11 +300,9 @@ def test_the_exhaustive_check_varies_the_order_of_the_cards():
 
 def test_smaller_is_better_passes_once_it_is_declared():
     plugin = c_evaluator(evaluate=f"~{VALUE}", rank="BIT_rank(~v)", decode="BIT_decode(h, ~v, out)")
-    assert kinds(check_one(plugin)) == ["reversed"]
+    assert kinds(check_here(plugin)) == ["reversed"]
     assert cli("check", plugin, "--quick", "--lower-wins").returncode == 0
-    wrongly = only_finding(
-        python_evaluator("del pet_decode"), options=testbed.PluginOptions(lower_wins=True)
-    )
+    (wrongly,) = short_deck_findings("del pet_decode", lower_wins=True)
     assert "drop lower_wins" in wrongly.message
 
 
@@ -290,7 +332,7 @@ def test_the_default_depth_follows_the_estimated_time(allowed, exhaustive, monke
 
 
 def test_entrants_are_compared_with_each_other():
-    wrong = c_evaluator(evaluate=f"{VALUE} & ~0xFu")
+    wrong = c_evaluator(evaluate=f"{VALUE} & ~0xFu", decode=None)
     done = cli("check", "BIT", wrong, "HSH", "--quick", "--json")
     bit, xyz, hsh = json.loads(done.stdout)
     assert done.returncode == 1
@@ -311,19 +353,20 @@ def test_a_crash_in_the_exhaustive_check_gets_no_second_try():
 def without_hooks(language, *hooks):
     if language == "C":
         return c_evaluator(**dict.fromkeys(hooks))
-    return python_evaluator("del " + ", ".join(f"pet_{hook}" for hook in hooks))
+    deleted = ", ".join(f"pet_{hook}" for hook in hooks)
+    return python_evaluator(f"pet_init = tab.pet_init\ndel {deleted}")
 
 
-@pytest.mark.parametrize("language", ["Python", "C"])
-def test_rank_and_ranktran_are_optional(language):
+@pytest.mark.parametrize(("language", "variant"), [("Python", "short-deck"), ("C", "holdem")])
+def test_rank_and_ranktran_are_optional(language, variant):
     plugin = without_hooks(language, "rank", "ranktran")
-    assert check_one(plugin).passed
+    assert check_one(plugin, variant=variant).passed
     assert cli_json("eval", "-p", plugin, "As Ad Ah Kc Kd 3s 2s")[0]["rank"] == "full_house"
     assert only_finding(without_hooks(language, "rank")).kind == "hook"
 
 
 def test_without_ranktran_a_rank_must_be_the_testbeds():
-    assert check_one(without_hooks("Python", "ranktran", "decode")).passed
+    assert check_one(without_hooks("Python", "ranktran", "decode"), variant="five").passed
     plugin = python_evaluator(
         "del pet_ranktran, pet_decode\npet_rank = hookimpl(lambda value: (value >> 20) - 1)"
     )

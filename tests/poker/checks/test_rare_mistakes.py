@@ -15,8 +15,9 @@ from testbed.poker.checks import shards
 from testbed.poker.checks.competing_hands import every_two_categories
 from testbed.poker.checks.quick import QuickCheck
 from testbed.poker.checks.random_hands import Budget
+from testbed.poker.evaluators.adapter import rows_of
 from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.hands import face_combinations
+from testbed.poker.rules.hands import card_sets, face_combinations
 from testbed.poker.rules.ranking import ACE, FIVE
 from testbed.poker.rules.variants import variant_named
 
@@ -30,7 +31,8 @@ def faces(cards):
 
 def most_alike(numbers):
     """For each row, how often its commonest number occurs."""
-    return (numbers[:, :, None] == numbers[:, None, :]).sum(axis=2).max(axis=1)
+    columns = np.ascontiguousarray(numbers.T)
+    return np.max([(columns == each).sum(axis=0, dtype=np.uint8) for each in columns], axis=0)
 
 
 def most_of_a_face(cards):
@@ -217,16 +219,27 @@ OF_THE_RULES = {
 }
 
 
-def cached(key, size=None):
-    """A right evaluator behind a cache, which forgets its oldest entry once it has `size`."""
+def cached(keys):
+    """A right evaluator behind a cache. `keys(hands)` gives the key of each hand."""
     cache = {}
 
     def values(variant, hands):
+        return np.array([*map(cache.setdefault, keys(hands), right(variant, hands).tolist())])
+
+    return values
+
+
+def remembers_the_last(keys):
+    """The same, but the cache has room for one hand."""
+    last_key = last_value = None
+
+    def values(variant, hands):
+        nonlocal last_key, last_value
         found = []
-        for hand, value in zip(hands.tolist(), right(variant, hands).tolist(), strict=True):
-            found.append(cache.setdefault(key(hand), value))
-            if size and len(cache) > size:
-                del cache[next(iter(cache))]
+        for key, value in zip(keys(hands), right(variant, hands).tolist(), strict=True):
+            if key != last_key:
+                last_key, last_value = key, value
+            found.append(last_value)
         return np.array(found)
 
     return values
@@ -238,8 +251,8 @@ def fills_up(slots):
 
     def values(variant, hands):
         found = []
-        for hand, value in zip(hands.tolist(), right(variant, hands).tolist(), strict=True):
-            if (key := frozenset(hand)) not in slot_of:
+        for key, value in zip(as_sets(hands), right(variant, hands).tolist(), strict=True):
+            if key not in slot_of:
                 slot_of[key] = len(slot_of) % slots
                 stored[slot_of[key]] = value
             found.append(stored[slot_of[key]])
@@ -248,43 +261,47 @@ def fills_up(slots):
     return values
 
 
-def board_and(key):
-    return lambda hand: (frozenset(hand[:5]), key(hand[5:]))
+def as_sets(cards):
+    return card_sets(cards).tolist()
 
 
-def sorted_faces(cards):
-    return tuple(sorted(card % 13 for card in cards))
+def as_faces(cards):
+    return (5 ** np.arange(13))[faces(cards)].sum(axis=1).tolist()
+
+
+def board_and_hole(of_board, of_hole):
+    return lambda hands: zip(of_board(hands[:, :5]), of_hole(hands[:, 5:]), strict=True)
 
 
 # Each is the variant, and a function that makes the evaluator with an empty cache.
 OF_A_CACHE = {
-    "keyed on all nine cards": ("omaha", partial(cached, frozenset)),
+    "keyed on all nine cards": ("omaha", partial(cached, as_sets)),
     "keyed on four hole cards of five": (
         "omaha5",
-        partial(cached, board_and(lambda hole: frozenset(hole[:4]))),
+        partial(cached, board_and_hole(as_sets, lambda holes: as_sets(holes[:, :4]))),
     ),
-    "keyed on the hole cards' faces": ("omaha", partial(cached, board_and(sorted_faces))),
-    "keyed on the board's faces": (
-        "omaha",
-        partial(cached, lambda hand: (sorted_faces(hand[:5]), frozenset(hand[5:]))),
+    "keyed on the hole cards' faces": ("omaha", partial(cached, board_and_hole(as_sets, as_faces))),
+    "keyed on the board's faces": ("omaha", partial(cached, board_and_hole(as_faces, as_sets))),
+    "of the last hand, keyed on its board": (
+        "holdem",
+        partial(remembers_the_last, lambda hands: as_sets(hands[:, :5])),
     ),
-    "of the last hand, keyed on its board": ("holdem", partial(cached, board_and(len), size=1)),
-    "of the last hand, keyed on its faces": ("holdem", partial(cached, sorted_faces, size=1)),
+    "of the last hand, keyed on its faces": ("holdem", partial(remembers_the_last, as_faces)),
     "of the last hand, without the river": (
         "holdem",
-        partial(cached, lambda hand: (*hand[:4], *hand[5:]), size=1),
+        partial(remembers_the_last, lambda hands: rows_of(np.delete(hands, 4, axis=1))),
     ),
     "of the last hand, keyed on the sum of the hole cards": (
         "omaha-low",
-        partial(cached, board_and(sum), size=1),
+        partial(remembers_the_last, board_and_hole(as_sets, lambda holes: holes.sum(1).tolist())),
     ),
 }
 # These go wrong only after many hands.
 OF_A_LARGE_CACHE = {
-    "keyed on a CRC": ("holdem", partial(cached, lambda hand: zlib.crc32(bytes(sorted(hand))))),
+    "keyed on a CRC": ("holdem", partial(cached, lambda h: map(zlib.crc32, rows_of(np.sort(h))))),
     "keyed on 32 bits of a hash": (
         "omaha",
-        partial(cached, lambda hand: hash(board_and(frozenset)(hand)) % 2**32),
+        partial(cached, lambda h: [hash(k) % 2**32 for k in board_and_hole(as_sets, as_sets)(h)]),
     ),
     "that fills up": ("holdem", partial(fills_up, 2**18)),
 }
