@@ -363,7 +363,7 @@ def test_eval_refuses(arguments, message):
 
 def test_an_evaluator_is_asked_at_every_size_that_it_plays():
     hands = ["7c 5d 4h 3s 2c", "As Ks Qs Js Ts 2d", "9h 9d 9c 2s 2d 5c Kh"]
-    answers = cli_json("eval", "-p", "VEC", *hands)
+    answers = cli_json("eval", "-p", "TAB", *hands)
     assert [each["class"] for each in answers] == [1, 7462, 7225]
     assert None not in [each["plugin_value"] for each in answers]
 

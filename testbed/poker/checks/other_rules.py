@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -52,9 +53,12 @@ def other_variant_findings(answers: Answers) -> Iterator[Finding]:
 def _agreement_with_rules(order: Indexes, play: Play, hands: Hands) -> int:
     """`order_agreement` with the hands' classes. A few hands often spare us making the oracle."""
     few = np.argsort(order[:_HANDS_FOR_A_FIRST_LOOK])
-    strengths = [play.best_strength(hand).order for hand in hands[few].tolist()]
-    if sorted(strengths) not in (strengths, strengths[::-1]):
-        return 0
+    strengths, rises = (play.best_strength(hand).order for hand in hands[few].tolist()), set()
+    for earlier, later in pairwise(strengths):
+        if later != earlier:
+            rises.add(later > earlier)
+        if len(rises) > 1:
+            return 0
     return order_agreement(order, play.oracle.classes(hands))
 
 

@@ -18,6 +18,8 @@ Places: TypeAlias = tuple[int, ...]
 #: In no variant do more cards play.
 MOST_PLAYING = 5
 
+_FACE_OF = tuple(map(face_of, DECK)).__getitem__
+
 
 @dataclass(frozen=True)
 class Rules(ABC):
@@ -52,8 +54,9 @@ class Rules(ABC):
         return [tuple(map(example.index, choice)) for choice in self.choices(example)]
 
     def strength(self, playing: Sequence[Card]) -> Strength:
-        suited = len(playing) == 5 and len({*map(suit_of, playing)}) == 1
-        return self._cached_ranking(tuple(sorted(map(face_of, playing))), suited)
+        # An Omaha hand has up to 150 choices, so this calls no Python function for each card.
+        suited = len(playing) == 5 and suit_of(min(playing)) == suit_of(max(playing))
+        return self._cached_ranking(tuple(sorted(map(_FACE_OF, playing))), suited)
 
     def best_strength(self, cards: Sequence[Card]) -> Strength:
         return max(map(self.strength, self.choices(cards)), key=lambda strength: strength.order)

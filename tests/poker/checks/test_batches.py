@@ -1,10 +1,12 @@
 """Batch hooks that break their contract in everyday ways."""
 
 import platform
+from itertools import starmap
 
 import pytest
 
-from support import c_evaluator, check_one, only_finding, python_evaluator
+from planted import READS_CASE, check_here
+from support import c_evaluator, check_one, python_evaluator
 
 HELPERS = """
     static EquivClass of_row(const uint8_t *row) {
@@ -22,13 +24,20 @@ PARAMETERS = {
     "built": "const Card *hands",
     "joined": "const Card *head, const Card *tails",
 }
-RIGHT = "EACH out[i] = of_row(cards + 7 * i);"
+RIGHT = {
+    "batch": "EACH out[i] = of_row(cards + 7 * i);",
+    "built": "EACH out[i] = of_hand(hands[i]);",
+    "joined": "EACH out[i] = of_hand(*head | tails[i]);",
+}
+
+
+def c_hook(hook, body):
+    signature = f"XYZ_evaluate_{hook}({PARAMETERS[hook]}, size_t n, EquivClass *out)"
+    return f"static void {signature} {{ {body} }}\n"
 
 
 def with_hook(hook, body, before="", **changes):
-    signature = f"XYZ_evaluate_{hook}({PARAMETERS[hook]}, size_t n, EquivClass *out)"
-    code = f"{HELPERS}{before}\nstatic void {signature} {{ {body} }}"
-    return c_evaluator(code, decode=None, **changes)
+    return c_evaluator(f"{HELPERS}{before}\n{c_hook(hook, body)}", decode=None, **changes)
 
 
 # The hook, its body, the finding's group, and words of its message.
@@ -72,10 +81,21 @@ FAULTS = {
 }
 
 
+@pytest.fixture(scope="module")
+def with_every_fault(tmp_path_factory):
+    bodies = dict(RIGHT)
+    for number, (hook, body, _, _) in enumerate(FAULTS.values()):
+        bodies[hook] = f"if (the_case == {number}) {{ {body} }} else {bodies[hook]}"
+    code = READS_CASE + HELPERS + "".join(starmap(c_hook, bodies.items()))
+    path = tmp_path_factory.mktemp("faults") / "XYZ_eval.h"
+    return c_evaluator(code, path=path, init="read_case()", decode=None)
+
+
 @pytest.mark.parametrize("name", FAULTS)
-def test_a_broken_contract_is_named(name):
-    hook, body, group, words = FAULTS[name]
-    finding = only_finding(with_hook(hook, body))
+def test_a_broken_contract_is_named(name, with_every_fault, monkeypatch):
+    monkeypatch.setenv("CASE", str([*FAULTS].index(name)))
+    hook, _, group, words = FAULTS[name]
+    (finding,) = check_here(with_every_fault).findings
     assert (finding.kind, finding.group) == ("batch", f"evaluate_{hook}, {group}")
     assert words in finding.message
 
@@ -89,7 +109,7 @@ def test_a_broken_contract_is_named(name):
     ],
 )
 def test_an_aligned_instruction_crashes_and_hides_nothing(access, words):
-    body = f"if (n >= 4) {access}; {RIGHT}"
+    body = f"if (n >= 4) {access}; {RIGHT['batch']}"
     plugin = with_hook("batch", body, "#include <emmintrin.h>", ranktran="r == 9 ? 8 : r")
     ranktran, crash = check_one(plugin).findings
     assert (ranktran.kind, crash.kind) == ("ranktran", "crash")
@@ -97,7 +117,7 @@ def test_an_aligned_instruction_crashes_and_hides_nothing(access, words):
 
 
 def test_a_hook_that_is_never_right_is_one_finding():
-    finding = only_finding(with_hook("joined", "EACH out[i] = 0;"))
+    (finding,) = check_here(with_hook("joined", "EACH out[i] = 0;")).findings
     assert (finding.kind, finding.group) == ("batch", "evaluate_joined")
 
 
@@ -106,7 +126,7 @@ def test_a_type_that_asks_for_alignment_gets_it():
     body = "EACH out[i] = of_hand(hands[i].bits) + (uintptr_t)hands % 32;"
     hooks = {"makecard": "(Wide){BIT_makecard(c)}", "addcard": "h->bits |= c.bits"}
     plugin = with_hook("built", body, before, evaluate="of_hand(h->bits)", **hooks)
-    assert check_one(plugin).findings == ()
+    assert check_here(plugin).findings == []
 
 
 def python_batch(*lines):

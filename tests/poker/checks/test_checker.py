@@ -367,10 +367,11 @@ def test_rank_and_ranktran_are_optional(language, variant):
 
 def test_without_ranktran_a_rank_must_be_the_testbeds():
     assert check_one(without_hooks("Python", "ranktran", "decode"), variant="five").passed
-    plugin = python_evaluator(
-        "del pet_ranktran, pet_decode\npet_rank = hookimpl(lambda value: (value >> 20) - 1)"
-    )
-    assert "it has no ranktran hook to turn 0 into 1" in only_finding(plugin).message
+    (finding,) = short_deck_findings("""
+        del pet_ranktran, pet_decode
+        pet_rank = hookimpl(lambda value: tab.pet_ranktran(value >> 20) - 1)
+    """)
+    assert "it has no ranktran hook to turn 0 into 1" in finding.message
 
 
 def test_without_rank_a_wrong_category_is_still_found():

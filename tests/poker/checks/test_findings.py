@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from planted import READS_CASE, by_case
 from support import c_evaluator, check_one, cli, refused, write
 from testbed import parse_cards
 from testbed.checking.agreement import cross_check
@@ -60,21 +61,40 @@ def test_three_planted_bugs_are_three_findings_with_their_hands():
     assert Path("out/hands.csv").read_text() == "plugin,kind,group,cards\n"
 
 
-@pytest.mark.parametrize(
-    ("kind", "changes"),
-    [
-        ("card_order", {"addcard": "h[1] = h[1] ? h[1] : c, *h |= c", "extra": "h[1] == 1"}),
-        ("state", {"extra": "++calls % 1001 == 0"}),
-        ("reuse", {"extra": "h[1]++"}),
-        ("decode", {"decode": "BIT_decode(h, v, out), out[4] = out[3], BIT_rank(v)"}),
-    ],
-)
-def test_no_kind_hides_the_others(kind, changes):
-    hooks = {"decode": None} | changes
-    evaluate = f"flawed(h) + ({hooks.pop('extra', 0)})"
-    findings = found(c_evaluator(THREE_BUGS, size=2, evaluate=evaluate, **hooks))
+# By the kind of their findings. `extra` is added to each value.
+FOURTH_BUGS = {
+    "card_order": {"addcard": "h[1] = h[1] ? h[1] : c, *h |= c", "extra": "h[1] == 1"},
+    "state": {"extra": "++calls % 1001 == 0"},
+    "reuse": {"extra": "h[1]++"},
+}
+
+
+@pytest.fixture(scope="module")
+def with_a_fourth_bug(tmp_path_factory):
+    return c_evaluator(
+        READS_CASE + THREE_BUGS,
+        path=tmp_path_factory.mktemp("bugs") / "XYZ_eval.h",
+        size=2,
+        init="read_case()",
+        addcard=by_case(FOURTH_BUGS.values(), "addcard", "*h |= c"),
+        evaluate=f"flawed(h) + {by_case(FOURTH_BUGS.values(), 'extra', '0')}",
+        decode=None,
+    )
+
+
+@pytest.mark.parametrize("kind", FOURTH_BUGS)
+def test_no_kind_hides_the_others(kind, with_a_fourth_bug, monkeypatch):
+    monkeypatch.setenv("CASE", str([*FOURTH_BUGS].index(kind)))
+    findings = found(with_a_fourth_bug)
     assert kind in dict(findings)
     assert [each for each in findings if each[0] != kind] == THE_THREE
+
+
+def test_a_wrong_decode_hides_no_other_kind():
+    decode = "BIT_decode(h, v, out), out[4] = out[3], BIT_rank(v)"
+    findings = found(c_evaluator(THREE_BUGS, evaluate="flawed(h)", decode=decode))
+    assert "decode" in dict(findings)
+    assert [each for each in findings if each[0] != "decode"] == THE_THREE
 
 
 def test_a_crash_keeps_the_findings_before_it():

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from planted import READS_CASE, by_case, check_here
 from support import c_evaluator, c_mask, check_one, only_finding, python_evaluator, slow
 from testbed.poker.evaluators.batch_hooks import tables_of_hands
 from testbed.poker.rules import dealing
@@ -32,7 +33,7 @@ HOOK = """
         {after};
     }}
 """
-RIGHT = {"before": "", "start": "24 * i", "seat": "seat", "error": "0", "after": ""}
+RIGHT = {"before": "0", "start": "24 * i", "seat": "seat", "error": "0", "after": "0"}
 
 
 def with_hook(**mistake):
@@ -65,21 +66,30 @@ FAULTS = {
     "16-bit table": ({"start": "24 * (uint16_t)i"}, "a long batch", "(100,003 tables)"),
     "remainder of tables": ({"error": "n == 101"}, "short batches", "(101 tables)"),
     "exactly one vector of hands": (
-        {"after": "if (out - first == 32) *first += 1"},
+        {"after": "out - first == 32 && (*first += 1)"},
         "short batches",
         "seat 0 of table 0",
     ),
     "aligned input": ({"error": "(uintptr_t)tables % 2"}, "unaligned input", "input 1 byte past"),
     "aligned output": ({"error": "(uintptr_t)first % 8"}, "unaligned output", "output 4 bytes"),
-    "do-while": ({"before": "if (!n) *out = 0"}, "an empty batch", "wrote outside"),
+    "do-while": ({"before": "n || (*out = 0)"}, "an empty batch", "wrote outside"),
 }
 QUICK_FAULTS = ("eight seats", "empty seats taken for cards", "16-bit table", "aligned input")
 
 
+@pytest.fixture(scope="module")
+def with_every_fault(tmp_path_factory):
+    cases = [mistake for mistake, _, _ in FAULTS.values()]
+    code = HOOK.format(**{part: by_case(cases, part, usual) for part, usual in RIGHT.items()})
+    path = tmp_path_factory.mktemp("faults") / "XYZ_eval.h"
+    return c_evaluator(READS_CASE + code, path=path, init="read_case()", decode=None)
+
+
 @pytest.mark.parametrize("name", [name if name in QUICK_FAULTS else slow(name) for name in FAULTS])
-def test_a_broken_contract_is_named(name):
-    mistake, group, words = FAULTS[name]
-    finding = only_finding(with_hook(**mistake))
+def test_a_broken_contract_is_named(name, with_every_fault, monkeypatch):
+    monkeypatch.setenv("CASE", str([*FAULTS].index(name)))
+    _, group, words = FAULTS[name]
+    (finding,) = check_here(with_every_fault).findings
     assert (finding.kind, finding.group) == ("batch", f"evaluate_tables, {group}")
     assert words in finding.message
 
@@ -91,7 +101,7 @@ def test_a_value_for_an_empty_seat_is_an_overflow():
 
 def test_a_rare_category_is_tried_in_the_last_seat():
     error = "seat == 8 && BIT_rank(BIT_evaluate(&hand)) == rStraightFlush"
-    finding = only_finding(with_hook(error=error))
+    (finding,) = check_here(with_hook(error=error)).findings
     assert "straight flush" in finding.message
     assert "seat 8" in finding.message
 

@@ -55,7 +55,9 @@ def test_the_oracle_that_a_new_way_to_play_inherits_agrees_with_a_quicker_one(ge
         ("OMT", "omaha5"),
     ],
 )
-def test_every_workload_of_a_variant_gives_the_right_checksum(name, variant):
+def test_every_workload_of_a_variant_gives_the_right_checksum(name, variant, monkeypatch):
+    if variant not in ("badugi", "omaha-low"):  # other tests share the usual builds of those two
+        monkeypatch.setenv("CFLAGS", "-Og")
     (entrant,) = select([name], Settings(variant=variant))
     suite, plugin, _ = entrant.source.load()
     with one_run(), suite.plugin_started(plugin):
