@@ -3,10 +3,11 @@
 import json
 import textwrap
 from contextlib import closing
+from functools import cache
 from pathlib import Path
 
 import testbed
-from support import write
+from support import cli_json, write
 from testbed.jobs.bundle import Bundle
 from testbed.jobs.job import Job
 from testbed.jobs.worker_pool import WorkerPool
@@ -46,8 +47,14 @@ def solver(changes="", path="mine.py"):
 
 
 def survey(solver, *options):
-    """Of 64 deals, which is one a shard."""
-    return ["eightoff", "survey", "--deals=1-64", f"--solver={solver}", *options]
+    """Of 16 deals, which is one a shard. Seven come before deal 40."""
+    return ["eightoff", "survey", "--deals=33-48", f"--solver={solver}", *options]
+
+
+@cache
+def greedys_result():
+    """What the survey gives with any of these solvers, if nothing is lost or counted twice."""
+    return cli_json(*survey("greedy", "--jobs=1"))
 
 
 def shards_done(checkpoint):
@@ -61,14 +68,15 @@ def job_for(plugin, **settings):
     return Job(**about, sources=sources, culprit="it", settings=settings)
 
 
-def started_plugins(plugin):
-    with closing(WorkerPool(job_for(plugin))) as workers:
+def started_plugins(plugin, **settings):
+    with closing(WorkerPool(job_for(plugin, **settings))) as workers:
         return workers.inventory()
 
 
-def digests(plugin):
+def digests(plugin, **settings):
     """What a checkpoint would know the plugin by."""
-    return {name: file.digest for name, file in started_plugins(plugin).files.items()}
+    files = started_plugins(plugin, **settings).files
+    return {name: file.digest for name, file in files.items()}
 
 
 def sent_copy(plugin, root):

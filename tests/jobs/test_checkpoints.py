@@ -11,7 +11,7 @@ from pathlib import Path
 
 import pytest
 
-from long_jobs import shards_done, solver, survey
+from long_jobs import greedys_result, shards_done, solver, survey
 from support import COMMAND, DATA, cli, cli_json, refused, write
 from testbed.native import compiler
 
@@ -29,7 +29,7 @@ def stopped():
     write("helper.py", "")
     plugin = solver(FAILS_ON_REQUEST)
     assert cli(*survey(plugin, SAVED), FAIL="1").returncode == 1
-    assert shards_done("saved.json") == 39
+    assert shards_done("saved.json") == 7
     return plugin
 
 
@@ -37,10 +37,10 @@ def test_a_resumed_job_does_only_what_is_left_even_in_another_folder(stopped):
     Path("moved").mkdir()
     for name in ("helper.py", stopped):
         shutil.move(name, "moved")
-    for left in (25, 0):
+    for left in (9, 0):
         done = cli(*survey("moved" / stopped, SAVED, "--json", "--jobs=1"))
         assert done.stderr.count("solving") == left
-        assert json.loads(done.stdout) == cli_json(*survey("greedy"))
+        assert json.loads(done.stdout) == greedys_result()
 
 
 def test_ctrl_c_saves_the_job(monkeypatch):
@@ -54,13 +54,13 @@ def test_ctrl_c_saves_the_job(monkeypatch):
             time.sleep(0.02)
         job.send_signal(signal.SIGINT)
     assert job.returncode == 130
-    assert 0 < shards_done("saved.json") < 40
-    assert cli_json(*survey(plugin, SAVED)) == cli_json(*survey("greedy"))
+    assert 0 < shards_done("saved.json") < 8
+    assert cli_json(*survey(plugin, SAVED)) == greedys_result()
 
 
 def test_the_checkpoint_of_anything_else_is_refused_and_kept(stopped):
     before = Path("saved.json").read_bytes()
-    other_deals = ["eightoff", "survey", "--deals=2-65", f"--solver={stopped}", SAVED]
+    other_deals = ["eightoff", "survey", "--deals=34-49", f"--solver={stopped}", SAVED]
     assert "of another seed" in refused(*survey(stopped, SAVED, "--seed=2"))
     assert "of a different job" in refused(*other_deals)
     assert "of a different job" in refused(*survey(stopped, SAVED, "--max-positions=9"))
@@ -76,7 +76,7 @@ def test_a_spoilt_checkpoint_is_refused_and_kept(stopped):
         (good[:-30], "cut short"),
         ("my notes", "is not a checkpoint"),
         ("[1]", "is not a checkpoint"),
-        (good.replace('"done": 39', '"done": 38'), "damaged"),
+        (good.replace('"done": 7', '"done": 6'), "damaged"),
         (good.replace('"testbed_checkpoint": 3', '"testbed_checkpoint": 4'), "upgrade"),
         (good.replace('"testbed_checkpoint": 3', '"testbed_checkpoint": 2'), "damaged"),
         (good.replace('"testbed_checkpoint": 3', '"testbed_checkpoint": null'), "damaged"),
@@ -100,7 +100,7 @@ def test_a_file_that_the_plugin_used_in_any_shard_is_part_of_it(use, monkeypatch
     job = survey(solver(use, "near/mine.py"), SAVED, "--jobs=1")
     assert cli(*job).returncode == 0
     monkeypatch.setenv("TESTBED_CACHE", "empty")  # the checkpoint alone must know
-    assert "after 64 of 64" in cli(*job).stderr
+    assert "after 16 of 16" in cli(*job).stderr
     write("far/part.py", "N = 22")
     assert "other plugin code: ../far/part.py is new or has changed" in refused(*job)
 
@@ -117,7 +117,7 @@ def test_a_file_that_it_only_names_or_writes_is_no_part_of_it():
     job = survey(solver(keeps_a_count), SAVED, "--jobs=1")
     assert cli(*job).returncode == 0
     write("notes.txt", "after")
-    assert "after 64 of 64" in cli(*job).stderr
+    assert "after 16 of 16" in cli(*job).stderr
 
 
 @pytest.mark.parametrize("use", ["import part", "def always(): import part"])
@@ -128,7 +128,7 @@ def test_another_module_of_the_same_name_is_refused(use):
     plugin = solver(f"import sys; sys.path.insert(0, os.environ['PART'])\n{use}\n{stops}")
     assert cli(*survey(plugin, SAVED), PART="v1").returncode == 1
     assert "v2/part.py is new" in refused(*survey(plugin, SAVED), PART="v2", TESTBED_CACHE="empty")
-    assert shards_done("saved.json") == 39
+    assert shards_done("saved.json") == 7
 
 
 def test_a_moved_plugin_still_finds_what_it_imports_by_an_absolute_path(tmp_path):
@@ -136,7 +136,7 @@ def test_a_moved_plugin_still_finds_what_it_imports_by_an_absolute_path(tmp_path
     solver(f"import sys; sys.path.insert(0, {str(tmp_path / 'far')!r}); import part", "a/mine.py")
     assert cli(*survey("a/mine.py", SAVED)).returncode == 0
     shutil.move("a", "b/c/a")
-    assert "after 64 of 64" in cli(*survey("b/c/a/mine.py", SAVED)).stderr
+    assert "after 16 of 16" in cli(*survey("b/c/a/mine.py", SAVED)).stderr
     write("far/part.py", "changed = True")
     assert "other plugin code" in refused(*survey("b/c/a/mine.py", SAVED))
 
@@ -159,7 +159,7 @@ def test_code_that_is_edited_while_the_job_runs_stops_it(monkeypatch):
     edits = "os.system('echo N = 2 > helper.py') or os.abort()"  # a new worker then loads it
     plugin = solver(f"import helper\ndef on_deal_40(): first_time() and ({edits})")
     assert "helper.py was changed while the job ran" in refused(*survey(plugin, SAVED, "--jobs=1"))
-    assert shards_done("saved.json") == 39
+    assert shards_done("saved.json") == 7
 
 
 @pytest.mark.parametrize(
@@ -191,23 +191,25 @@ def test_a_plugins_source_includes_its_data_files():
     assert "other plugin code" in refused(*survey(plugin, SAVED))
 
 
-@pytest.mark.parametrize(
-    ("before", "after", "resumes"), [("", "", False), ("7", "7", True), ("7", "8", False)]
-)
-def test_only_its_revision_carries_an_installed_plugin_over_an_edit(before, after, resumes):
+def survey_with_an_installed_solver(revision, comment):
     write("site/mine-1.dist-info/METADATA", "Name: mine\nVersion: 1\n")
     write("site/mine-1.dist-info/entry_points.txt", "[testbed]\neightoff.mine = mine\n")
+    info = f"testbed.PluginInfo('mine', revision={revision!r})"
+    solver(f"eightoff_info = testbed.hookimpl(lambda: {info})  # {comment}", "site/mine.py")
+    return cli(*survey("mine", SAVED, "--jobs=1"), PYTHONPATH=str(Path("site").resolve()))
 
-    def run(revision, comment):
-        info = f"testbed.PluginInfo('mine', revision={revision!r})"
-        solver(f"eightoff_info = testbed.hookimpl(lambda: {info})  # {comment}", "site/mine.py")
-        return cli(*survey("mine", SAVED, "--jobs=1"), PYTHONPATH=str(Path("site").resolve()))
 
-    assert run(before, "first").returncode == 0
-    if resumes:
-        assert "two versions" not in run(after, "first").stderr
-    message = run(after, "tuned").stderr
-    assert ("mix two versions" if resumes else "other plugin code") in message
+def test_only_its_revision_carries_an_installed_plugin_over_an_edit():
+    run = survey_with_an_installed_solver
+    assert run("7", "first").returncode == 0
+    assert "two versions" not in run("7", "first").stderr
+    assert "other plugin code" in run("8", "tuned").stderr
+    assert "mix two versions" in run("7", "tuned").stderr
+
+
+def test_an_installed_plugin_without_a_revision_is_refused_after_an_edit():
+    assert survey_with_an_installed_solver("", "first").returncode == 0
+    assert "other plugin code" in survey_with_an_installed_solver("", "tuned").stderr
 
 
 def test_a_second_job_on_one_checkpoint_is_refused(monkeypatch):
@@ -225,7 +227,7 @@ def test_a_second_job_on_one_checkpoint_is_refused(monkeypatch):
                 )
         finally:
             write("go", "")
-    assert (job.returncode, shards_done("saved.json")) == (0, 64)
+    assert (job.returncode, shards_done("saved.json")) == (0, 16)
     assert not list(Path().glob(".*"))
 
 
@@ -253,8 +255,8 @@ def test_a_check_does_not_resume_under_another_build(monkeypatch):
     before = Path("saved.json").read_bytes()
     assert shards_done("saved.json") == 1
 
-    message = refused(*job, CFLAGS="-O1")
-    assert re.search(r"(?s)two builds.*now: .*-O1.*delete saved.json", message)
+    message = refused(*job, CFLAGS="-O0")
+    assert re.search(r"(?s)two builds.*now: .*-O0.*delete saved.json", message)
     assert "Resuming" in cli(*job).stderr
     monkeypatch.setattr(compiler, "cpu_name", lambda: "another CPU")
     assert re.search(r"now: .*another CPU", refused(*job))
@@ -278,7 +280,7 @@ def test_a_proof_does_not_resume_under_another_build():
     job = ["guess", "search", "--cards=1", "--against=180", "--jobs=1", SAVED]
     first = cli_json(*job)
     before = Path("saved.json").read_bytes()
-    assert re.search(r"(?s)one proof cannot cover two builds.*-O1", refused(*job, CFLAGS="-O1"))
+    assert re.search(r"(?s)one proof cannot cover two builds.*-O0", refused(*job, CFLAGS="-O0"))
     assert Path("saved.json").read_bytes() == before
     assert cli_json(*job) == first
 

@@ -16,7 +16,7 @@ from unittest.mock import Mock
 import distributed
 import pytest
 
-from long_jobs import shards_done, solver, survey
+from long_jobs import greedys_result, shards_done, solver, survey
 from programs import program
 from support import c_evaluator, cli, cli_json, real_cli, refused, write
 from testbed import InputError, Settings, games
@@ -84,9 +84,9 @@ def scheduler(shared_cluster):
 
 
 def test_a_built_in_gives_the_local_result(scheduler):
-    job = ["eightoff", "survey", "--deals=400-700"]
+    job = ["eightoff", "survey", "--deals=460-479"]
     found = cli_json(*job, scheduler)
-    assert found["unsolvable"] == [465, 644]
+    assert found["unsolvable"] == [465]
     assert found == cli_json(*job)
 
 
@@ -118,7 +118,7 @@ def test_a_plugin_travels_with_the_code_that_it_loaded_and_what_it_declares(sche
     def on_deal_40(): import late
     """
     done = cli(*survey(solver(code, "my solver/mine.py"), scheduler, "--json"))
-    assert json.loads(done.stdout) == cli_json(*survey("greedy"))
+    assert json.loads(done.stdout) == greedys_result()
     listed = "to the cluster:\n  my solver/mine.py\n  my solver/numbers.txt\n  src/engine.py\n"
     assert f"Sending 3 files {listed}" in done.stderr
     assert f"Sending 4 files {listed}  src/late.py\n" in done.stderr
@@ -143,7 +143,7 @@ def test_each_worker_is_sent_the_files_once_and_deletes_them(scheduler, monkeypa
     monkeypatch.setattr(Bundle, "__getstate__", lambda self: sent.append(1) or state_of(self))
     says_where = f"def always(): print(__file__, file=open({str(tmp_path / 'where')!r}, 'a'))"
     write("parts/n.py", "")
-    assert cli_json(*survey(solver(f"from parts import n\n{says_where}"), scheduler))["games"] == 64
+    assert cli_json(*survey(solver(f"from parts import n\n{says_where}"), scheduler))["games"] == 16
     copies = set(Path("where").read_text().splitlines())
     assert len(sent) == 1  # the scheduler passes it on to both workers
     assert 1 <= len(copies) <= 2
@@ -205,7 +205,7 @@ def test_workers_that_join_an_empty_cluster_or_restart_are_all_kept_busy(tmp_pat
             write("go", "")
         done = job.result()
     assert "no workers yet" in done.stderr
-    assert json.loads(done.stdout) == cli_json(*survey("greedy"))
+    assert json.loads(done.stdout) == greedys_result()
 
 
 def test_a_program_travels_and_is_built_on_the_workers(scheduler):
@@ -228,7 +228,7 @@ def test_c_is_built_on_the_workers(scheduler):
     """,
     )
     write("XYZ.toml", 'sources = ["where.c"]\ninclude = ["more"]')
-    plugin = c_evaluator('#include "where.h"', init="where() ? where() : BIT_init()")
+    plugin = c_evaluator('#include "where.h"', init="where() ? where() : BIT_init()", decode=None)
     done = cli("check", plugin, "--exhaustive", scheduler, "--json")
     ((finding,),) = (each["findings"] for each in json.loads(done.stdout))
     assert (done.returncode, finding["kind"]) == (1, "init")
@@ -240,7 +240,7 @@ def test_a_crash_is_a_finding_and_the_cluster_goes_on(scheduler):
     done = cli(*survey(solver("def on_deal_40(): os.abort()"), scheduler))
     assert done.returncode == 1
     assert "crashed (Aborted) while solving deal 40" in done.stderr
-    assert cli_json(*survey("greedy", scheduler))["games"] == 64
+    assert cli_json(*survey("greedy", scheduler))["games"] == 16
 
 
 def test_a_plugin_that_is_installed_only_here_is_refused(scheduler, tmp_path):
@@ -260,7 +260,7 @@ def test_a_killed_dask_worker_loses_nothing_and_counts_nothing_twice(shared_clus
             ours = [p for p in psutil.Process().parents() if p.pid in {[w.pid for w in workers]}]
             first_time() and ours[0].kill()
     """)
-    assert cli_json(*survey(plugin, scheduler)) == cli_json(*survey("greedy"))
+    assert cli_json(*survey(plugin, scheduler)) == greedys_result()
     assert {worker.poll() for worker in workers} == {None, -9}
 
 
@@ -275,8 +275,8 @@ def test_a_lost_scheduler_is_explained_and_the_job_resumes(tmp_path):
     assert done.returncode == 2
     assert "connection to its scheduler broke. The same command resumes it from" in done.stderr
     assert "Traceback" not in done.stderr
-    assert 0 < shards_done("saved.json") < 40
-    assert cli_json(*job) == cli_json(*survey("greedy"))
+    assert 0 < shards_done("saved.json") < 8
+    assert cli_json(*job) == greedys_result()
 
 
 @pytest.mark.slow

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from long_jobs import solver, survey
+from long_jobs import greedys_result, solver, survey
 from support import cli, cli_json, refused
 from testbed.games import Shards
 
@@ -35,7 +35,7 @@ def test_the_number_of_workers_changes_nothing(job):
 
 def test_a_killed_worker_loses_nothing_and_counts_nothing_twice():
     plugin = solver("def on_deal_40(): first_time() and os.kill(os.getpid(), 9)")
-    assert cli_json(*survey(plugin), MARK="killed") == cli_json(*survey("greedy"))
+    assert cli_json(*survey(plugin), MARK="killed") == greedys_result()
     assert Path("killed").exists()
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 import testbed
+from five_cards import five_card_evaluator
 from support import check_one, cli, cli_json, needs_cpp, python_evaluator, real_cli, refused, write
 from testbed.testing import assert_conforms
 
@@ -47,7 +48,7 @@ def test_a_plugin_may_be_a_class_with_its_arguments_in_any_order():
         class Mine:
             name: str = "OBJ"
             pet_info = hookimpl(lambda self: EvaluatorInfo(self.name, 1))
-            pet_init = hookimpl(lambda self: tab.pet_init())
+            pet_init = hookimpl(lambda self: tab.pet_init("five"))
             pet_makecard = hookimpl(lambda self, card: tab.pet_makecard(card))
             pet_addcard = hookimpl(lambda self, card, hand: tab.pet_addcard(hand, card))
             pet_evaluate = hookimpl(lambda self, hand: tab.pet_evaluate(hand))
@@ -55,7 +56,7 @@ def test_a_plugin_may_be_a_class_with_its_arguments_in_any_order():
             pet_ranktran = hookimpl(lambda self, rank: rank)
     """,
     )
-    result = check_one(plugin)
+    result = check_one(plugin, variant="five")
     assert (result.name, result.findings) == ("OBJ", ())
 
 
@@ -71,7 +72,8 @@ def test_a_module_inside_a_package_with_a_cached_hook():
         def pet_rank(value):
             return value >> tables.SHIFT
     """
-    assert check_one(python_evaluator(changes, path="mine/evaluator.py")).findings == ()
+    plugin = five_card_evaluator(changes, path="mine/evaluator.py")
+    assert check_one(plugin, variant="five").findings == ()
 
 
 def test_two_plugins_with_one_name():
@@ -158,8 +160,9 @@ def test_the_pytest_helper_takes_a_module_and_fails_with_the_findings():
     from testbed_evaluators import bit
 
     assert assert_conforms(bit, testbed.Settings(depth="quick")).name == "BIT"
-    with pytest.raises(AssertionError, match=r"XYZ failed the check:\n\[ranktran"):
-        assert_conforms(python_evaluator("@hookimpl\ndef pet_ranktran(rank): return 10 - rank"))
+    wrong = five_card_evaluator("@hookimpl\ndef pet_ranktran(rank): return 10 - rank")
+    with pytest.raises(AssertionError, match=r"XYZ.* failed the check:\n\[ranktran"):
+        assert_conforms(wrong, variant="five")
 
 
 def test_the_public_names_all_resolve():

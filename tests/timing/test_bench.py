@@ -5,14 +5,16 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pyperf
 import pytest
 
 import testbed
-from support import COMMAND, c_evaluator, c_mask, cli, kinds, python_evaluator, real_cli, refused
+from support import COMMAND, c_evaluator, c_mask, cli, kinds, python_evaluator, refused
 from testbed.timing import rounds
+from timed_rounds import time_in_rounds
 
 pytestmark = pytest.mark.usefixtures("brief_rounds")
 
@@ -87,7 +89,7 @@ def test_entrants_take_turns_and_each_round_has_new_processes(monkeypatch):
             return super().call(function, *arguments)
 
     monkeypatch.setattr(rounds, "EntrantProcess", Watched)
-    testbed.bench("BIT", "HSH", settings=only("random"))
+    time_in_rounds(["BIT", "HSH"], ["random"], with_baselines=True)
     names, processes = zip(*turns, strict=True)
     assert [sorted(names[n : n + 3]) for n in (0, 3, 6, 9)] == [["BIT", "HSH", "NUL"]] * 4
     assert len(set(processes[:6])) == 3
@@ -138,7 +140,9 @@ def test_run_leaves_a_report_even_when_nothing_passes():
     assert "ZeroDivisionError" in Path("out/index.html").read_text()
 
 
-def test_run_from_the_command_line():
+def test_run_from_the_command_line(monkeypatch, blank_charts):
+    brief = replace(rounds.SCHEDULES["quick"], turns=1, turn_seconds=0.0001)
+    monkeypatch.setitem(rounds.SCHEDULES, "quick", brief)
     done = cli("run", "BIT", "--quick", "--workload", "random", "--json", "--verbose")
     assert done.returncode == 0
     assert done.stderr.splitlines()[:-1] == [
@@ -173,7 +177,7 @@ def test_progress_shows_on_a_terminal_only():
                 shown += data
     os.close(ours)
     assert b"checking BIT" in shown
-    assert real_cli("check", "BIT", "--quick").stderr == ""
+    assert cli("check", "BIT", "--quick").stderr == ""
 
 
 @pytest.mark.slow
@@ -200,5 +204,5 @@ def test_watching_a_plugins_files_costs_it_nothing_on_the_clock():
             sys.audit("sqlite3.connect", Probe())
             return 0
     """)
-    assert testbed.bench(plugin, settings=only("random")).passed
+    time_in_rounds([plugin], ["deal"])
     assert set(Path("watched").read_text().split()) == {"checked"}

@@ -8,6 +8,7 @@ import pytest
 import testbed
 from support import c_evaluator, python_evaluator, slow, write
 from testbed.reporting.terminal import results_text
+from timed_rounds import time_in_rounds
 
 pytestmark = pytest.mark.usefixtures("brief_rounds")
 
@@ -104,7 +105,7 @@ def test_a_value_that_is_kept_in_the_hand_is_never_used_on_the_clock():
     plugin = c_evaluator(
         keeps_its_value, size=2, evaluate="kept(h)", cleanup="report()", decode=None
     )
-    assert testbed.bench(plugin, settings=only("random", "call")).passed
+    time_in_rounds([plugin], ["random", "call"])
     for line in Path("log").read_text().splitlines()[-2:]:  # the two rounds
         evaluated, reused = map(int, line.split())
         assert (evaluated > 4 * 65_536, reused) == (True, 0)

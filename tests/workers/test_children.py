@@ -35,18 +35,18 @@ DAEMON = "os.setsid(); os.fork() and os._exit(0)"
 
 def run(escape="pass", then="pass", shared_mb=0, own_mb=0):
     plugin = solver(STARTS_A_CHILD.format(**locals()))
-    return cli(*survey(plugin, "--jobs=1", "--memory-limit=300"))
+    return cli(*survey(plugin, "--jobs=1", "--memory-limit=100"))
 
 
 @pytest.mark.parametrize("escape", ["pass", DAEMON])
 def test_a_childs_memory_is_counted(escape):
     done = run(escape, then="time.sleep(120)", own_mb=600)
     assert done.returncode == 1
-    assert "used more than 300 MB" in done.stderr
+    assert "used more than 100 MB" in done.stderr
 
 
 def test_memory_that_a_child_shares_is_counted_once():
-    assert run(shared_mb=160).returncode == 0
+    assert run(shared_mb=60).returncode == 0
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,8 @@ import psutil
 import pytest
 
 import testbed
+from five_cards import five_card_evaluator
+from long_jobs import solver, survey
 from support import (
     COMMAND,
     c_evaluator,
@@ -48,21 +50,38 @@ def on_a_royal_flush(action, more=""):
     {more}""")
 
 
+DIES = """
+    static void die(void) {
+        const char *how = getenv("HOW");
+        if (!strcmp(how, "write")) *(volatile int *)0 = 1;
+        if (!strcmp(how, "abort")) abort();
+        if (!strcmp(how, "exit")) exit(0);
+        for (volatile int spin = 1; spin;) {}
+    }
+"""
+
+
+@pytest.fixture(scope="module")
+def dies_on_the_trigger(tmp_path_factory):
+    """One header, and so one build, for all the ways to die."""
+    evaluate = f"(*h == {IS_TRIGGER} ? die() : (void)0), BIT_evaluate(h)"
+    path = tmp_path_factory.mktemp("dies") / "XYZ_eval.h"
+    return c_evaluator(DIES, path=path, evaluate=evaluate, decode=None)
+
+
 @pytest.mark.parametrize(
-    ("action", "kind", "words"),
+    ("how", "kind", "words"),
     [
-        ("*(volatile int *)0 = 1", "crash", "Segmentation fault"),
-        ("abort()", "crash", "Abort"),
-        ("exit(0)", "exit", "exit(0)"),
-        slow("({ for (volatile int spin = 1; spin;) {} })", "timeout", "no progress for 3 s"),
+        ("write", "crash", "Segmentation fault"),
+        ("abort", "crash", "Abort"),
+        ("exit", "exit", "exit(0)"),
+        slow("spin", "timeout", "no progress for 3 s"),
     ],
 )
-def test_c_that_dies_on_one_hand(action, kind, words):
-    plugin = c_evaluator(
-        evaluate=f"(*h == {IS_TRIGGER} ? (void)({action}) : (void)0), BIT_evaluate(h)"
-    )
+def test_c_that_dies_on_one_hand(how, kind, words, dies_on_the_trigger, monkeypatch):
+    monkeypatch.setenv("HOW", how)
     broken, sound = testbed.check(
-        plugin, "BIT", settings=testbed.Settings(depth="quick", timeout=3)
+        dies_on_the_trigger, "BIT", settings=testbed.Settings(depth="quick", timeout=3)
     )
     (finding,) = broken.findings
     assert (finding.kind, finding.hands) == (kind, (tuple(TRIGGER),))
@@ -120,7 +139,6 @@ def test_slow_work_is_not_a_hang():
         ("@hookimpl\ndef pet_init(): return 3", "init", "returned 3"),
         ("@hookimpl\ndef pet_init(): pass", "init", "returned None"),
         ("@hookimpl\ndef pet_init(): open('absent.dat')", "init", "absent.dat"),
-        ("@hookimpl\ndef pet_cleanup(): 1 / 0", "exception", "while running cleanup"),
         ("del pet_rank", "hook", "pet_rank is missing"),
         ("pet_evalute = pet_evaluate; del pet_evaluate", "hook", "Did you mean pet_evaluate?"),
         ("pet_clean_up = pet_cleanup; del pet_cleanup", "hook", "Did you mean pet_cleanup?"),
@@ -136,6 +154,12 @@ def test_python_that_cannot_start(changes, kind, words):
     finding = only_finding(python_evaluator(changes))
     assert finding.kind == kind
     assert words in finding.message
+
+
+def test_python_that_cannot_clean_up():
+    plugin = five_card_evaluator("@hookimpl\ndef pet_cleanup(): 1 / 0")
+    finding = only_finding(plugin, variant="five")
+    assert (finding.kind, "while running cleanup" in finding.message) == ("exception", True)
 
 
 def test_a_python_file_that_is_no_plugin():
@@ -190,15 +214,14 @@ def test_an_exception_inside_a_batch_is_pinned_on_its_hand():
 
 
 def test_a_crash_after_the_last_answer_still_counts():
-    assert (
-        only_finding(python_evaluator("import atexit; atexit.register(os.abort)")).kind == "crash"
-    )
+    plugin = five_card_evaluator("import atexit; atexit.register(os.abort)")
+    assert only_finding(plugin, variant="five").kind == "crash"
 
 
 def test_what_plugins_print_goes_to_stderr():
-    in_python = python_evaluator("print('from python'); os.write(1, b'raw')", name="PYX")
-    in_c = c_evaluator(init='puts("from c") < 0')
-    done = cli("check", in_python, in_c, "--quick", "--json")
+    in_python = five_card_evaluator("print('from python'); os.write(1, b'raw')", name="PYX")
+    in_c = c_evaluator(init='puts("from c") < 0', decode=None)
+    done = cli("check", in_python, in_c, "--quick", "--variant=five", "--json")
     assert [each["passed"] for each in json.loads(done.stdout)] == [True, True]
     assert all(words in done.stderr for words in ("from python", "raw", "from c"))
 
@@ -246,10 +269,11 @@ def test_stopping_the_testbed_leaves_nothing_behind(stop):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs the kernel's help")
 def test_a_worker_that_holds_the_gil_dies_with_the_host():
-    plugin = on_a_royal_flush("import itertools; os.mkdir('up'); sum(itertools.repeat(0, 10**10))")
-    with subprocess.Popen([*COMMAND, "check", plugin]) as host:
-        wait_for(Path("up").exists)
-        (worker,) = psutil.Process(host.pid).children()
+    spins = "os.symlink(str(os.getpid()), 'up'); sum(itertools.repeat(0, 10**10))"
+    plugin = solver(f"import itertools\ndef always(): {spins}")
+    with subprocess.Popen([*COMMAND, *survey(plugin, "--jobs=1")]) as host:
+        wait_for(Path("up").is_symlink)
+        worker = psutil.Process(int(Path("up").readlink().name))
         spent = sum(worker.cpu_times())
         host.kill()
     with suppress(psutil.NoSuchProcess):

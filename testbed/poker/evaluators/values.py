@@ -138,6 +138,8 @@ def as_signs(name: str, pairs: Hands, returned: Sequence[Any]) -> Values:
 
 
 def _value(name: str, hand: bytes, value: Any) -> object:
+    if type(value) in (int, float) and value == value:  # not NaN. The general test is slow
+        return value
     if _is_number(value) and _has_the_usual_order(value):
         return int(value) if isinstance(value, Integral) else float(value)
     if isinstance(value, Mapping):  # as is any JavaScript object

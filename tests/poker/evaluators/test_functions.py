@@ -12,8 +12,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import testbed
+from five_cards import five_card_function
 from support import (
-    QUICK,
     check_one,
     cli,
     cli_json,
@@ -42,6 +42,11 @@ CMP = "def cmp(a, b): return (a > b) - (a < b)\n"
 def function(code):
     python_function(code)
     return "mine.py:score"
+
+
+def check_in_five(code, **options):
+    """Where the number of cards does not matter."""
+    return check_one(f"{five_card_function(code)}:score", variant="five", **options)
 
 
 def assert_true_of_its_hands(finding):
@@ -109,7 +114,7 @@ def test_a_value_is_anything_that_compares(value):
         cards.clear()  # its argument is its own
         return value
     """
-    result = check_one(function(code))
+    result = check_in_five(code)
     assert (result.name, result.findings) == ("score", ())
 
 
@@ -148,9 +153,10 @@ def test_two_functions_of_one_name_are_told_apart_by_their_files():
 
 def test_a_method_in_a_package_with_a_name_of_the_users():
     write("pack/__init__.py", "")
-    python_function(path="pack/tables.py")
+    five_card_function(path="pack/tables.py")
     write("pack/hands.py", "from .tables import right\nclass Hand:\n score = staticmethod(right)")
-    (result,) = cli_json("check", "pack.hands:Hand.score", "--quick", "--name", "my-own")
+    options = ["--quick", "--variant=five", "--name", "my-own"]
+    (result,) = cli_json("check", "pack.hands:Hand.score", *options)
     assert (result["name"], result["passed"]) == ("my-own", True)
 
 
@@ -166,7 +172,7 @@ def test_a_method_in_a_package_with_a_name_of_the_users():
 def test_mistakes_are_found_in_tuples_and_in_comparisons(bug, kind, group, compares):
     score = "a, b: cmp(value(a), value(b))" if compares else "cards: (value(cards),)"
     code = f"{CMP}def value(cards):\n v = right(cards)\n return {bug}\nscore = lambda {score}"
-    finding = only_finding(function(code), compares=compares)
+    (finding,) = check_in_five(code, compares=compares).findings
     assert (finding.kind, finding.group) == (kind, group)
     assert_true_of_its_hands(finding)
     assert (",)" in finding.message) != compares  # values are shown only if there are any
@@ -185,7 +191,7 @@ def test_a_comparison_that_is_right_only_between_neighbours(compares):
 
     score = {"lambda a, b: cmp(Hand(a), Hand(b))" if compares else "Hand"}
     """
-    finding = only_finding(function(code), compares=compares)
+    (finding,) = check_in_five(code, compares=compares).findings
     assert (finding.kind, finding.group) == ("order", "flush against three of a kind")
     assert_true_of_its_hands(finding)
 
@@ -263,8 +269,8 @@ def test_dying_under_another_convention_is_no_finding(ending):
     def score(cards):
         return right(cards) % 2**20 if cards[0] in NUMBERS else {ending}
     """
-    result = check_one(function(code))
-    assert "4,824 classes" in result.coverage
+    result = check_in_five(code)
+    assert "7,462 classes" in result.coverage
     assert set(kinds(result)) == {"false_tie", "order"}
 
 
@@ -292,7 +298,7 @@ def test_a_subclass_of_int_keeps_its_own_order():
     code = (
         "class Low(int): __lt__, __gt__ = int.__gt__, int.__lt__\nscore = lambda c: Low(right(c))"
     )
-    assert kinds(check_one(function(code))) == ["reversed"]
+    assert kinds(check_in_five(code)) == ["reversed"]
 
 
 def test_work_that_a_value_puts_off_is_on_the_clock():
@@ -372,10 +378,9 @@ def test_a_wrong_answer_on_the_clock_voids_the_times_and_names_the_hand(compares
 
     score = {"lambda a, b: cmp(value(a), value(b))" if compares else "value"}
     """
-    settings = testbed.Settings(
-        depth="quick", workloads=["deal"], options=testbed.PluginOptions(compares=compares)
-    )
-    results = testbed.bench(function(code), settings=settings)
+    options = testbed.PluginOptions(compares=compares)
+    settings = testbed.Settings(depth="quick", variant="five", workloads=["deal"], options=options)
+    results = testbed.bench(f"{five_card_function(code)}:score", settings=settings)
     (finding,) = results.checks[0].findings
     assert finding.kind == "checksum"
     assert 51 in [hand[0] for hand in finding.hands]
@@ -402,25 +407,26 @@ def test_profile_names_the_function():
 
 
 def test_assert_conforms_takes_a_function_and_its_options(monkeypatch):
-    python_function("weaker = lambda text: -right(text.split())", "own_scoring.py")
+    five_card_function("weaker = lambda text: -right(text.split())", "own_scoring.py")
     monkeypatch.syspath_prepend(".")
     module = import_module("own_scoring")
     monkeypatch.setitem(sys.modules, "own_scoring", sys.modules.pop("own_scoring"))
-    assert assert_conforms(module.weaker, QUICK, takes="text", lower_wins=True).name == "weaker"
+    quick = testbed.Settings(depth="quick", variant="five")
+    assert assert_conforms(module.weaker, quick, takes="text", lower_wins=True).name == "weaker"
     with pytest.raises(AssertionError, match="Try --takes text --lower-wins"):
-        assert_conforms(module.weaker)
+        assert_conforms(module.weaker, quick)
     with pytest.raises(testbed.InputError, match="top level of a file"):
         assert_conforms(lambda cards: module.right(cards))
 
 
 def test_assert_conforms_finds_what_the_test_can_import():
-    python_function(path="src/scoring.py")
+    five_card_function(path="src/scoring.py")
     test = """
     import scoring, testbed
     from testbed.testing import assert_conforms
 
     def wrapped(cards): return scoring.right(cards)
-    def test_it(): assert_conforms(wrapped, testbed.Settings(depth="quick"))
+    def test_it(): assert_conforms(wrapped, testbed.Settings(depth="quick", variant="five"))
     """
     write("tests/test_own.py", test)
     command = [sys.executable, "-m", "pytest", "-o", "pythonpath=src", "tests"]

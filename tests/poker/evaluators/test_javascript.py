@@ -1,5 +1,6 @@
 """A JavaScript function as an entrant."""
 
+import os
 import shutil
 from pathlib import Path
 
@@ -10,9 +11,10 @@ import testbed
 from long_jobs import digests, sent_copy
 from support import check_one, cli, cli_json, only_finding, refused, slow, write
 from testbed.model.findings import Fault
+from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.evaluators.opening import open_function
 from testbed.poker.evaluators.program import ProgramAdapter
-from testbed.poker.rules.variants import HOLDEM
+from testbed.poker.rules.variants import HOLDEM, variant_named
 from tricky_hands import judges_rightly
 
 pytestmark = pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
@@ -91,9 +93,9 @@ def test_modules_and_conventions(file, code, function, options):
 def test_it_passes_the_check_and_knows_a_module_that_it_loaded_on_the_first_hand():
     write("my app/lazy.js", "")
     plugin = commonjs('(cards) => (globalThis.lazy ??= require("./lazy"), parts(cards))')
-    assert "lazy.js" not in digests(plugin)
-    result = check_one(plugin)
-    assert "lazy.js" in digests(plugin)
+    assert "lazy.js" not in digests(plugin, variant="five")
+    result = check_one(plugin, variant="five")
+    assert "lazy.js" in digests(plugin, variant="five")
     assert result.findings == ()
     assert result.details["language"] == "JavaScript"
     assert result.details["runtime"].startswith("Node.js ")
@@ -121,23 +123,25 @@ def test_what_it_prints_goes_to_stderr():
 @pytest.mark.parametrize(
     ("wrong", "kind", "said"),
     [
-        ("cards[9].suit", "exception", "(reading 'suit') (mine.js, line 2) while evaluating As 2c"),
-        ("undefined", "incomparable", "returned None while evaluating As 2c"),
-        ("NaN", "incomparable", "returned nan while evaluating As 2c"),
-        ("({ rank: 1, name: 2 })", "incomparable", "the keys rank and name while evaluating As 2c"),
+        ("cards[9].suit", "exception", "(reading 'suit') (mine.js, line 2) while evaluating {}"),
+        ("undefined", "incomparable", "returned None while evaluating {}"),
+        ("NaN", "incomparable", "returned nan while evaluating {}"),
+        ("({ rank: 1, name: 2 })", "incomparable", "the keys rank and name while evaluating {}"),
         ("Promise.resolve(1)", "exception", "must not be async"),
-        ("process.exit(5)", "exit", "exit status 5 while evaluating As 2c"),
+        ("process.exit(5)", "exit", "exit status 5 while evaluating {}"),
     ],
 )
 def test_a_failure_names_the_hand(wrong, kind, said):
-    plugin = commonjs(f'(cards) => cards[0] + cards[1] == "As2c" ? {wrong} : right(cards)')
-    finding = only_finding(plugin)
-    assert (finding.kind, said in finding.message) == (kind, True), finding.message
+    hand = testbed.format_cards(quick_hands(variant_named("five"), 1)[0][300])  # inside a batch
+    plugin = commonjs(f'(cards) => cards.join(" ") == "{hand}" ? {wrong} : right(cards)')
+    finding = only_finding(plugin, variant="five")
+    assert (finding.kind, said.format(hand) in finding.message) == (kind, True), finding.message
 
 
 def test_the_option_that_would_fit_is_suggested():
-    finding = only_finding(commonjs('(text) => right(text.split(" "))'))
-    assert "Try --takes text. " in finding.message
+    plugin = commonjs('(cards) => right(cards.map((c) => c[0] != "T" && c.replace("10", "T")))')
+    finding = only_finding(plugin)
+    assert "Try --cards 10s. " in finding.message
 
 
 @pytest.mark.parametrize(
@@ -205,17 +209,13 @@ def test_it_is_what_it_loaded_through_pnpm_and_a_workspace(file, tmp_path):
     moved = sent_copy(plugin, tmp_path / "elsewhere")
     assert not [*moved.parent.rglob("unused"), *moved.rglob(".env"), *moved.parent.glob("*.txt")]
     assert judges_rightly(f"{moved / file}:score")
-    seen = [digests(plugin)]
-    for changed in (
-        f"{store}/inner@1/node_modules/inner/index.js",
-        "repo/packages/shared/index.js",
-        "repo/app/.env",
-    ):
+    before = digests(plugin)
+    used = [f"{store}/inner@1/node_modules/inner/index.js", "repo/packages/shared/index.js"]
+    used.append("repo/app/.env")
+    for changed in (*used, "repo/notes.txt"):
         write(changed, "// changed")
-        seen.append(digests(plugin))
-        assert seen[-1] != seen[-2]
-    write("repo/notes.txt", "changed")
-    assert digests(plugin) == seen[-1]
+    differences = before.items() ^ digests(plugin).items()
+    assert {os.path.normpath(f"repo/app/{name}") for name, _ in differences} == set(used)
 
 
 def test_its_tables_last_until_their_builder_changes():
@@ -236,9 +236,9 @@ def test_its_tables_last_until_their_builder_changes():
     "code",
     [
         "process.stdin.unref()",
-        'require("child_process").execSync("echo noise; cat", { stdio: "inherit" })',
-        'require("fs").writeSync(1, "noise\\n")',
-        'new (require("worker_threads").Worker)("", { eval: true, execArgv: process.execArgv })',
+        """require("child_process").execSync("echo noise; cat", { stdio: "inherit" }),
+        require("fs").writeSync(1, "noise\\n"),
+        new (require("worker_threads").Worker)("", { eval: true, execArgv: process.execArgv })""",
     ],
 )
 def test_it_may_use_node_as_any_script_does(code):
