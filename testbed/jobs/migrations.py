@@ -349,8 +349,10 @@ def _with_named_files(first: Sequence[Path], folders: Sequence[Path]) -> list[Pa
         relative = [name for name in quoted if not name.startswith("/")]
         names = _with_implied_names(path, relative)
         for folder in (*_named_folders(path.parent, relative), *folders):
-            named = (Path(os.path.normpath(folder / name)) for name in names)
-            found += [each for each in named if os.path.isfile(each) and each not in found]  # noqa: PTH113
+            # As text, since few of the thousands of names are files, and a `Path` is slow to make.
+            named = (os.path.normpath(os.path.join(folder, name)) for name in names)  # noqa: PTH118
+            files = map(Path, filter(os.path.isfile, named))
+            found += [each for each in files if each not in found]
     return found
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pytest
 
 from long_jobs import greedys_result, shards_done, solver, survey
-from support import COMMAND, DATA, cli, cli_json, refused, write
+from support import COMMAND, DATA, c_evaluator, cli, cli_json, refused, write
 from testbed.native import compiler
 
 SAVED = "--checkpoint=saved.json"
@@ -246,17 +246,19 @@ def test_a_check_does_not_resume_under_another_build(monkeypatch):
     # The first shard of the exhaustive check passes, and the second stops it.
     stops = """
         import testbed.poker.checks.shards as check
-        from testbed_evaluators.bit import plugin
+        from testbed.poker import Header
+        plugin = Header("XYZ_eval.h")
         check_shard = check.check_shard
         check.check_shard = lambda own, shard, *more: check_shard(own, 0 // (1 - shard), *more)
     """
+    c_evaluator(decode=None)
     job = ["check", write("stops.py", stops), "--exhaustive", "--jobs=1", SAVED]
     assert cli(*job).returncode == 1
     before = Path("saved.json").read_bytes()
     assert shards_done("saved.json") == 1
 
-    message = refused(*job, CFLAGS="-O0")
-    assert re.search(r"(?s)two builds.*now: .*-O0.*delete saved.json", message)
+    message = refused(*job, CFLAGS="-O1")
+    assert re.search(r"(?s)two builds.*now: .*-O1.*delete saved.json", message)
     assert "Resuming" in cli(*job).stderr
     monkeypatch.setattr(compiler, "cpu_name", lambda: "another CPU")
     assert re.search(r"now: .*another CPU", refused(*job))
@@ -280,7 +282,7 @@ def test_a_proof_does_not_resume_under_another_build():
     job = ["guess", "search", "--cards=1", "--against=180", "--jobs=1", SAVED]
     first = cli_json(*job)
     before = Path("saved.json").read_bytes()
-    assert re.search(r"(?s)one proof cannot cover two builds.*-O0", refused(*job, CFLAGS="-O0"))
+    assert re.search(r"(?s)one proof cannot cover two builds.*-O1", refused(*job, CFLAGS="-O1"))
     assert Path("saved.json").read_bytes() == before
     assert cli_json(*job) == first
 

@@ -88,7 +88,7 @@ def test_a_checkpoint_of_a_plugin_that_is_given_by_path_resumes(name, job):
     shutil.copytree(DATA / "checkpoints-format-1", ".", dirs_exist_ok=True)
     follow_the_upgrade_step(Path())
     before = shards_done(f"{name}.json")
-    done = cli(*job.split(), f"--checkpoint={name}.json", "--json")
+    done = cli(*job.split(), f"--checkpoint={name}.json", "--json", "--jobs=1")
     resumed = json.loads(done.stdout)
     assert done.returncode == 0
     assert "did not record the compiler" in done.stderr
@@ -97,7 +97,7 @@ def test_a_checkpoint_of_a_plugin_that_is_given_by_path_resumes(name, job):
     if name == "check":
         assert (resumed[0]["passed"], resumed[0]["cases"]) == (True, 133_784_560)
     else:
-        assert resumed == cli_json(*job.split())
+        assert resumed == cli_json(*job.split(), "--jobs=1")
 
 
 def test_no_other_edit_passes_as_a_part_of_the_upgrade_step():

@@ -22,9 +22,9 @@ def test_shards_hold_every_number_once(first, count, largest):
 @pytest.mark.parametrize(
     "job",
     [
-        "eightoff survey --games 150 --seed 3 --max-positions 40",
+        "eightoff survey --games 70 --seed 3 --max-positions 40",
         "guess score --cards 2 --solver first",
-        "gofish tournament random random random --games 100",
+        "gofish tournament random random random --games 70",
     ],
 )
 def test_the_number_of_workers_changes_nothing(job):

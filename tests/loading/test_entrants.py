@@ -73,7 +73,7 @@ def test_a_module_inside_a_package_with_a_cached_hook():
             return value >> tables.SHIFT
     """
     plugin = five_card_evaluator(changes, path="mine/evaluator.py")
-    assert check_one(plugin, variant="five").findings == ()
+    assert check_one(plugin).findings == ()
 
 
 def test_two_plugins_with_one_name():
@@ -162,7 +162,7 @@ def test_the_pytest_helper_takes_a_module_and_fails_with_the_findings():
     assert assert_conforms(bit, testbed.Settings(depth="quick")).name == "BIT"
     wrong = five_card_evaluator("@hookimpl\ndef pet_ranktran(rank): return 10 - rank")
     with pytest.raises(AssertionError, match=r"XYZ.* failed the check:\n\[ranktran"):
-        assert_conforms(wrong, variant="five")
+        assert_conforms(wrong)
 
 
 def test_the_public_names_all_resolve():

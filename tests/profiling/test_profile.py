@@ -126,6 +126,7 @@ def test_the_split_of_a_header_is_without_its_batch_hooks(in_this_process, monke
         addcard="ticks += 10, BIT_addcard(h, c)",
         evaluate="ticks += 30, BIT_evaluate(h)",
         rank="ticks",
+        decode=None,
     )
     plugins = in_this_process(header)
     adapter = plugins.started().plugin.adapter()

@@ -91,12 +91,15 @@ def test_c_that_dies_on_one_hand(how, kind, words, dies_on_the_trigger, monkeypa
 
 
 def test_a_crash_inside_a_batch_is_pinned_on_its_hand():
-    plugin = c_evaluator(f"""
+    plugin = c_evaluator(
+        f"""
         static void XYZ_evaluate_built(const Card *hands, size_t count, EquivClass *out) {{
             for (size_t i = 0; i < count; i++)
                 out[i] = hands[i] == {IS_TRIGGER} ? abort(), 0 : BIT_evaluate(hands + i);
         }}
-    """)
+    """,
+        decode=None,
+    )
     assert only_finding(plugin).hands == (tuple(TRIGGER),)
 
 
@@ -158,7 +161,7 @@ def test_python_that_cannot_start(changes, kind, words):
 
 def test_python_that_cannot_clean_up():
     plugin = five_card_evaluator("@hookimpl\ndef pet_cleanup(): 1 / 0")
-    finding = only_finding(plugin, variant="five")
+    finding = only_finding(plugin)
     assert (finding.kind, "while running cleanup" in finding.message) == ("exception", True)
 
 
@@ -215,13 +218,13 @@ def test_an_exception_inside_a_batch_is_pinned_on_its_hand():
 
 def test_a_crash_after_the_last_answer_still_counts():
     plugin = five_card_evaluator("import atexit; atexit.register(os.abort)")
-    assert only_finding(plugin, variant="five").kind == "crash"
+    assert only_finding(plugin).kind == "crash"
 
 
 def test_what_plugins_print_goes_to_stderr():
     in_python = five_card_evaluator("print('from python'); os.write(1, b'raw')", name="PYX")
     in_c = c_evaluator(init='puts("from c") < 0', decode=None)
-    done = cli("check", in_python, in_c, "--quick", "--variant=five", "--json")
+    done = cli("check", in_python, in_c, "--quick", "--json")
     assert [each["passed"] for each in json.loads(done.stdout)] == [True, True]
     assert all(words in done.stderr for words in ("from python", "raw", "from c"))
 

@@ -143,11 +143,11 @@ def test_functions_of_different_conventions_meet_in_one_race(brief_rounds):
 
 
 def test_two_functions_of_one_name_are_told_apart_by_their_files():
-    for path in ("old.py", "new.py"):
-        python_function("score = right", path)
+    for path in ("old.py", "new.py", "old/mine.py", "2.0/mine.py"):
+        write(path, "def right(cards): ...\nscore = right")
     listed = cli_json("list", "old.py:score", "new.py:score", "new.py:right")
     assert [each["name"] for each in listed] == ["old_score", "new_score", "right"]
-    twins = [f"{python_function(path=f'{folder}/mine.py')}:right" for folder in ("old", "2.0")]
+    twins = ["old/mine.py:right", "2.0/mine.py:right"]
     assert [each["name"] for each in cli_json("list", *twins)] == ["old_right", "_2_0_right"]
 
 
@@ -219,10 +219,10 @@ def test_a_comparison_that_depends_on_the_order_of_the_cards():
     ],
 )
 def test_answers_that_have_no_order(score, compares, said):
-    finding = only_finding(function(f"score = lambda {score}"), compares=compares)
+    (finding,) = check_in_five(f"score = lambda {score}", compares=compares).findings
     assert finding.kind == "incomparable"
     assert said in finding.message
-    assert {len(hand) for hand in finding.hands} == {7}
+    assert {len(hand) for hand in finding.hands} == {5}
 
 
 @pytest.mark.parametrize(

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from itertools import product
 from pathlib import Path
 
 import pytest
@@ -69,15 +70,15 @@ def with_engine(plugin):
     return check_one(plugin, options=testbed.PluginOptions(sources=["old/engine.c"]))
 
 
-@pytest.mark.parametrize("ending", [DECODES % "int", DECODES % "pet_card", RANK_ONLY, ""])
-def test_an_original_style_header(ending):
-    result = with_engine(old_header(ending))
-    assert result.findings == ()
-    assert ("note" in result.details) == ("CARDS 1" not in ending)  # that it names no cards
+@pytest.mark.parametrize("out", ["int", "pet_card"])
+def test_an_original_style_header(out):
+    result = with_engine(old_header(DECODES % out))
+    assert (result.findings, "note" in result.details) == ((), False)
 
 
-def test_functions_that_the_header_never_declares():
-    assert with_engine(old_header(declared="")).findings == ()
+def test_one_without_decode_that_never_declares_its_functions():
+    result = with_engine(old_header(declared=""))
+    assert (result.findings, "no decode hook" in result.details["note"]) == ((), True)
 
 
 def test_c_from_before_c99_and_c23():
@@ -90,14 +91,15 @@ def test_c_from_before_c99_and_c23():
         static start() { count(); if (calls < 0) return; return later(1, 2) != true; }
         static int later(a, b) int a, b; { return twice(a) == b; }
     """
-    assert check_one(c_evaluator(before, init="start()")).findings == ()
+    assert check_one(c_evaluator(before, init="start()", decode=None)).findings == ()
 
 
-def test_the_original_pet_utils_may_lie_beside_it():
+def test_one_that_decodes_no_cards_and_has_the_original_pet_utils_beside_it():
     write(
         "pet_utils.h", "#ifndef PETUTILS_H\n#define PETUTILS_H\nenum { c2C, cAS = 51 };\n#endif\n"
     )
-    assert with_engine(old_header()).findings == ()
+    result = with_engine(old_header(RANK_ONLY))
+    assert (result.findings, "only the rank" in result.details["note"]) == ((), True)
 
 
 @needs_cpp
@@ -116,7 +118,7 @@ def test_feature_macros_and_the_original_names_for_cards():
         "pet_card_longname(cAS, name, 20) || strcmp(memrchr(name, 'S', 13), pet_suit_str[3]) || "
         'pet_card_name(cTD, name, 3) || strcmp(name, "TD") || *pet_rank_str[rFlush] != 70'
     )
-    assert check_one(c_evaluator(before, init=init)).findings == ()
+    assert check_one(c_evaluator(before, init=init, decode=None)).findings == ()
 
 
 @needs_cpp
@@ -151,7 +153,7 @@ def test_other_options_get_an_empty_folder_for_stored_tables():
             return first;
         }
     """
-    plugin = c_evaluator(stores_n, init="start()")
+    plugin = c_evaluator(stores_n, init="start()", decode=None)
     for n in (5, 6):
         assert f"returned {n}," in only_finding(plugin, flags=[f"-DN={n}"]).message
 
@@ -179,7 +181,7 @@ def test_values_that_are_addresses_or_use_all_64_bits():
 
 def test_init_runs_beside_the_header_unless_workdir_says_otherwise():
     write("table.dat", "data")
-    plugin = c_evaluator(path="sub/XYZ_eval.h", init='!fopen("./table.dat", "r")')
+    plugin = c_evaluator(path="sub/XYZ_eval.h", init='!fopen("./table.dat", "r")', decode=None)
     assert [finding.kind for finding in check_one(plugin).findings] == ["init"]
     assert check_one(plugin, workdir=".").findings == ()
     Path("table.dat").rename("sub/table.dat")
@@ -206,8 +208,7 @@ def test_a_manifests_lists_of_paths_take_patterns():
         read(["lib/x_*.c"])
 
 
-@pytest.mark.parametrize("given", ["my folder", "my folder/XYZ.toml", "my folder/XYZ_eval.h"])
-def test_a_manifest(given):
+def test_a_manifest():
     before = '#include "extra.h"\nint flip(int);'
     changes = {"evaluate": "flip(BIT_evaluate(h))", "rank": "BIT_rank(flip(v))", "decode": None}
     c_evaluator(before, path="my folder/XYZ_eval.h", init='!fopen(TABLE, "r")', **changes)
@@ -227,8 +228,13 @@ def test_a_manifest(given):
     Path("my folder/XYZ.toml").write_bytes(
         b"\xef\xbb\xbf" + manifest.replace("\n", "\r\n").encode()
     )
-    result = check_one(Path(given))
+    result = check_one(Path("my folder"))
     assert (result.findings, result.details["summary"]) == ((), "Mine")
+    folder, manifest, header = (
+        testbed.list_plugins(Path("my folder", name))[0].source.opened
+        for name in ("", "XYZ.toml", "XYZ_eval.h")
+    )
+    assert folder == manifest == header
 
 
 @pytest.mark.parametrize("library", ["lib/libengine.so", "lib/libengine.a", "engine"])
@@ -236,7 +242,7 @@ def test_a_prebuilt_library_and_a_new_build_of_it(library):
     header = old_header()
 
     def check_with(source):
-        compile_ = [*find_compiler("C").command, "-O2", "-fPIC", f"-I{testbed.C_SRC}"]
+        compile_ = [*find_compiler("C").command, "-fPIC", f"-I{testbed.C_SRC}"]
         target = Path("old/libengine.a" if library == "engine" else library)
         target.parent.mkdir(exist_ok=True)
         if target.suffix == ".so":
@@ -289,16 +295,15 @@ def test_paths_that_hold_no_one_plugin():
 
 KEYS = "header name summary language workdir sources include flags libraries lower_wins other"
 KEYS += " data_files"
-WORDS = st.sampled_from(["XYZ_eval.h", "XYZ", ".", "c++", "m", "x" * 5000]) | st.text(max_size=8)
+ODD_WORDS = ["XYZ_eval.h", "XYZ", ".", "c++", "m", "x" * 5000, "", "\0"]
+WORDS = st.sampled_from(ODD_WORDS) | st.text(max_size=8)
 VALUES = st.one_of(WORDS, st.booleans(), st.integers(), st.lists(WORDS | st.integers(), max_size=2))
 MANIFESTS = st.dictionaries(st.sampled_from(KEYS.split()), VALUES, max_size=3).map(
     lambda entries: "\n".join(f"{key} = {json.dumps(value)}" for key, value in entries.items())
 )
 
 
-@settings(max_examples=500, suppress_health_check=[HealthCheck.function_scoped_fixture])
-@given(MANIFESTS.map(str.encode) | st.binary(max_size=40))
-def test_any_manifest_is_read_or_refused_by_name(data):
+def assert_read_or_refused_by_name(data):
     header = write("XYZ_eval.h", "#define XYZHAND 1")
     Path("XYZ.toml").write_bytes(data)
     try:
@@ -306,3 +311,15 @@ def test_any_manifest_is_read_or_refused_by_name(data):
     except testbed.InputError as error:
         outcome = str(error)
     assert outcome == header.resolve() or "XYZ.toml" in outcome
+
+
+def test_each_key_with_each_odd_value_is_read_or_refused_by_name():
+    for key, word in product(KEYS.split(), [*ODD_WORDS, True, 1]):
+        for value in (word, [word]):
+            assert_read_or_refused_by_name(f"{key} = {json.dumps(value)}".encode())
+
+
+@settings(max_examples=100, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(MANIFESTS.map(str.encode) | st.binary(max_size=40))
+def test_any_manifest_is_read_or_refused_by_name(data):
+    assert_read_or_refused_by_name(data)
