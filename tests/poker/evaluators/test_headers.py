@@ -14,6 +14,7 @@ from support import c_evaluator, check_one, cli, needs_cpp, only_finding, refuse
 from testbed.native.compiler import find_compiler
 from testbed.poker import Header
 
+QUICK_BUILD = '#pragma GCC optimize("Og")\n'
 ENGINE = """
     #include "evaluators/BIT_eval.h"
     unsigned engine_value(unsigned long long held) { Card hand = held; return BIT_evaluate(&hand); }
@@ -62,8 +63,8 @@ RANK_ONLY = """
 
 
 def old_header(ending="", declared=DECLARED, path="old/OLD_eval.h"):
-    write("old/engine.c", ENGINE)
-    return write(path, declared + OLD_STYLE + ending)
+    write("old/engine.c", QUICK_BUILD + ENGINE)
+    return write(path, QUICK_BUILD + declared + OLD_STYLE + ending)
 
 
 def with_engine(plugin):

@@ -124,10 +124,6 @@ def test_what_it_prints_goes_to_stderr():
     ("wrong", "kind", "said"),
     [
         ("cards[9].suit", "exception", "(reading 'suit') (mine.js, line 2) while evaluating {}"),
-        ("undefined", "incomparable", "returned None while evaluating {}"),
-        ("NaN", "incomparable", "returned nan while evaluating {}"),
-        ("({ rank: 1, name: 2 })", "incomparable", "the keys rank and name while evaluating {}"),
-        ("Promise.resolve(1)", "exception", "must not be async"),
         ("process.exit(5)", "exit", "exit status 5 while evaluating {}"),
     ],
 )
@@ -136,6 +132,28 @@ def test_a_failure_names_the_hand(wrong, kind, said):
     plugin = commonjs(f'(cards) => cards.join(" ") == "{hand}" ? {wrong} : right(cards)')
     finding = only_finding(plugin, variant="five")
     assert (finding.kind, said.format(hand) in finding.message) == (kind, True), finding.message
+
+
+def adapter_of(score):
+    return ProgramAdapter(open_function(commonjs(score), testbed.PluginOptions()), HOLDEM)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "kind", "said"),
+    [
+        ("undefined", "incomparable", "returned None while evaluating As 2c"),
+        ("NaN", "incomparable", "returned nan while evaluating As 2c"),
+        ("({ rank: 1, name: 2 })", "incomparable", "the keys rank and name while evaluating As 2c"),
+        ("Promise.resolve(1)", "exception", "must not be async"),
+    ],
+)
+def test_a_value_that_has_no_order(wrong, kind, said):
+    adapter = adapter_of(f'(cards) => cards[0] == "As" ? {wrong} : right(cards)')
+    hands = np.array([[first, *range(6)] for first in (49, 50, 51, 48)], dtype=np.uint8)
+    with adapter.started(), pytest.raises(Fault) as caught:
+        adapter.values(hands)
+    finding = caught.value.finding
+    assert (finding.kind, said in finding.message) == (kind, True), finding.message
 
 
 def test_the_option_that_would_fit_is_suggested():
@@ -170,8 +188,7 @@ def test_a_script_sees_neither_our_argument_nor_the_requests():
 
 
 def test_work_that_a_value_puts_off_is_on_the_clock():
-    plugin = commonjs("(cards) => ({ valueOf() { throw 'at work' } })")
-    adapter = ProgramAdapter(open_function(plugin, testbed.PluginOptions()), HOLDEM)
+    adapter = adapter_of("(cards) => ({ valueOf() { throw 'at work' } })")
     with adapter.started():
         adapter._is_warm = True
         loop = adapter.timed(np.arange(7, dtype=np.uint8)[None])
