@@ -4,8 +4,7 @@ One player holds some cards. The other guesses as many, and is told five numbers
 the hand. Every guess counts, the last one too. The two is the lowest rank and the ace the highest.
 """
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from typing import NamedTuple, TypeAlias
 
 from testbed import InputError, format_cards, parse_cards
@@ -51,17 +50,19 @@ def feedback(answer: str | Iterable[Card], guess: str | Iterable[Card]) -> Feedb
     """What the holder of `answer` says to `guess`. Both are text or numbers 0..51, of any size."""
     hand = as_hand(answer)
     guessed = as_hand(guess, len(hand))
-
-    def matched(by: Callable[[Card], int]) -> int:
-        return (Counter(map(by, hand)) & Counter(map(by, guessed))).total()
-
+    faces, guessed_faces = [*map(face_of, hand)], [*map(face_of, guessed)]
+    lowest, highest = min(guessed_faces), max(guessed_faces)
     return Feedback(
         correct=len(set(hand) & set(guessed)),
-        lower=sum(face_of(card) < min(map(face_of, guessed)) for card in hand),
-        same_rank=matched(face_of),
-        higher=sum(face_of(card) > max(map(face_of, guessed)) for card in hand),
-        same_suit=matched(suit_of),
+        lower=sum(face < lowest for face in faces),
+        same_rank=_matched(faces, guessed_faces),
+        higher=sum(face > highest for face in faces),
+        same_suit=_matched([*map(suit_of, hand)], [*map(suit_of, guessed)]),
     )
+
+
+def _matched(held: list[int], guessed: list[int]) -> int:
+    return sum(min(held.count(each), guessed.count(each)) for each in set(held))
 
 
 def as_hand(given: str | Iterable[Card], size: int | None = None) -> Hand:
