@@ -65,11 +65,10 @@ def first_moves(cards: int) -> dict[str, Any]:
     efforts = {solver: strategy.greedy(solver, cards) for solver in ("expected", "entropy")}
     if cards <= strategy.PROVED_UP_TO:
         efforts["best"] = strategy.PROOF
-    openings = {
-        solver: format_cards(strategy.choose((), Hands.every(cards), effort)[0])
-        for solver, effort in efforts.items()
-    }
-    return {"lower_bound": strategy.lower_bound(cards), "openings": openings, "replies": {}}
+    chosen = {name: strategy.choose((), Hands.every(cards), each) for name, each in efforts.items()}
+    openings = {name: format_cards(guess) for name, (guess, _) in chosen.items()}
+    bound = chosen["best"][1] if "best" in chosen else strategy.lower_bound(cards)
+    return {"lower_bound": bound, "openings": openings, "replies": {}}
 
 
 def reply(first: Round, hands: Hands) -> tuple[str, int]:
