@@ -9,8 +9,8 @@ import pytest
 import testbed
 import testbed_eightoff
 from support import DATA, QUICK, check_one, cli, cli_json, kinds, refused, write
-from testbed.games import wilson_interval
-from testbed_eightoff import Position, numbered_deal, parse_board, random_deal
+from testbed.games import LoadedPlugin, wilson_interval
+from testbed_eightoff import Position, checks, numbered_deal, parse_board, random_deal
 
 SOLVER = """
 import os
@@ -99,11 +99,11 @@ def test_a_hint_keeps_the_game_winnable_and_leads_to_a_card_going_home():
 
 
 def test_a_survey_is_the_same_for_any_number_of_jobs():
-    one, three = (cli_json("eightoff", "survey", "--deals", "401-700", "--jobs", n) for n in (1, 3))
-    assert one == three
+    one, two = (cli_json("eightoff", "survey", "--deals", "401-700", "--jobs", n) for n in (1, 2))
+    assert one == two
     assert (one["games"], one["won"], one["gave_up"]) == (300, 298, [])
     assert (one["unsolvable"], sum(one["scores"])) == ([465, 644], 300)
-    assert "Won 50 of 50" in cli("eightoff", "survey", "--games", 50).stdout
+    assert "Won 50 of 50" in cli("eightoff", "survey", "--games", 50, "--jobs", 1).stdout
 
 
 def test_the_interval_is_wilsons():
@@ -112,8 +112,8 @@ def test_the_interval_is_wilsons():
 
 
 def test_the_experiment_is_a_survey_in_batches():
-    result = cli_json("eightoff", "experiment", "--batches", 3)
-    whole = cli_json("eightoff", "survey", "--games", 300, "--solver", "greedy")
+    result = cli_json("eightoff", "experiment", "--batches", 3, "--jobs", 1)
+    whole = cli_json("eightoff", "survey", "--games", 300, "--solver", "greedy", "--jobs", 1)
     wins = [batch["wins"] for batch in result["batches"]]
     assert (sum(wins), result["variance"]) == (whole["won"], pytest.approx(pvariance(wins)))
     assert result["mean_score"] == pytest.approx(whole["mean_score"])
@@ -155,9 +155,18 @@ def test_no_odd_position_reaches_c():
             "limit",
         ),
         ('Outcome("unsolvable") if position.score else right', "false_unsolvable", "Foundations:"),
-        ('"solved"', "answer", "not an Outcome"),
-        ("os.abort()", "crash", "while solving deal 1."),
     ],
+)
+def test_the_check_catches_a_wrong_solver(answer, kind, words):
+    exec(SOLVER.format(answer), names := {})
+    result = checks.check(LoadedPlugin("mine", {"solve": names["eightoff_solve"]}), QUICK)
+    assert kinds(result) == [kind]
+    assert words in result.findings[0].message
+
+
+@pytest.mark.parametrize(
+    ("answer", "kind", "words"),
+    [("os.abort()", "crash", "while solving deal 1."), ('"solved"', "answer", "not an Outcome")],
 )
 def test_the_check_catches_an_outside_solver(answer, kind, words):
     result = check_one(solver(answer))

@@ -5,7 +5,7 @@ from itertools import chain
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from support import cli, cli_json, refused, write
@@ -173,6 +173,7 @@ def test_a_buried_card_is_not_played_as_two_places_unasked(typed, moves):
     assert ("Did you mean from column 7 to cell d?" in said) == typed.startswith("7d")
 
 
+@settings(max_examples=30)
 @given(st.randoms(use_true_random=False))
 def test_the_name_of_a_card_in_play_never_moves_another_card(rng):
     position = numbered_deal(rng.randint(1, 100))

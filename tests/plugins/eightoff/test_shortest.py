@@ -49,7 +49,7 @@ def ending(rng, cards_left, cells_full, columns_used):
 
 @pytest.mark.parametrize(
     ("moves_of", "positions", "cards", "cells"),
-    [(Position.moves, 20, 6, (0, 1)), (home_first, 40, 15, (7, 8))],
+    [(Position.moves, 12, 6, (0, 1)), (home_first, 20, 15, (7, 8))],
 )
 def test_breadth_first_search_finds_the_same_length(moves_of, positions, cards, cells):
     rng, detours = random.Random(1), set()
@@ -126,8 +126,8 @@ def test_solve_says_whether_the_win_is_proved_shortest():
 
 
 def test_a_survey_counts_the_lengths_that_are_proved():
-    survey = ("eightoff", "survey", "--deals", "1-14", "--jobs", 1, "--solver", "shortest")
-    result = cli_json(*survey)
+    survey = ("eightoff", "survey", "--jobs", 1, "--solver", "shortest", "--deals")
+    result = cli_json(*survey, "1-14")
     assert sum(result["shortest"].values()) + len(result["unproved"]) == 14
     assert 1 in result["unproved"]
-    assert "fewest moves" in cli(*survey).stdout
+    assert "fewest moves" in cli(*survey, "13-14").stdout

@@ -40,10 +40,14 @@ def test_search_decides_ten_thousand_deals_as_published():
 def test_the_pruning_changes_no_verdict(make, count):
     rng, verdicts = random.Random(2), Counter()
     for position in (make(rng) for _ in range(count)):
-        expected = refereed(plain, position, positions=1000).verdict
-        assert expected in (refereed(search, position).verdict, "gave_up")
-        verdicts[expected] += 1
-    assert min(verdicts["solved"], verdicts["unsolvable"]) >= count / 10
+        found = refereed(search, position).verdict
+        # A win has been replayed, so it needs no second opinion. A few serve to test `plain`.
+        if found != "solved" or verdicts["solved"] < count / 20:
+            expected = refereed(plain, position, positions=1000).verdict
+            assert expected in (found, "gave_up")
+            verdicts[expected] += 1
+    assert verdicts["solved"] >= count / 20
+    assert verdicts["unsolvable"] >= count / 10
 
 
 @needs_fcsolve

@@ -37,6 +37,7 @@ def remembering(function):
 
 
 count, sample = remembering(tuned.equity_count), remembering(tuned.equity_sample)
+first_player_first = remembering(mistakes.first_player_first)
 
 
 @cache
@@ -113,7 +114,7 @@ def one_more(name):
         (ties_as(0.5), "equity", "ties", "counting a tie as half the pot"),
         (lambda m: count(mistakes.without_dead_cards(m)), "equity", "dead cards", "the dead cards"),
         (lambda m: count(mistakes.without_weights(m)), "equity", "weights", "ignoring the weights"),
-        (lambda m: count(mistakes.first_player_first(m)), "equity", "card removal", "only then"),
+        (lambda m: count(first_player_first(m)), "equity", "card removal", "only then"),
         (lambda m: Tally([0.0] * len(m.ranges)), "equity", "given hands", "equity of 0.000000"),
         (one_more("cases"), "cases", "known counts", "1,712,305 cases, and not 1,712,304"),
         (one_more("wins"), "wins", "known counts", "1,410,337 wins"),
@@ -179,7 +180,7 @@ def leaving_out_half(above):
 
 
 def hiding_a_bias_in_its_margins(matchup, trials, seed):
-    tally = sample(mistakes.first_player_first(matchup), trials, seed)
+    tally = sample(first_player_first(matchup), trials, seed)
     return replace(tally, margins=[0.5] * len(matchup.ranges))
 
 
@@ -191,7 +192,7 @@ def swapping_wins_and_ties(matchup, trials, seed):
 @pytest.mark.parametrize(
     ("wrong", "kind", "words"),
     [
-        (sampling(mistakes.first_player_first), "bias", "only then one that fits it"),
+        (sampling(first_player_first), "bias", "only then one that fits it"),
         (sampling(mistakes.without_dead_cards), "bias", "ignoring the dead cards"),
         (sampling(mistakes.without_weights), "bias", "ignoring the weights"),
         (favouring_the_first, "bias", "player 1 an equity of"),

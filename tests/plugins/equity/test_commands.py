@@ -270,26 +270,28 @@ def test_a_picture_replaces_no_file_of_the_users_and_refuses_before_the_work(nam
     assert Path(name).read_bytes() == b"mine"
 
 
+HALF_DEAD = "2d3d4d5d6d7d8d9dTdJdQd 2c3c5c6c7c8c9cTcJcQc 2h3h4h5h6h"
 LONG_JOBS = [
     (["QQ+,AK", "TT+"], {"board": "Ks7h"}),
     (["AcAd2c3d", "KhKsQhQs,5h5s6h6s"], {"board": "4c", "variant": "omaha"}),
     (["QQ+,AK:0.5", "AA,KK", "random"], {"board": "Ks7h2h"}),
     (["TT+,AK"] * 4, {}),
-    (["random"] * 2, {"board": "4c8hKd9s2s", "variant": "omaha", "dead": "2d3d4d5d6d7d8d9dTdJdQd"}),
+    (["random"] * 2, {"board": "4c8hKd9s2s", "variant": "omaha", "dead": HALF_DEAD}),
     (["AcAd2c3d", "random"], {"board": "4c8hKd9s", "variant": "omaha-hilo"}),
     (["AcAd2c3d,KhKsQhQs", "AcJcTd9d,5h5s6h6s"], {"board": "4c8hKd", "variant": "omaha"}),
 ]
 
 
 @pytest.mark.parametrize(("ranges", "options"), LONG_JOBS)
-@pytest.mark.parametrize("parts", [2, 7, 200])
-def test_the_parts_of_a_count_have_each_case_once(ranges, options, parts):
+def test_the_parts_of_a_count_have_each_case_once(ranges, options):
     matchup = read_question(ranges, **options).matchup
-    some = [tuned.equity_count_part(matchup, part, parts) for part in range(parts)]
-    total, whole = tally_of(reduce(add_sums, map(sums_of, some))), tuned.equity_count(matchup)
-    assert sum(tally.cases > 0 for tally in some) > 1
-    assert (total.cases, total.wins, total.ties) == (whole.cases, whole.wins, whole.ties)
-    assert total.equities == pytest.approx(whole.equities, abs=1e-12)
+    whole = tuned.equity_count(matchup)
+    for parts in (2, 7, 200):
+        some = [tuned.equity_count_part(matchup, part, parts) for part in range(parts)]
+        total = tally_of(reduce(add_sums, map(sums_of, some)))
+        assert sum(tally.cases > 0 for tally in some) > 1
+        assert (total.cases, total.wins, total.ties) == (whole.cases, whole.wins, whole.ties)
+        assert total.equities == pytest.approx(whole.equities, abs=1e-12)
 
 
 def test_a_long_job_gives_the_same_answer_and_resumes_under_another_estimate(monkeypatch):

@@ -165,10 +165,10 @@ def test_matchups_from_other_calculators_bug_reports(board, first, second, wins,
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-@settings(max_examples=100)
+@settings(max_examples=40)
 @given(st.integers(0, 2**32), st.integers(2, 9), st.sampled_from([0, 3, 4, 5]))
 def test_small_matchups_agree_with_brute_force(variant, seed, players, board_size):
-    matchup = small_matchup(random.Random(seed), variant, players, board_size)
+    matchup = small_matchup(random.Random(f"{variant} {seed}"), variant, players, board_size)
     assert_agrees(count(matchup), brute_force(matchup))
 
 

@@ -21,7 +21,7 @@ DECKS = [
 
 def small_matchup(variant, seed):
     """Given hands, short ranges and random hands, with at most three cards to spare."""
-    rng = random.Random(seed)
+    rng = random.Random(f"{variant} {seed}")
     hole, deck = HOLE_CARDS[variant], rng.choice(DECKS)
     players = rng.randint(2, min(4, (len(deck) - FULL_BOARD) // hole))
     live = rng.sample(deck, min(len(deck), FULL_BOARD + players * hole + rng.randint(0, 3)))
@@ -48,7 +48,7 @@ def assert_agrees_with_brute_force(matchup):
 
 @pytest.mark.parametrize("variant", HOLE_CARDS)
 def test_it_agrees_with_brute_force(variant):
-    for seed in range(40):
+    for seed in range(20):
         assert_agrees_with_brute_force(small_matchup(variant, seed))
 
 

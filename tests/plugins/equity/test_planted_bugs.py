@@ -113,13 +113,15 @@ class Simple:
         return [(a + b) / 2 for a, b in zip(shares, self.split_low(lows), strict=True)]
 
     def __call__(self, matchup, trials, seed):
-        rng, pots = random.Random(seed), [0] * len(matchup.ranges)
+        rng, pots, live = random.Random(seed), [0] * len(matchup.ranges), self.deck(matchup)
         for _ in range(trials):
             holes = self.deal(matchup, rng)
-            deck = [c for c in self.deck(matchup) if not any(c in (hole or ()) for hole in holes)]
+            held = {card for hole in holes for card in hole or ()}
+            deck = [card for card in live if card not in held]
             for seat, hole in enumerate(holes):
-                holes[seat] = hole or take(self.deck_for_hands(deck), self.rules.hole_cards, rng)
-                deck = [card for card in deck if card not in holes[seat]]
+                if not hole:
+                    holes[seat] = take(self.deck_for_hands(deck), self.rules.hole_cards, rng)
+                    deck = [card for card in deck if card not in holes[seat]]
             board = matchup.board + take(deck, 5 - len(matchup.board), rng)
             pots = [*map(sum, zip(pots, self.shares(board, tuple(holes)), strict=True))]
         return Tally([pot / trials for pot in pots])

@@ -132,7 +132,7 @@ def test_each_deal_is_as_likely_as_its_weights_say_whatever_is_tracked():
         out = ffi.new("uint64_t[]", 3 * count)
         tracked_set = sum(1 << card for card in cards(tracked))
         library.deal(*native.c_arguments(matchup), by_face, tracked_set, count, out)
-        found = Counter(zip(*[iter(out)] * 3, strict=True))
+        found = Counter(zip(*[iter(ffi.unpack(out, len(out)))] * 3, strict=True))
         assert found.keys() <= weights.keys()
         assert_near([found[deal] / count for deal in weights], chances, count)
 

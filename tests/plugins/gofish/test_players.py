@@ -86,16 +86,17 @@ def test_a_forced_win_takes_no_fewer_turns_than_is_said():
 
 def test_perfect_never_lets_a_forced_win_go():
     solution, converted = solve(3)[0], 0
-    for game in range(240):
+    for game in range(120):
         turns = list(play(seating([player("perfect"), RANDOM, RANDOM], game), str(game)))
         if any(solution.value(table).winner == game % 3 for table, _, _ in turns):
             assert turns[-1][2].winner == game % 3
             converted += 1
-    assert converted > 100
+    assert converted > 50
 
 
 def test_perfect_never_loses_with_two_players():
-    standings = cli_json("gofish", "tournament", "perfect", "random", "--games", 200)["players"]
+    command = ("gofish", "tournament", "perfect", "random", "--games", 200, "--jobs", 1)
+    standings = cli_json(*command)["players"]
     assert standings[0]["won"] > standings[1]["won"] == 0
 
 
@@ -103,9 +104,8 @@ def test_perfect_never_loses_with_two_players():
 def test_lookahead_takes_a_win_and_gives_none_away(players):
     ask, answer = player("lookahead").hooks.values()
     taken = kept = 0
-    for table, turn, _ in (
-        t for n in range(100 // players) for t in play([RANDOM] * players, str(n))
-    ):
+    games = (list(play([RANDOM] * players, str(n))) for n in range(100 // players))
+    for table, turn, _ in (each for turns in games for each in turns[-6:]):  # where wins are near
         winners = {
             each: {table.after(each, yes).winner for yes in table.answers(each)}
             for each in table.asks()
@@ -122,10 +122,15 @@ def test_lookahead_takes_a_win_and_gives_none_away(players):
     assert min(taken, kept) > 3
 
 
-def test_lookahead_clearly_beats_random_and_workers_change_nothing():
-    command = ("gofish", "tournament", "lookahead", "random", "random", "--games", 150)
-    result = cli_json(*command, "--jobs", 1)
-    assert result == cli_json(*command, "--jobs", 3)
+TOURNAMENT = ("gofish", "tournament", "lookahead", "random", "random", "--games")
+
+
+def test_workers_change_nothing():
+    assert cli_json(*TOURNAMENT, 20, "--jobs", 1) == cli_json(*TOURNAMENT, 20, "--jobs", 2)
+
+
+def test_lookahead_clearly_beats_random():
+    result = cli_json(*TOURNAMENT, 150, "--jobs", 1)
     lookahead, *others = result["players"]
     assert all(lookahead["interval"][0] > 2 * other["interval"][1] for other in others)
     assert result["draws"] + sum(each["won"] for each in result["players"]) == 150

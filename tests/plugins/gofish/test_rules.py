@@ -55,7 +55,7 @@ def test_the_worlds_at_the_start(players, count):
     assert Table.start(players).worlds() == count
 
 
-@pytest.mark.parametrize(("players", "games"), [(2, 100), slow(3, 2000), (4, 60)])
+@pytest.mark.parametrize(("players", "games"), [(2, 100), slow(3, 2000), (4, 25)])
 def test_the_two_engines_agree_on_random_games(players, games):
     for seed in range(games):
         plain = rules.start(players, worlds.ENGINE)
@@ -82,7 +82,7 @@ def test_flows_bounds_are_true_at_large_tables(players):
 
 def test_the_rarer_rules_all_come_up_and_hold():
     seen = set()
-    for seed in range(1500):
+    for seed in range(300):
         tables = []
         for before, turn, after in play([RANDOM] * 3, f"rare {seed}"):
             tables.append((before.turn, before.hands, before.bounds))

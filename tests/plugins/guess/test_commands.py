@@ -7,11 +7,12 @@ import pytest
 
 import testbed
 import testbed_guess
-from support import check_one, cli, cli_json, kinds, refused, write
-from testbed_guess import book_making, feedback
+from support import QUICK, check_one, cli, cli_json, kinds, refused, write
+from testbed.games import LoadedPlugin
+from testbed_guess import book_making, checks, feedback
 
 SOLVER = """
-import os, random, testbed
+import os, testbed
 
 @testbed.hookimpl
 def guess_info():
@@ -52,8 +53,8 @@ def test_solve_shows_each_round_and_what_remains():
 
 
 def test_only_a_proved_total_is_called_optimal():
-    assert "That is optimal" in cli("guess", "score", "--cards", 1).stdout
-    text = cli("guess", "score", "--cards", 2, "--solver", "first").stdout
+    assert "That is optimal" in cli("guess", "score", "--cards", 1, "--jobs=1").stdout
+    text = cli("guess", "score", "--cards", 2, "--solver", "first", "--jobs=1").stdout
     assert "10,181 guesses for 1,326 answers" in text
     assert text.endswith("No strategy takes fewer than 4,697.\n")
 
@@ -137,25 +138,31 @@ def test_assist_names_just_the_rounds_that_conflict():
 @pytest.mark.parametrize(
     ("choice", "kind", "words"),
     [
-        ("remaining[0] * 2", "illegal_guess", "duplicate card"),
-        ("remaining[0][:2]", "illegal_guess", "must have 3 cards"),
-        ("[52]", "illegal_guess", "outside 0..51"),
-        ("None", "illegal_guess", "not a collection"),
-        ("range(cards)", "unfinished", "has not found 2d"),
-        ("random.SystemRandom().choice(remaining)", "unrepeatable", "another time"),
-        ("os.abort()", "crash", "while choosing guess 1"),
+        (lambda hands: hands[0] * 2, "illegal_guess", "duplicate card"),
+        (lambda hands: hands[0][:2], "illegal_guess", "must have 3 cards"),
+        (lambda hands: [52], "illegal_guess", "outside 0..51"),
+        (lambda hands: None, "illegal_guess", "not a collection"),
+        (lambda hands: range(hands.size), "unfinished", "has not found 2d"),
+        (random.SystemRandom().choice, "unrepeatable", "another time"),
     ],
 )
-def test_the_check_catches_an_outside_solver(choice, kind, words):
-    result = check_one(solver(choice))
+def test_the_check_catches_a_wrong_solver(choice, kind, words):
+    hooks = {"choose": lambda cards, rounds, remaining: choice(remaining), "most_cards": lambda: 3}
+    result = checks.check(LoadedPlugin("mine", hooks), QUICK)
     assert kinds(result) == [kind]
     assert words in result.findings[0].message
+
+
+def test_the_check_says_where_a_solver_crashed():
+    result = check_one(solver("os.abort()"))
+    assert kinds(result) == ["crash"]
+    assert "while choosing guess 1" in result.findings[0].message
 
 
 def test_only_the_exhaustive_check_reaches_every_larger_hand():
     rare = solver("range(3) if len(remaining) == 1 and remaining[0] == (7, 8, 9) else remaining[0]")
     assert check_one(rare).passed
-    assert kinds(check_one(rare, depth="exhaustive")) == ["unfinished"]
+    assert kinds(check_one(rare, depth="exhaustive", jobs=1)) == ["unfinished"]
 
 
 def test_a_solver_is_never_given_more_cards_than_it_plays():

@@ -103,9 +103,9 @@ def test_the_search_proves_the_known_optimum(cards, openings, total):
 
 
 def test_neither_a_sample_nor_a_total_that_nobody_reaches_is_called_optimal():
-    part = cli_json("guess", "search", "--cards=1", "--sample=3", "--against=500")
+    part = cli_json("guess", "search", "--cards=1", "--sample=3", "--against=500", "--jobs=1")
     assert (len(part["better"]), part["lower_bound"], part["optimal"]) == (3, None, False)
-    text = cli("guess", "search", "--cards=1", "--against=170").stdout
+    text = cli("guess", "search", "--cards=1", "--against=170", "--jobs=1").stdout
     assert text.endswith("No strategy takes fewer than 170.\n")
     assert "1 to 3 cards, not 4" in refused("guess", "search", "--cards=4")
 

@@ -8,9 +8,11 @@ from random import choice
 import pytest
 
 import testbed
-from support import check_one, cli, cli_json, kinds, refused, write
+from support import QUICK, cli, cli_json, kinds, refused, write
 from testbed.games import Fault, LoadedPlugin
-from testbed_guess import Hands, feedback, scoring
+from testbed_guess import Hands, checks, feedback, scoring
+from testbed_guess.randomness import unless_random
+from testbed_guess.refereeing import play, play_twice
 from testbed_guess.suite import GuessMyCards
 
 SOLVER = """
@@ -44,22 +46,44 @@ def plugin(choose):
     return LoadedPlugin("mine", {"choose": lambda cards, rounds, remaining: choose(remaining)})
 
 
+def loaded_here(guess):
+    exec(SOLVER.format(guess), names := {})
+    return LoadedPlugin("mine", {"choose": names["guess_choose"]})
+
+
+BY_EACH_GENERATOR = [
+    "random.sample(remaining[:9], 1)[0]",
+    "remaining[numpy.random.randint(len(remaining))]",
+    "own.choice(remaining)",
+    "own_numpy.choice(remaining)",
+]
+
+
+@pytest.mark.parametrize("guess", BY_EACH_GENERATOR)
+def test_each_generator_is_seeded_and_its_use_is_noticed(guess):
+    mine = loaded_here(guess)
+    play_twice(mine, (20, 40), (), seed=3)
+    assert unless_random(mine, lambda: play(mine, (20, 40)), 3) is None
+
+
+def test_the_seed_decides_the_estimate():
+    mine = solver(f"random.choice([{', '.join(BY_EACH_GENERATOR)}])")
+    score = cli_json(*SCORE, mine, "--seed=3")
+    assert "interval" in score
+    assert cli_json(*score_with(jobs=2), mine, "--seed=3") == score
+
+
 @pytest.mark.parametrize(
     "guess",
     [
-        "random.sample(remaining[:9], 1)[0]",
-        "remaining[numpy.random.randint(len(remaining))]",
-        "own.choice(remaining)",
-        "own_numpy.choice(remaining)",
         "remaining[0] if rounds else remaining[random.randrange(2)]",
         "random.choice(remaining) if len(rounds) == 2 else remaining[0]",
     ],
 )
-def test_the_seed_decides_the_estimate(guess):
+def test_one_random_guess_makes_the_score_an_estimate(guess):
     score = cli_json(*SCORE, solver(guess), "--seed=3")
     assert (sum(score["distribution"].values()), score["optimal"]) == (100, False)
     assert score["interval"][0] < score["mean"] < score["interval"][1]
-    assert cli_json(*score_with(jobs=2), "mine.py", "--seed=3") == score
 
 
 told = cache(feedback)
@@ -90,15 +114,13 @@ def test_the_interval_holds_the_true_mean_as_often_as_it_says(monkeypatch):
     assert all(high - low < 0.8 for low, high in intervals)
 
 
-@pytest.mark.parametrize(
-    "guess",
-    [
+def test_random_numbers_that_change_nothing_leave_the_score_exact():
+    exact = cli_json(*SCORE, "first")
+    for guess in (
         "random.seed(len(rounds)) or remaining[random.randrange(1)]",
         "min(random.sample(remaining, len(remaining)))",
-    ],
-)
-def test_random_numbers_that_change_nothing_leave_the_score_exact(guess):
-    assert cli_json(*SCORE, solver(guess)) == cli_json(*SCORE, "first")
+    ):
+        assert cli_json(*SCORE, solver(guess)) == exact
 
 
 def test_an_estimate_resumes_although_it_began_as_an_exact_score():
@@ -121,8 +143,8 @@ def test_an_estimate_resumes_although_it_began_as_an_exact_score():
     ],
 )
 def test_a_wrong_one_is_still_caught(guess, kind):
-    assert kinds(check_one(solver(guess))) == [kind]
-    done = cli(*score_with(cards=2), "mine.py")
+    assert kinds(checks.check(loaded_here(guess), QUICK)) == [kind]
+    done = cli(*score_with(cards=2), solver(guess))
     assert (done.returncode, done.stdout, f"[{kind}]" in done.stderr) == (1, "", True)
 
 
@@ -134,7 +156,7 @@ def test_solve_and_assist_follow_the_seed():
         assert shown(*command, seed=1) == shown(*command, seed=1) != shown(*command, seed=2)
 
 
-@pytest.mark.usefixtures("brief_rounds")
+@pytest.mark.usefixtures("brief_rounds", "blank_charts")
 def test_it_passes_the_check_and_is_timed():
     results = testbed.run(solver(LUCKY), settings=testbed.Settings(workloads=["two-cards"]))
     (timing,) = results.timings

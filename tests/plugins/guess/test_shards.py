@@ -16,7 +16,7 @@ from testbed_guess.rules import MOST_CARDS
 
 #: The first release wrote it, and was stopped after 62 shards. Never regenerate it.
 RELEASED = Path(__file__).with_name("score-four-cards-format-1.json")
-SCORE = ["guess", "score", "--cards=4", "--solver=expected", "--checkpoint=saved.json"]
+SCORE = ["guess", "score", "--cards=4", "--solver=expected", "--checkpoint=saved.json", "--jobs=1"]
 
 
 def first_hand(asked):
