@@ -66,8 +66,9 @@ def well_formed(calculator: LoadedPlugin, matchup: Matchup, answer: object) -> T
         # The abstract types admit NumPy's numbers. They are slow to test for, so they come last.
         if not isinstance(value, (int, float, Real)) or not 0 <= float(value) < math.inf:
             raise wrong(f"{value!r:.40} in {name}, which must be a number, and 0 or more")
-        is_whole = not isinstance(value, float) and isinstance(value, (int, Integral))
-        return int(value) if is_whole else float(value)
+        if not isinstance(value, float) and isinstance(value, (int, Integral)):
+            return int(value)
+        return float(value)
 
     if not isinstance(answer, Tally):
         raise wrong(f"{answer!r:.60}, and not a testbed_equity.Tally")
