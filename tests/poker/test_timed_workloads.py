@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import testbed
-from planted import READS_CASE
+from planted import READS_CASE, optimised
 from support import QUICK, c_evaluator, c_mask, python_evaluator, verified
 from testbed.loading.paths import from_path
 from testbed.loading.sources import Installed
@@ -121,7 +121,8 @@ def wrong_on_one_hand(tmp_path_factory):
     """The variable CASE has the hand's mask."""
     path = tmp_path_factory.mktemp("one_hand") / "XYZ_eval.h"
     evaluate = "BIT_evaluate(h) + (*h == the_case)"
-    return c_evaluator(READS_CASE, path=path, init="read_case()", evaluate=evaluate, decode=None)
+    header = c_evaluator(READS_CASE, path=path, init="read_case()", evaluate=evaluate, decode=None)
+    return optimised(header)  # it meets every hand
 
 
 @pytest.mark.parametrize("workload", WORKLOADS, ids=lambda workload: workload.name)
@@ -147,8 +148,7 @@ def c_by_tables(value):
 
 
 @pytest.mark.parametrize("mistake", ["none", "one wrong", "one not written"])
-def test_showdown_takes_whole_tables_and_verifies_each_hand(mistake, monkeypatch):
-    monkeypatch.setenv("CFLAGS", "-Og")  # it compiles sooner
+def test_showdown_takes_whole_tables_and_verifies_each_hand(mistake):
     (showdown,) = (workload for workload in WORKLOADS if workload.name == "showdown")
     mask, right = c_mask(testbed.format_cards(a_hand_of(showdown, 4))), "BIT_evaluate(&hand)"
     given = {"none": right, "one wrong": f"{right} + 1", "one not written": "*out"}[mistake]

@@ -3,12 +3,6 @@ import pytest
 from testbed.poker.checks.random_hands import Budget
 
 
-@pytest.fixture(autouse=True)
-def quick_compiles(monkeypatch):
-    """At -O3, compiling takes most of a check. A test that needs -O3 deletes this variable."""
-    monkeypatch.setenv("CFLAGS", "-Og")
-
-
 @pytest.fixture
 def few_random_hands(monkeypatch):
     monkeypatch.setattr(Budget, "SECONDS", 0.01)

@@ -9,7 +9,7 @@ import pytest
 
 import testbed
 from broken.rule_faults import FAULTS, Flawed
-from planted import READS_CASE, by_case, check_here
+from planted import READS_CASE, by_case, check_here, optimised
 from support import (
     QUICK,
     TRICKY,
@@ -83,10 +83,12 @@ def short_deck_findings(changes, **options):
 
 
 EVALUATE, DECODE = "pet_evaluate(hand)", "pet_decode(hand, value)"
+KEEP_DECODE = "pet_decode = tab.pet_decode"
 BATCH_HOOK = "pet_evaluate_batch(hands)"
 RIGHT, FIVE = "tab.pet_evaluate(hand)", "tab.pet_decode(hand, value)[1]"
 RANK = "pet_ranktran(value >> 20)"
-ONE_BY_ONE = "(tab.pet_evaluate([sum(map(pet_makecard, row))]) for row in hands.tolist())"
+DECK = "np.array([*map(pet_makecard, range(52))], dtype=object)"
+ONE_BY_ONE = f"(tab.pet_evaluate([total]) for total in {DECK}[hands].sum(axis=1))"
 
 # The finding, the hook that is replaced, and what it returns instead.
 PYTHON_FAULTS = {
@@ -122,15 +124,17 @@ PYTHON_FAULTS = {
 @pytest.mark.parametrize("name", PYTHON_FAULTS)
 def test_python_faults(name):
     kind, hook, result = PYTHON_FAULTS[name]
+    changed = f"@hookimpl\ndef {hook}:\n    return {result}"
     # Decoding is most of the check's time, and only evaluate has any bearing on it.
-    rest = "" if hook in (EVALUATE, DECODE) else "del pet_decode"
-    (finding,) = short_deck_findings(f"@hookimpl\ndef {hook}:\n    return {result}\n{rest}")
+    rest = KEEP_DECODE if hook == EVALUATE else ""
+    (finding,) = short_deck_findings(f"import numpy as np\n{changed}\n{rest}")
     assert finding.kind == kind
     assert finding.hands
 
 
 def test_python_state_kept_between_hands():
     (finding,) = short_deck_findings("""
+        pet_decode = tab.pet_decode
         last = 0
 
         @hookimpl
@@ -144,7 +148,7 @@ def test_python_state_kept_between_hands():
 
 def test_a_failing_cleanup_hides_no_finding():
     changes = "@hookimpl\ndef pet_ranktran(rank): return 3\n@hookimpl\ndef pet_cleanup(): 1 / 0"
-    findings = short_deck_findings(f"del pet_decode\n{changes}")
+    findings = short_deck_findings(changes)
     assert [finding.kind for finding in findings] == ["ranktran", "exception"]
 
 
@@ -238,9 +242,8 @@ STRAY_WRITES = {
 
 
 @pytest.mark.parametrize("name", STRAY_WRITES)
-def test_the_optimiser_hides_no_stray_write(name, monkeypatch):
-    monkeypatch.delenv("CFLAGS")
-    plugin = c_evaluator(**{"decode": None} | STRAY_WRITES[name])
+def test_the_optimiser_hides_no_stray_write(name):
+    plugin = optimised(c_evaluator(**{"decode": None} | STRAY_WRITES[name]))
     assert kinds(check_one(plugin))[:1] == ["overflow"]
 
 
@@ -260,12 +263,12 @@ BATCH_FAULTS = {
 def with_every_batch_fault(tmp_path_factory):
     error = by_case([{"error": error} for _, error in BATCH_FAULTS.values()], "error", "0")
     path = tmp_path_factory.mktemp("batch_faults") / "XYZ_eval.h"
-    return c_evaluator(READS_CASE + BATCH % error, path=path, init="read_case()", decode=None)
+    header = c_evaluator(READS_CASE + BATCH % error, path=path, init="read_case()", decode=None)
+    return optimised(header)  # the optimiser must not hide a stray access
 
 
 @pytest.mark.parametrize("name", BATCH_FAULTS)
 def test_c_batch_faults(name, with_every_batch_fault, monkeypatch):
-    monkeypatch.delenv("CFLAGS")  # the optimiser must not hide a stray access
     monkeypatch.setenv("CASE", str([*BATCH_FAULTS].index(name)))
     assert kinds(check_one(with_every_batch_fault))[:1] == [BATCH_FAULTS[name][0]]
 
@@ -308,7 +311,7 @@ def test_smaller_is_better_passes_once_it_is_declared():
 
 def test_values_may_be_any_integers():
     plugin = python_evaluator("""
-        del pet_decode
+        pet_init = tab.pet_init
 
         @hookimpl
         def pet_evaluate(hand):
@@ -318,7 +321,7 @@ def test_values_may_be_any_integers():
         def pet_rank(value):
             return (value >> 100) + 5
     """)
-    result = check_one(plugin)
+    result = check_one(plugin, variant="five")
     assert result.findings == ()
     assert result.details["note"] == "no decode hook (optional)"
 
@@ -354,7 +357,7 @@ def without_hooks(language, *hooks):
     if language == "C":
         return c_evaluator(**dict.fromkeys(hooks))
     deleted = ", ".join(f"pet_{hook}" for hook in hooks)
-    return python_evaluator(f"pet_init = tab.pet_init\ndel {deleted}")
+    return python_evaluator(f"pet_init = tab.pet_init\n{KEEP_DECODE}\ndel {deleted}")
 
 
 @pytest.mark.parametrize(("language", "variant"), [("Python", "short-deck"), ("C", "holdem")])

@@ -307,11 +307,15 @@ OF_A_LARGE_CACHE = {
 }
 
 
+def rightly(variant, first, second):
+    return np.subtract(*np.split(right(variant, np.vstack([first, second])), 2))
+
+
 def compares(applies, instead):
     """The right answers, but those of `instead` for the pairs to which the shortcut `applies`."""
 
     def compare(variant, first, second):
-        answers = right(variant, first) - right(variant, second)
+        answers = rightly(variant, first, second)
         if len(rows := np.flatnonzero(applies(variant, first, second))):
             answers[rows] = instead(first[rows]) - instead(second[rows])
         return answers
@@ -444,17 +448,14 @@ def test_a_cache_that_goes_wrong_after_many_hands(mistake, monkeypatch):
 def test_a_comparator_that_is_wrong_only_for_similar_hands(mistake):
     name, compare = OF_A_COMPARATOR[mistake]
     variant, (first, second) = variant_named(name), np.vsplit(random_hands(name), 2)
-    true = right(variant, first) - right(variant, second)
+    true = rightly(variant, first, second)
     assert np.mean(compare(variant, first, second) != true) < 0.001
     assert findings(PlantedComparator(name, compare), depth="quick")
 
 
 @pytest.mark.parametrize("name", ["holdem", "omaha", "omaha-low", "badugi"])
 def test_a_right_comparator_passes(name):
-    def compare(variant, first, second):
-        return right(variant, first) - right(variant, second)
-
-    assert findings(PlantedComparator(name, compare), depth="quick") == []
+    assert findings(PlantedComparator(name, rightly), depth="quick") == []
 
 
 def categories_that_meet(variant, hands):

@@ -1,7 +1,7 @@
 """The classic mistakes of each variant. The quick check must catch them all, and name them."""
 
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import combinations
 
 import numpy as np
@@ -18,6 +18,7 @@ from testbed.poker.rules.ranking import ACE, NINE, NO_LOW
 from testbed.poker.rules.variants import variant_named
 
 
+@cache
 def findings(variant, values):
     return QuickCheck(Planted(variant, values), QUICK).result().findings
 
@@ -34,7 +35,8 @@ def changed(usual, change):
     """`change(strength, faces, suited)` gives another strength, or None to keep the usual one."""
 
     def function(faces, suited):
-        return change(usual(faces, suited), faces, suited) or usual(faces, suited)
+        strength = usual(faces, suited)
+        return change(strength, faces, suited) or strength
 
     return ranks_by(function)
 

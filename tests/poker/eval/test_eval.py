@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from support import DATA, TRICKY, cli, cli_json, python_evaluator, refused, write
+from support import DATA, TRICKY, cli, cli_json, python_evaluator, python_function, refused
 from testbed import InputError, parse_cards
 from testbed.games import Fault
 from testbed.poker import Rank, judge
@@ -174,6 +174,8 @@ def test_the_command_says_that_an_evaluator_cannot_take_a_short_hand(short):
 
 def test_a_wrong_evaluator_is_shown_beside_the_truth():
     plugin = python_evaluator("""
+        pet_decode = tab.pet_decode
+
         @hookimpl
         def pet_evaluate(hand):
             value = tab.pet_evaluate(hand)
@@ -226,15 +228,11 @@ def test_the_library_raises_where_an_evaluator_gives_no_judgement():
 
 
 ONE_BOARD = """
-from testbed import parse_cards
-from testbed.poker import evaluate
-
 def compare(first, second):
     faces = [sorted(card[0] for card in hand[5:]) for hand in (first, second)]
     if first != second and first[:5] == second[:5] and faces[0] == faces[1]:
         return {}
-    own, other = evaluate([parse_cards(first), parse_cards(second)]).tolist()
-    return {} * (own - other)
+    return {} * (right(first) - right(second))
 """
 BY_SUIT = "1 if first[5:] < second[5:] else -1"
 
@@ -248,7 +246,7 @@ BY_SUIT = "1 if first[5:] < second[5:] else -1"
     ],
 )
 def test_a_comparator_is_asked_about_the_players_of_a_pot(answer, sign, holes, kinds):
-    plugin = f"{write('mine.py', ONE_BOARD.format(answer, sign))}:compare"
+    plugin = f"{python_function(ONE_BOARD.format(answer, sign))}:compare"
     options = ["--compares", "--json", "--board", "2s 7s 9s Jd 3c", *["--lower-wins"] * (sign < 0)]
     result = cli("eval", "-p", plugin, *options, *holes)
     mistakes = [hand["plugin_mistake"] for hand in json.loads(result.stdout)]

@@ -152,13 +152,13 @@ def test_the_omaha_deals_that_have_a_low():
 
 
 def test_the_boards_of_the_exhaustive_check_are_every_board_once():
-    variant = Variant("small", 9, high_hand, faces=range(7, 13), hole_cards=4, plays=OMAHA.plays)
+    variant = Variant("small", 9, high_hand, faces=range(8, 13), hole_cards=4, plays=OMAHA.plays)
     boards = [
         card_sets(each)[0]
         for board in boards_up_to_renaming(variant.deck)
         for each in renamed(board[None], renamings_of(board.tolist()))
     ]
-    assert len(boards) == len(set(boards)) == comb(24, 5)
+    assert len(boards) == len(set(boards)) == comb(20, 5)
     assert OMAHA.oracle.shards == 134_459
 
 
