@@ -191,25 +191,25 @@ def test_a_plugins_source_includes_its_data_files():
     assert "other plugin code" in refused(*survey(plugin, SAVED))
 
 
-def survey_with_an_installed_solver(revision, comment):
+def test_only_its_revision_carries_an_installed_plugin_over_an_edit(monkeypatch, tmp_path):
     write("site/mine-1.dist-info/METADATA", "Name: mine\nVersion: 1\n")
     write("site/mine-1.dist-info/entry_points.txt", "[testbed]\neightoff.mine = mine\n")
-    info = f"testbed.PluginInfo('mine', revision={revision!r})"
-    solver(f"eightoff_info = testbed.hookimpl(lambda: {info})  # {comment}", "site/mine.py")
-    return cli(*survey("mine", SAVED, "--jobs=1"), PYTHONPATH=str(Path("site").resolve()))
+    monkeypatch.syspath_prepend(tmp_path / "site")
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
 
+    def run(revision, comment):
+        info = f"testbed.PluginInfo('mine', revision={revision!r})"
+        solver(f"eightoff_info = testbed.hookimpl(lambda: {info})  # {comment}", "site/mine.py")
+        return cli(*survey("mine", SAVED, "--jobs=1"))
 
-def test_only_its_revision_carries_an_installed_plugin_over_an_edit():
-    run = survey_with_an_installed_solver
     assert run("7", "first").returncode == 0
     assert "two versions" not in run("7", "first").stderr
     assert "other plugin code" in run("8", "tuned").stderr
     assert "mix two versions" in run("7", "tuned").stderr
 
-
-def test_an_installed_plugin_without_a_revision_is_refused_after_an_edit():
-    assert survey_with_an_installed_solver("", "first").returncode == 0
-    assert "other plugin code" in survey_with_an_installed_solver("", "tuned").stderr
+    Path("saved.json").unlink()
+    assert run("", "first").returncode == 0
+    assert "other plugin code" in run("", "tuned").stderr
 
 
 def test_a_second_job_on_one_checkpoint_is_refused(monkeypatch):

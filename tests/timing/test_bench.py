@@ -5,7 +5,6 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import pyperf
@@ -141,14 +140,15 @@ def test_run_leaves_a_report_even_when_nothing_passes():
 
 
 def test_run_from_the_command_line(monkeypatch, blank_charts):
-    brief = replace(rounds.SCHEDULES["quick"], turns=1, turn_seconds=0.0001)
-    monkeypatch.setitem(rounds.SCHEDULES, "quick", brief)
+    assert rounds.SCHEDULES["quick"].rounds == 6  # the fewest that give an interval
+    monkeypatch.setitem(rounds.SCHEDULES, "quick", rounds.SCHEDULES["normal"])  # the brief one
+    monkeypatch.delitem(rounds.SCHEDULES, "normal")
     done = cli("run", "BIT", "--quick", "--workload", "random", "--json", "--verbose")
     assert done.returncode == 0
     assert done.stderr.splitlines()[:-1] == [
         *("Checking BIT", "Timing poker: preparing the workloads"),
         "Timing poker: the start-up of BIT",
-        *(f"Timing poker: round {number} of 6" for number in range(1, 7)),
+        *(f"Timing poker: round {number} of 2" for number in (1, 2)),
         "Writing the report",
     ]
     assert (

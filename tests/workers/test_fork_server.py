@@ -3,7 +3,6 @@
 import os
 import signal
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -12,6 +11,7 @@ import testbed
 from support import QUICK, only_finding, python_evaluator, write
 from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.workers import fork_server
+from timed_rounds import time_in_rounds
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks its workers")
 
@@ -140,5 +140,5 @@ def test_each_round_of_timing_has_another_layout_of_memory(brief_rounds, monkeyp
                 print(hash("As"), file=open("seeds", "a"))
             return 0
     """)
-    assert testbed.bench(plugin, settings=replace(QUICK, workloads=["random"])).passed
+    time_in_rounds([plugin], ["deal"])
     assert len(set(Path("seeds").read_text().split())) == 2
