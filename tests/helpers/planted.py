@@ -52,14 +52,6 @@ def check_here(plugin, variant=()):
     return suite.check(loaded, QUICK)
 
 
-def optimised(header):
-    """A header from `c_evaluator`, without the pragma that makes its build quick."""
-    pragma, rest = header.read_text().split("\n", 1)
-    assert pragma.startswith("#pragma GCC optimize")
-    header.write_text(rest)
-    return header
-
-
 # With this in a header and `read_case()` in its init, one build serves many tests.
 READS_CASE = """
     #include <stdlib.h>

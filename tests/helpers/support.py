@@ -187,12 +187,15 @@ def python_function(code="", path="mine.py"):
     return write(path, PYTHON_FUNCTION + textwrap.dedent(code))
 
 
-def c_evaluator(before="", name="XYZ", path=None, **hooks):
-    """BIT under another name. A keyword gives a hook's body as a macro, or None to leave it out."""
+def c_evaluator(before="", name="XYZ", path=None, optimised=False, **hooks):
+    """BIT under another name. A keyword gives a hook's body as a macro, or None to leave it out.
+
+    Unless it is `optimised`, as a user's header is, GCC builds it at -Og, in half the time.
+    """
     parameters = {"init": "", "makecard": "c", "addcard": "h, c", "evaluate": "h", "rank": "v"}
     parameters |= {"ranktran": "r", "decode": "h, v, out", "cleanup": ""}
     bodies = {hook: f"BIT_{hook}({names})" for hook, names in parameters.items()} | hooks
-    lines = ['#pragma GCC optimize("Og")']  # which halves the time of its build
+    lines = ["" if optimised else '#pragma GCC optimize("Og")']
     lines += ['#include "evaluators/BIT_eval.h"', textwrap.dedent(before)]
     lines.append(f"#define {name}HAND {bodies.pop('size', 1)}")
     lines += [

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 import testbed
-from planted import READS_CASE, optimised
+from planted import READS_CASE
 from support import QUICK, c_evaluator, c_mask, python_evaluator, verified
 from testbed.loading.paths import from_path
 from testbed.loading.sources import Installed
@@ -121,8 +121,8 @@ def wrong_on_one_hand(tmp_path_factory):
     """The variable CASE has the hand's mask."""
     path = tmp_path_factory.mktemp("one_hand") / "XYZ_eval.h"
     evaluate = "BIT_evaluate(h) + (*h == the_case)"
-    header = c_evaluator(READS_CASE, path=path, init="read_case()", evaluate=evaluate, decode=None)
-    return optimised(header)  # it meets every hand
+    hooks = {"init": "read_case()", "evaluate": evaluate, "decode": None}
+    return c_evaluator(READS_CASE, path=path, optimised=True, **hooks)  # it meets every hand
 
 
 @pytest.mark.parametrize("workload", WORKLOADS, ids=lambda workload: workload.name)

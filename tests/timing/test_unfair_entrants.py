@@ -103,7 +103,7 @@ def test_a_value_that_is_kept_in_the_hand_is_never_used_on_the_clock():
         }
     """
     plugin = c_evaluator(
-        keeps_its_value, size=2, evaluate="kept(h)", cleanup="report()", decode=None
+        keeps_its_value, optimised=True, size=2, evaluate="kept(h)", cleanup="report()", decode=None
     )
     time_in_rounds([plugin], ["random", "call"])
     for line in Path("log").read_text().splitlines()[-2:]:  # the two rounds

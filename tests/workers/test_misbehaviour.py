@@ -302,7 +302,7 @@ def sanitizer():
 )
 @pytest.mark.slow
 def test_sanitizers_see_what_changes_no_answer(before, harmless, words):
-    plugin = c_evaluator(before, evaluate=f"(void)({harmless}), BIT_evaluate(h)")
+    plugin = c_evaluator(before, optimised=True, evaluate=f"(void)({harmless}), BIT_evaluate(h)")
     assert check_one(plugin).passed
     finding = only_finding(plugin, sanitize=True)
     assert (finding.kind, len(finding.hands)) == ("sanitizer", 1)

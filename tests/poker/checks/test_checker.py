@@ -9,7 +9,7 @@ import pytest
 
 import testbed
 from broken.rule_faults import FAULTS, Flawed
-from planted import READS_CASE, by_case, check_here, optimised
+from planted import READS_CASE, by_case, check_here
 from support import (
     QUICK,
     TRICKY,
@@ -243,7 +243,7 @@ STRAY_WRITES = {
 
 @pytest.mark.parametrize("name", STRAY_WRITES)
 def test_the_optimiser_hides_no_stray_write(name):
-    plugin = optimised(c_evaluator(**{"decode": None} | STRAY_WRITES[name]))
+    plugin = c_evaluator(optimised=True, **{"decode": None} | STRAY_WRITES[name])
     assert kinds(check_one(plugin))[:1] == ["overflow"]
 
 
@@ -263,8 +263,8 @@ BATCH_FAULTS = {
 def with_every_batch_fault(tmp_path_factory):
     error = by_case([{"error": error} for _, error in BATCH_FAULTS.values()], "error", "0")
     path = tmp_path_factory.mktemp("batch_faults") / "XYZ_eval.h"
-    header = c_evaluator(READS_CASE + BATCH % error, path=path, init="read_case()", decode=None)
-    return optimised(header)  # the optimiser must not hide a stray access
+    before, hooks = READS_CASE + BATCH % error, {"init": "read_case()", "decode": None}
+    return c_evaluator(before, path=path, optimised=True, **hooks)  # -O3 must hide no stray access
 
 
 @pytest.mark.parametrize("name", BATCH_FAULTS)
