@@ -58,7 +58,7 @@ def test_the_file_is_pyperfs_and_only_what_passed_has_a_time(tmp_path):
 @pytest.mark.slow
 def test_a_wrong_checksum_voids_every_time():
     lone = c_mask("Kd Jc 9h 8s 6d 4c 3c")
-    plugin = c_evaluator(evaluate=f"BIT_evaluate(h) + (*h == {lone})")
+    plugin = c_evaluator(optimised=True, evaluate=f"BIT_evaluate(h) + (*h == {lone})")
     results = testbed.bench(plugin, settings=only("random", "enumerate"))
     assert kinds(results.checks[0]) == ["checksum"]
     assert {timing.name for timing in results.timings} == {"NUL"}
