@@ -45,9 +45,9 @@ class Measurements:
     is_baseline: bool = False
     plans: Sequence[Plan] = ()
     has_start_up: bool = False
-    qualities: dict[str, Quality] = field(default_factory=dict)  # by benchmark
+    qualities: dict[str, Quality] = field(default_factory=dict)  # by workload
     footprint: Footprint | None = None
-    #: For each benchmark, the turns of each round.
+    #: For each workload, the turns of each round.
     turns: dict[str, list[list[Turn]]] = field(default_factory=dict)
     fault: Finding | None = None
 
@@ -58,12 +58,9 @@ class Measurements:
         except Fault as fault:
             self.fault, self.footprint, self.turns, self.qualities = fault.finding, None, {}, {}
 
-    def benchmark(self, workload: str) -> str:
-        return f"{self.entrant.label}/{workload}"
-
     def timings(self) -> Iterator[Timing]:
         for plan in self.plans:
-            if (name := self.benchmark(plan.workload.name)) in self.turns:
+            if (name := plan.workload.name) in self.turns:
                 yield Timing.from_turns(
                     self.entrant,
                     plan.workload,
@@ -93,10 +90,9 @@ def time_suite(
     def prepare(each: Measurements) -> None:
         process = EntrantProcess(WorkerPlugins(each.entrant.source), each.entrant.name, settings)
         with each.voided_by_a_fault(), process:
-            each.plans, qualities, each.has_start_up = process.call(
+            each.plans, each.qualities, each.has_start_up = process.call(
                 planning.prepare, workloads, settings.seed, schedule
             )
-            each.qualities = {each.benchmark(name): qualities[name] for name in qualities}
 
     with progress(f"timing {title}") as advance:
         log.info("Timing %s: preparing the workloads", title)
@@ -127,7 +123,7 @@ def _time_round(
         with each.voided_by_a_fault():
             processes[each].call(TimedEntrant.begin_round, each.plans, settings.seed)
             for plan in each.plans:
-                each.turns.setdefault(each.benchmark(plan.workload.name), []).append([])
+                each.turns.setdefault(plan.workload.name, []).append([])
 
     def still_running() -> list[Measurements]:
         return [each for each in entrants if not each.fault]
@@ -153,7 +149,7 @@ def _time_round(
                         taken = processes[each].call(
                             TimedEntrant.take_turn, workload.name, turn, core
                         )
-                        each.turns[each.benchmark(workload.name)][-1].append(taken)
+                        each.turns[workload.name][-1].append(taken)
 
         for each in still_running():
             with each.voided_by_a_fault():
