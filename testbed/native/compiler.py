@@ -92,10 +92,11 @@ def first_lines(lines: list[str]) -> list[str]:
     return lines if len(lines) <= _MESSAGE_LINES else [*lines[:_MESSAGE_LINES], "..."]
 
 
-def find_compiler(language: Language) -> Compiler:
+def find_compiler(language: Language, *, with_cflags: bool = True) -> Compiler:
     require_unix(f"compiling {language}")
     variable, default = _VARIABLE_AND_DEFAULT[language]
-    return _probe(language, os.environ.get(variable) or default, os.environ.get("CFLAGS", ""))
+    cflags = os.environ.get("CFLAGS", "") if with_cflags else ""
+    return _probe(language, os.environ.get(variable) or default, cflags)
 
 
 def builds_here(languages: Iterable[Language]) -> Builds:

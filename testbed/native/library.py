@@ -5,8 +5,9 @@ import os
 import platform
 import re
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -116,6 +117,19 @@ def build_library(name: str, units: Sequence[Unit], link: Sequence[str] = ()) ->
     return _library(name, units, link, [_digest(unit.path) for unit in units])
 
 
+def build_own_library(source: Path) -> Path:
+    """For C that the testbed runs for itself, from one file that includes only the system's.
+
+    It is no part of any plugin's build, so CFLAGS do not apply, nor does a sanitizer in CC.
+    """
+    compiler = find_compiler("C", with_cflags=False)
+    flags = ["-shared", "-fPIC", "-fno-sanitize=all", _USUAL_STANDARD["C"]]
+    key = hashlib.sha256(repr((platform.machine(), compiler, flags, _digest(source))).encode())
+    return _cached(
+        source.stem, key.hexdigest(), lambda target: compiler.run([*flags, "-o", target, source])
+    )
+
+
 def ffi_for(declarations: str) -> Any:
     """A cffi FFI that knows these C declarations. Lines that start with `#` are left out."""
     import cffi
@@ -141,30 +155,35 @@ def _library(
     key = hashlib.sha256(repr((platform.machine(), flags, contents)).encode())
     for preprocessed in texts:
         key.update(preprocessed.text)
-    target = cache_folder() / "libraries" / f"{name}-{key.hexdigest()[:24]}.so"
+    return Library(_cached(name, key.hexdigest(), partial(_build, units, link)), files)
+
+
+def _cached(name: str, key: str, build: Callable[[Path], object]) -> Path:
+    target = cache_folder() / "libraries" / f"{name}-{key[:24]}.so"
     try:
         if not _is_whole(target):
             with heartbeat.current().without_timeout("compiling"), locked(target, wait=True):
                 if not _is_whole(target):  # another process may have built it meanwhile
-                    _build(units, link, target)
+                    with replacing(target) as draft:
+                        build(draft)
+                        target.with_suffix(".sha256").write_bytes(_digest(draft))
     except OSError as error:
         raise MachineError(
             f"cannot write to the cache {target.parent} ({error.strerror}). "
             f"Name another folder in {CACHE_VARIABLE}"
         ) from None
-    return Library(target, files)
+    return target
 
 
 def _build(units: Sequence[Unit], link: Sequence[str], target: Path) -> None:
     linker = find_compiler("C++" if any(unit.language == "C++" for unit in units) else "C")
     # A sanitizer's functions come from the runtime that the worker preloads.
     strict = () if any(flag.startswith("-fsanitize") for flag in link) else _NO_UNDEFINED
-    with tempfile.TemporaryDirectory() as scratch, replacing(target) as draft:
+    with tempfile.TemporaryDirectory() as scratch:
         objects = [Path(scratch, f"{n}-{unit.path.stem}.o") for n, unit in enumerate(units)]
         for unit, path in zip(units, objects, strict=True):
             unit.compile(path)
-        linker.run(["-shared", *strict, "-o", draft, *objects, *link, *_STANDARD_LIBRARIES])
-        target.with_suffix(".sha256").write_bytes(_digest(draft))
+        linker.run(["-shared", *strict, "-o", target, *objects, *link, *_STANDARD_LIBRARIES])
 
 
 def _is_whole(library: Path) -> bool:

@@ -1,29 +1,87 @@
-"""Dealing hands with NumPy: at random, to tables of players, and in order."""
+"""Dealing hands: at random, to tables of players, and in order."""
 
+import hashlib
+from collections.abc import Sequence
+from functools import cache
 from math import comb
 
 import numpy as np
 from numpy.typing import NDArray
 
 from testbed.model.cards import face_of
+from testbed.poker.rules import compiled
 from testbed.poker.rules.hands import Hands, combinations_of
+from testbed.poker.rules.lazy_numpy import Array
 from testbed.poker.rules.variant import Variant
 
 DECKS_AT_ONCE = 1 << 14  # they stay in cache
+_FRACTION_BITS = 26  # so that a fraction times the size of the deck fits in 32 bits
 
 
 def deal(variant: Variant, rng: np.random.Generator, count: int, size: int = 0) -> Hands:
     """`count` rows of distinct cards in random order. A row is a hand, or else `size` cards."""
-    deck, size, parts = np.array(variant.deck, dtype=np.uint8), size or variant.cards, []
+    deck, size, parts = variant.deck, size or variant.cards, []
     for start in range(0, count, DECKS_AT_ONCE):
-        # The first steps of a Fisher-Yates shuffle: each swaps its own place with the one it picks.
         rows = min(DECKS_AT_ONCE, count - start)
         picks = np.array([rng.integers(step, len(deck), rows) for step in range(size)], np.uint8)
-        # Undoing the earlier swaps shows where a picked card began, and is quicker than moving it.
-        for step in reversed(range(size - 1)):
-            np.putmask(picks[step + 1 :], picks[step + 1 :] == picks[step], step)
-        parts.append(deck.take(picks.T))
+        parts.append(_picked_cards(variant, picks))
     return np.concatenate(parts)
+
+
+def deal_series(variant: Variant, seed: Sequence[int], count: int, size: int = 0) -> Hands:
+    """As `deal`, but in C, and a row depends only on the seed and its number, and not on `count`.
+
+    Two cards share 26 random bits, so their chance is within 1 part in 25,000 of the true one.
+    """
+    return _series(variant, seed, count, size or variant.cards, blank_columns=0)
+
+
+def _series(
+    variant: Variant, seed: Sequence[int], count: int, size: int, blank_columns: int
+) -> Hands:
+    digest = hashlib.shake_128(" ".join(map(str, seed)).encode()).digest(4 * (size + 1))
+    keys, faces = np.frombuffer(digest, "<u4").astype(np.uint32), variant.faces
+    rows = compiled.rows_to_fill(count, blank_columns + size)
+    if compiled.library:
+        compiled.call("deal", keys, faces.start, len(faces), blank_columns, size, count, rows)
+        return rows
+    for start in range(0, count, DECKS_AT_ONCE):
+        numbers = np.arange(start, min(start + DECKS_AT_ONCE, count), dtype=np.uint32)
+        picks = np.empty((size, len(numbers)), dtype=np.uint8)
+        for step in range(size):
+            if step % 2 == 0:
+                fraction = _random_bits(numbers, *keys[step : step + 2]) >> 32 - _FRACTION_BITS
+            fraction *= len(variant.deck) - step
+            picks[step] = step + (fraction >> _FRACTION_BITS)
+            fraction &= (1 << _FRACTION_BITS) - 1
+        rows[start : start + DECKS_AT_ONCE, blank_columns:] = _picked_cards(variant, picks)
+    return rows
+
+
+def _random_bits(numbers: NDArray[np.uint32], first_key: int, second_key: int) -> Array:
+    """Chris Wellons's hash "triple32", with a key mixed in at two places."""
+    x = numbers + first_key
+    x = (x ^ x >> 17) * 0xED5AD4BB + second_key
+    x = (x ^ x >> 11) * 0xAC4C1B51
+    x = (x ^ x >> 15) * 0x31848BAB
+    return x ^ x >> 14
+
+
+def _picked_cards(variant: Variant, picks: Hands) -> Hands:
+    """A column of picks is the start of a Fisher-Yates shuffle: step n swaps place n with its pick.
+
+    Undoing the earlier swaps shows where a picked card began, and is quicker than moving it.
+    """
+    for step in reversed(range(len(picks) - 1)):
+        np.putmask(picks[step + 1 :], picks[step + 1 :] == picks[step], step)
+    return np.array(variant.deck, dtype=np.uint8).take(picks.T)
+
+
+def card_total(hands: Hands) -> int:
+    """The sum of all the card numbers."""
+    if not compiled.library:
+        return int(hands.sum(dtype=np.int64))
+    return int(compiled.call("total", np.ascontiguousarray(hands, np.uint8), hands.size))
 
 
 def deal_opponents(variant: Variant, rng: np.random.Generator, count: int) -> Hands:
@@ -48,7 +106,21 @@ def deal_tables(variant: Variant, rng: np.random.Generator, count: int) -> Hands
     return np.insert(cards, 0, players, axis=1)
 
 
+def deal_table_series(variant: Variant, seed: Sequence[int], count: int) -> Hands:
+    """As `deal_series`. Any number of players is as likely, from two to one for each seat."""
+    size = variant.board_size + variant.hole_cards * variant.seats
+    tables = _series(variant, seed, count, size, blank_columns=1)
+    tables[:, 0] = np.random.default_rng(seed).integers(2, variant.seats + 1, count, np.uint8)
+    return tables
+
+
 def hands_of_tables(variant: Variant, tables: Hands) -> Hands:
+    if compiled.library:
+        count, seats = int(tables[:, 0].sum()), variant.seats
+        hands = compiled.rows_to_fill(count + seats, variant.cards)
+        shape = (len(tables), variant.board_size, variant.hole_cards, seats)
+        compiled.call("seat", compiled.with_spare_bytes(tables), *shape, hands)
+        return hands[:count]
     table, seat = np.nonzero(np.arange(variant.seats) < tables[:, :1])
     boards, holes = np.hsplit(tables[:, 1:], [variant.board_size])
     by_seat = holes.reshape(-1, variant.seats, variant.hole_cards)
@@ -66,15 +138,24 @@ def deck_by_face(variant: Variant) -> list[int]:
 
 def hands_per_head(variant: Variant, heads: Hands) -> NDArray[np.int64]:
     missing, later_cards = variant.cards - heads.shape[1], range(len(variant.deck))[::-1]
-    return np.array([comb(later, missing) for later in later_cards])[heads[:, -1]]
+    return np.array([comb(later, missing) for later in later_cards], np.int64)[heads[:, -1]]
 
 
 def hands_of_heads(variant: Variant, heads: Hands) -> Hands:
-    tails = combinations_of(range(len(variant.deck))[::-1], variant.cards - heads.shape[1])
-    counts = hands_per_head(variant, heads)
+    tails, counts = _tails(variant, variant.cards - heads.shape[1]), hands_per_head(variant, heads)
+    cards = np.array(deck_by_face(variant), dtype=np.uint8).take(heads)
+    if compiled.library:
+        hands = compiled.rows_to_fill(int(counts.sum()), variant.cards)
+        compiled.call("join", cards, *cards.shape, counts, tails, tails.shape[1], hands)
+        return hands
     completions = np.concatenate([tails[:count] for count in counts])
-    places = np.hstack([np.repeat(heads, counts, axis=0), completions])
-    return np.array(deck_by_face(variant), dtype=np.uint8)[places]
+    return np.hstack([np.repeat(cards, counts, axis=0), completions])
+
+
+@cache
+def _tails(variant: Variant, size: int) -> Hands:
+    """Every way to complete a head. Those that use only the deck's last cards come first."""
+    return compiled.with_spare_bytes(combinations_of(deck_by_face(variant)[::-1], size))
 
 
 def every_head(variant: Variant, size: int) -> Hands:

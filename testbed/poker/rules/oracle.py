@@ -7,6 +7,7 @@ from functools import cache, cached_property
 from math import comb
 
 from testbed.model.cards import DECK, FACES, SUITS
+from testbed.poker.rules import compiled
 from testbed.poker.rules.best_hand import MOST_PLAYING, Rules
 from testbed.poker.rules.hands import (
     NEXT_SUIT,
@@ -36,6 +37,7 @@ class Oracle:
 
     def __init__(self, rules: Rules, most_faces: int = MOST_PLAYING) -> None:
         self._rules = rules
+        self._lookups: dict[int, compiled.Lookup | None] = {}
         categories = [each.category for each in rules.strengths]
         #: The variant's categories, weakest first.
         self.categories = list(dict.fromkeys(categories))
@@ -62,6 +64,27 @@ class Oracle:
 
     def classes(self, hands: Hands) -> Classes:
         """The class of each row, which has any of the variant's `hand_sizes`."""
+        if compiled.library:
+            if (size := hands.shape[1]) not in self._lookups:
+                self._lookups[size] = self._lookup_in_c(size)
+            if lookup := self._lookups[size]:
+                return lookup.classes(hands)
+        return self._numpy_classes(hands)
+
+    def hands_per_class(self, hands: Hands) -> Array:
+        """How many of the hands are in each of the variant's classes."""
+        classes = self.classes(hands)
+        if not compiled.library:
+            return np.bincount(classes, minlength=len(self.rank_of_class))
+        counts = np.zeros(len(self.rank_of_class), dtype=np.int64)
+        compiled.call("count_each", classes, len(classes), counts)
+        return counts
+
+    def _lookup_in_c(self, size: int) -> compiled.Lookup | None:
+        """What does the work of `_numpy_classes` in C, if anything does for hands of that size."""
+        return None
+
+    def _numpy_classes(self, hands: Hands) -> Classes:
         blocks = np.split(hands, range(_HANDS_IN_CACHE, len(hands), _HANDS_IN_CACHE))
         return np.concatenate([self._block_classes(block) for block in blocks])
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from testbed.model.cards import DECK, SUITS, Card, face_of, suit_of
 from testbed.poker.rules.best_hand import Rules
+from testbed.poker.rules.compiled import Lookup
 from testbed.poker.rules.hands import (
     NEXT_SUIT,
     Classes,
@@ -117,6 +118,10 @@ class _Oracle(Oracle):
         for pattern in suit_patterns(hands):
             np.maximum(best, self._flush_class.take(pattern), out=best)
         return best
+
+    def _lookup_in_c(self, size: int) -> Lookup:
+        *steps, last = self._with_face[:size]
+        return Lookup("any_five", [*steps, self._unsuited_class[size][last], self._flush_class])
 
     def every_hand(
         self, shard: int = 0, shards: int = 1, by_class: Array | None = None

@@ -6,9 +6,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations, product
 
-from testbed.model.cards import FACES, SUITS, Card, face_of, suit_of
+from testbed.model.cards import DECK, FACES, SUITS, Card, face_of, suit_of
 from testbed.poker.rules.best_hand import Faces
-from testbed.poker.rules.hands import NEXT_SUIT, Classes, Hands, card_faces, face_combinations
+from testbed.poker.rules.compiled import Lookup
+from testbed.poker.rules.hands import (
+    NEXT_SUIT,
+    Classes,
+    Hands,
+    card_faces,
+    combinations_of,
+    face_combinations,
+)
 from testbed.poker.rules.lazy_numpy import Array, np
 from testbed.poker.rules.oracle import Oracle
 from testbed.poker.rules.play import Play
@@ -58,6 +66,11 @@ class _Oracle(Oracle):
                 may_play = np.bitwise_count(suits) == size + 1
                 np.maximum(best, self._unsuited_class[size + 1].take(numbers) * may_play, out=best)
         return best
+
+    def _lookup_in_c(self, size: int) -> Lookup | None:
+        if size < len(SUITS):
+            return None
+        return Lookup("any_four", [self._numpy_classes(combinations_of(DECK, size))])
 
     def classes_when_playing(self, playing: Hands) -> Classes:
         classes = self.classes(playing)

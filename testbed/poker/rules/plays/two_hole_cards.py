@@ -8,6 +8,7 @@ from itertools import combinations, product
 
 from testbed.model.cards import DECK, FACES, SUITS
 from testbed.poker.rules.best_hand import Rules
+from testbed.poker.rules.compiled import Lookup
 from testbed.poker.rules.fixed_hole_cards import FULL_BOARD, BoardOracle, FixedHoleCards
 from testbed.poker.rules.hands import (
     NEXT_SUIT,
@@ -166,6 +167,12 @@ class _Oracle(BoardOracle):
 
     def _block_classes(self, hands: Hands) -> Classes:
         return self._classes(*np.hsplit(hands, [-self._rules.hole_cards]))
+
+    def _lookup_in_c(self, size: int) -> Lookup | None:
+        if size < self._rules.cards or self._rules.hole_cards < 4:
+            return None
+        pairs = (self.unsuited_pairs[FULL_BOARD], self._suited_pairs)
+        return Lookup("two_hole_cards", [*self._with_face, *pairs])
 
     def _oracle_for_board(self, board: Hands, rest: Hands) -> Callable[[Hands, Hands], Classes]:
         pairs = np.stack(np.meshgrid(rest, rest), axis=-1).reshape(-1, 2)
