@@ -14,7 +14,6 @@ from .native import C_SRC as C_SRC
 from .reporting.folder import report as report
 from .results.comparing import Change as Change
 from .results.comparing import Comparison as Comparison
-from .results.comparing import compare as compare
 from .results.file import Results as Results
 from .results.file import load_results as load_results
 from .results.records import Timing as Timing
@@ -22,3 +21,4 @@ from .running import bench as bench
 from .running import run as run
 from .scaffolding import new as new
 from .util.errors import InputError as InputError
+from .versions import compare as compare

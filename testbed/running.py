@@ -1,6 +1,6 @@
 """The whole pipeline: check, time what passed, and report."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,8 +14,10 @@ from testbed.model.settings import PathLike, Settings
 from testbed.model.suite import Suite, Workload
 from testbed.reporting.folder import report, require_replaceable
 from testbed.results.file import Results, as_saved, results_file
-from testbed.timing.provenance import environment_of
-from testbed.timing.rounds import Measurements, time_suite
+from testbed.timing.baselines import baselines_for
+from testbed.timing.provenance import environment_of, seed_for_timing
+from testbed.timing.rounds import Measurements, Race
+from testbed.timing.schedules import SCHEDULES
 from testbed.util import log
 from testbed.util.errors import InputError, MachineError, did_you_mean
 from testbed.util.run_cache import one_run
@@ -66,10 +68,10 @@ def saving(results: Results) -> Iterator[None]:
 def _check_and_time(
     plugins: Sequence[PathLike], settings: Settings, *, trusts_built_ins: bool = False
 ) -> Results:
-    entrants = select(plugins, settings)
+    entrants, seed = select(plugins, settings), seed_for_timing(settings)
     # A results file needs at least one time. So if no entrant can be timed, a baseline still is.
-    suites = _suites_of(entrants) or [_a_suite_with(settings.workloads)]
-    _require_known_workloads(settings.workloads, suites)
+    suites = suites_of(entrants) or [_a_suite_with(settings.workloads)]
+    require_known_workloads(settings.workloads, suites)
     built_in = [each for each in entrants if each.source.is_built_in]
     only_quick = [each for each in built_in if trusts_built_ins or each.headline_only]
     checks = {e.label: e for e in check_entrants(entrants, settings, only_quick=only_quick)}
@@ -78,36 +80,49 @@ def _check_and_time(
     workloads: list[Workload] = []
     failure = ""
     for suite in suites:
-        playing = [e for e in entrants if (e.suite, e.variant) == (suite.name, suite.variant)]
+        playing = entrants_in(suite, entrants)
         passed = [each for each in playing if checks[each.label].passed]
         headline_only = all(each.headline_only for each in playing)
         only_first = not passed or (headline_only and not settings.workloads)
-        if not (chosen := _workloads_of(suite, settings)[: 1 if only_first else None]):
+        if not (chosen := workloads_of(suite, settings)[: 1 if only_first else None]):
             continue
         has_baselines = any(m.is_baseline and m.entrant.suite == suite.name for m in measured)
         try:
-            measured += time_suite(
-                suite,
-                passed,
-                chosen,
-                settings,
-                with_start_up=not headline_only,
-                with_baselines=not (headline_only and has_baselines),
-            )
+            racing = [Measurements(each) for each in passed]
+            if not (headline_only and has_baselines):
+                racing += [Measurements(b, True) for b in baselines_for(suite, passed, settings)]
+            schedule = SCHEDULES[settings.effort]
+            race = Race(suite.name_with_variant, racing, chosen, settings, schedule, seed)
+            race.run(with_start_up=not headline_only)
         except (MachineError, OSError) as error:
-            if not any(each.turns for each in measured):
+            if not any(each.rounds for each in measured):
                 raise
             failure = f"{error}. So {suite.name_with_variant} and any later suite were not timed"
             break
+        measured += racing
         workloads += chosen
 
-    results = _results_of(entrants, checks, measured, workloads, settings)
+    verdicts = after_timing(checks.values(), measured)
+    if not (timings := tuple(timing for each in measured for timing in each.timings())):
+        raise InputError("nothing could be timed, not even a baseline; see `testbed check`")
+    results = Results(
+        checks=verdicts,
+        timings=timings,
+        environment=environment_of(entrants, verdicts, settings, seed),
+        footprints=tuple(each.footprint for each in measured if each.footprint),
+        workloads=tuple(workloads),
+        own_entrants=tuple(sorted({each.name for each in entrants if not each.source.is_built_in})),
+    )
     if failure:
-        raise UnfinishedRun(failure, results)
-    return results
+        raise UnfinishedRun(failure, as_saved(results))
+    return as_saved(results)
 
 
-def _workloads_of(suite: Suite, settings: Settings) -> list[Workload]:
+def entrants_in(suite: Suite, entrants: Sequence[Entrant]) -> list[Entrant]:
+    return [each for each in entrants if (each.suite, each.variant) == (suite.name, suite.variant)]
+
+
+def workloads_of(suite: Suite, settings: Settings) -> list[Workload]:
     """Those that the user asked for, each marked with its suite and variant."""
     return [
         replace(
@@ -118,35 +133,21 @@ def _workloads_of(suite: Suite, settings: Settings) -> list[Workload]:
     ]
 
 
-def _results_of(
-    entrants: Sequence[Entrant],
-    checks: dict[str, CheckResult],
-    measured: Sequence[Measurements],
-    workloads: Sequence[Workload],
-    settings: Settings,
-) -> Results:
+def after_timing(
+    checks: Iterable[CheckResult], measured: Sequence[Measurements]
+) -> tuple[CheckResult, ...]:
     """An entrant that failed while it was being timed has failed its check too."""
+    by_label = {check.label: check for check in checks}
     for each in measured:
-        name = each.entrant.label
+        label = each.entrant.label
         if each.fault and each.is_baseline:
-            log.warning("the baseline %s has no time: %s", name, each.fault.message)
+            log.warning("the baseline %s has no time: %s", label, each.fault.message)
         elif each.fault:
-            checks[name] = replace(checks[name], findings=(each.fault,))
-    timings = tuple(timing for each in measured for timing in each.timings())
-    if not timings:
-        raise InputError("nothing could be timed, not even a baseline; see `testbed check`")
-    results = Results(
-        checks=tuple(checks.values()),
-        timings=timings,
-        environment=environment_of(entrants, list(checks.values()), settings),
-        footprints=tuple(each.footprint for each in measured if each.footprint),
-        workloads=tuple(workloads),
-        own_entrants=tuple(sorted({each.name for each in entrants if not each.source.is_built_in})),
-    )
-    return as_saved(results)
+            by_label[label] = replace(by_label[label], findings=(each.fault,))
+    return tuple(by_label.values())
 
 
-def _suites_of(entrants: Sequence[Entrant]) -> list[Suite]:
+def suites_of(entrants: Sequence[Entrant]) -> list[Suite]:
     """Each suite that has an entrant, once for each variant. Installed suites keep their order."""
     order = [*dict.fromkeys([*(s.name for s in each_suite()), *(e.suite for e in entrants)])]
     played = {(each.suite, each.variant): each for each in entrants if each.suite}
@@ -157,7 +158,7 @@ def _a_suite_with(workloads: Sequence[str]) -> Suite:
     return max(each_suite(), key=lambda suite: sum(w.name in workloads for w in suite.workloads))
 
 
-def _require_known_workloads(names: Sequence[str], suites: Sequence[Suite]) -> None:
+def require_known_workloads(names: Sequence[str], suites: Sequence[Suite]) -> None:
     known = dict.fromkeys(workload.name for suite in suites for workload in suite.workloads)
     for name in names:
         if name not in known:

@@ -9,7 +9,7 @@ from testbed import Settings, games
 from testbed.games import CheckResult, Figure, Finding, LoadedPlugin, Quality, Suite, Task, Workload
 from testbed_eightoff import checks
 from testbed_eightoff.hookspecs import EightOffHooks, Limits, Outcome
-from testbed_eightoff.refereeing import Puzzle, numbered_puzzle, play, verify_outcome
+from testbed_eightoff.refereeing import Puzzle, numbered_puzzle, play, random_puzzle, verify_outcome
 
 _DEALS = 2000
 _QUALITY_SECONDS = 3  # after which a slow solver is judged on the deals that it has played
@@ -24,8 +24,8 @@ class EightOff(Suite):
         Workload(
             "solve",
             _DEALS,
-            "Numbered deals from 1 up, each from its position to a list of moves. The referee "
-            "replays the moves afterwards, untimed.",
+            "Random deals, each from its position to a list of moves. The referee replays the "
+            "moves afterwards, untimed. Wins are counted on the numbered deals from 1 up.",
             "To solve Eight Off",
             item="deal",
         ),
@@ -49,7 +49,7 @@ class EightOff(Suite):
             return outcome
 
         return Task(
-            lambda number: numbered_puzzle(number + 1),
+            lambda number: random_puzzle(seed, number + 1),
             attempt,
             lambda puzzle, outcome: verify_outcome(solver.name, puzzle, outcome),
         )

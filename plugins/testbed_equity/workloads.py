@@ -75,7 +75,7 @@ def task(calculator: LoadedPlugin, variant: str, workload: str, seed: int) -> Ta
         truth = Case("timed", both[0], _second_opinion(both[0]))
         require_true(calculator.name, truth, well_formed(calculator, both[0], answer))
 
-    if not _counts_in_time(calculator, case(-1)[0]):
+    if not _counts_in_time(calculator, make(variant, workload)):
         return None
     if workload == "ranges":  # they differ much in cost, so all entrants must get the same ones
         return Task(case, attempt, verify)
@@ -146,7 +146,6 @@ def _sampling(calculator: LoadedPlugin, variant: str, players: int, seed: int) -
         verify,
         bulk=True,
         population=2**62,
-        complete_within=_PASS_SECONDS,
         shortest_pass=_PASS_SECONDS,
     )
 

@@ -1,4 +1,4 @@
-"""`testbed compare`: what got faster or slower between two runs."""
+"""`testbed compare`: whether a new version is faster or slower than an old one."""
 
 import sys
 from typing import Any
@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 import testbed
-from testbed.games import options
+from testbed.cli import shared
 from testbed.games.options import flag, print_json
 from testbed.util import log
 
@@ -28,20 +28,29 @@ class _Share(click.types.FloatParamType):
 @click.option(
     "--margin",
     type=_Share(),
-    default=0.1,
-    show_default=True,
-    help="The least change that counts, as 0.05 or 5%.",
+    help="The least change that counts, as 0.05 or 5%.  [default: 2%; for results files, 10%]",
 )
-@flag("--strict", "Also exit 1 if a benchmark of the old run could not be compared.")
-@options.as_json
-def compare(old: str, new: str, margin: float, strict: bool, as_json: bool) -> None:
-    """Show what got faster or slower; exit 1 on a regression.
+@flag("--strict", "Also exit 1 if something could not be compared.")
+@flag("--quick", "The quick check, and a shorter race.")
+@shared.timing
+@shared.common
+def compare(
+    old: str, new: str, margin: float | None, strict: bool, as_json: bool, **chosen: Any
+) -> None:
+    """Did a change make it faster? Exit 1 on a regression.
 
-    Example: testbed compare main.json branch.json
+    OLD and NEW are two plugins, which are checked and then raced until the answer is known; or two
+    results files. The verdict is faster, slower, same or unsure.
+
+    \b
+    Examples:
+      testbed compare mine.py:score@HEAD mine.py:score
+      testbed compare old/XYZ new/XYZ --workload showdown
+      testbed compare main.json branch.json
     """
     from testbed.reporting.terminal import comparison_text
 
-    comparison = testbed.compare(old, new, margin=margin)
+    comparison = testbed.compare(old, new, margin=margin, settings=shared.settings_from(**chosen))
     for warning in comparison.warnings:
         log.warning("Warning: %s.", warning)
     if as_json:

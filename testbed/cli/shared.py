@@ -42,7 +42,11 @@ timing = together(
 )
 common = together(
     options.variants,
-    options.seed,
+    click.option(
+        "--seed",
+        type=int,
+        help="Seed for everything random.  [default: 1 for the check, and a new one for timing]",
+    ),
     options.limits,
     options.plugin_options,
     click.option("-v", "--verbose", is_flag=True, help="Print a line on stderr at each step."),
@@ -57,6 +61,7 @@ def settings_from(
     exhaustive: bool = False,
     rigorous: bool = False,
     effort: Effort | None = None,
+    seed: int | None = None,
     **chosen: Any,
 ) -> Settings:
     """For a command that has `common`."""
@@ -70,6 +75,7 @@ def settings_from(
     return options.settings_from(
         depth="quick" if quick else "exhaustive" if exhaustive else "auto",
         effort=effort or ("quick" if quick else "rigorous" if rigorous else "normal"),
+        seed=Settings.seed if seed is None else seed,
         **chosen,
     )
 

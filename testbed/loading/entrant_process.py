@@ -90,6 +90,10 @@ class EntrantProcess(Generic[_Plugins]):
         result: _Result = self._worker.call(function, arguments)
         return result
 
+    def resume(self) -> Any:
+        """Go on with a call that is waiting for its turn. See `workers/turns.py`."""
+        return self._worker.resume()
+
     def with_the_failing_case(
         self,
         fault: Fault,

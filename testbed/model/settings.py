@@ -16,6 +16,10 @@ PathLike: TypeAlias = str | os.PathLike[str]
 ALL_VARIANTS = "all"
 
 
+class _DefaultSeed(int):
+    """Unlike the same number from a user, it does not fix the cases that are timed."""
+
+
 def only_with(*kinds: str) -> dict[str, Sequence[str]]:
     """Marks a key that suits only a manifest with a "header", a "function" or a "command"."""
     return {"kinds": kinds}
@@ -52,7 +56,8 @@ class Settings:
     """How to check and time. The fields are the options of the command line.
 
     `depth` is how much to check (`--quick` or `--exhaustive`), and `effort` is how long to time.
-    An empty `workloads` means all of them. `jobs` is the number of worker processes: by default
+    An empty `workloads` means all of them. Unless a `seed` is given, each run times new cases.
+    `jobs` is the number of worker processes: by default
     one for each core, but at most four except in a long job. `timeout` is in seconds without
     progress and `memory_limit` in MB, both for each worker. `scheduler` and `checkpoint` are for
     long jobs. `options` apply to the plugins that are given by path.
@@ -65,7 +70,7 @@ class Settings:
     depth: Depth = "auto"
     effort: Effort = "normal"
     workloads: Sequence[str] = ()
-    seed: int = 1
+    seed: int = _DefaultSeed(1)
     jobs: int | None = None
     timeout: float = 20.0
     memory_limit: int = 2048
@@ -91,6 +96,11 @@ class Settings:
             value = getattr(self, name)
             if value is not None and not value > 0:
                 raise InputError(f"{name.replace('_', ' ')} must be more than 0")
+
+    @property
+    def is_seeded(self) -> bool:
+        """Whether the user gave the seed."""
+        return not isinstance(self.seed, _DefaultSeed)
 
 
 def as_names(given: str | Sequence[str]) -> tuple[str, ...]:

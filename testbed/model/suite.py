@@ -65,14 +65,17 @@ class Task:
 
     If items are drawn at random and all cost about the same, set `population` to how many there
     are to draw from. `case` must then take numbers past the workload's size. Every pass gets new
-    ones, so there can be many passes, and samples of different sizes count as the same work.
+    ones, so there can be many passes, and samples of different sizes count as the same work. A pass
+    takes at least `shortest_pass` seconds, which can hide the fixed cost of a bulk case.
+
+    Otherwise a round goes through the cases in order, for at most about `complete_within` seconds.
+    A task with a `population` may offer that too: `whole()` gives bulk cases that together hold
+    every item once, for an entrant that can do them all in that time.
 
     A bulk case may need a step just before the clock starts and another just after it stops, as
     when it is sent to another process. `around(case)` is then a context manager that does both,
-    and the passes are made long enough to hide the cost of a message.
-
-    The workload is sampled if all of it would take more than `complete_within` seconds. A random
-    sample takes at least `shortest_pass` seconds, which can hide the fixed cost of a bulk case.
+    and the passes are made long enough to hide the cost of a message. If the entrant did some of
+    its work in those steps, `extra_seconds(case, seconds)` says how much to add to the clock's.
     """
 
     case: Callable[[Any], Any]
@@ -86,6 +89,8 @@ class Task:
     population: int = 0
     around: Callable[[Any], AbstractContextManager[object]] = nullcontext
     shortest_pass: float = 0.0
+    whole: Callable[[], Sequence[Any]] | None = None
+    extra_seconds: Callable[[Any, float], float] | None = None
 
 
 @dataclass(frozen=True)
@@ -145,7 +150,10 @@ class Suite(ABC):
 
     @abstractmethod
     def task(self, solver: LoadedPlugin, workload: str, seed: int) -> Task | None:
-        """None if the entrant takes no part in that workload."""
+        """None if the entrant takes no part in that workload.
+
+        Each round has a new `seed`, and the cases should follow from it.
+        """
 
     def quality(self, solver: LoadedPlugin, workload: str, seed: int) -> Quality | None:
         """How well the entrant does at a workload, for the report to set against its speed."""

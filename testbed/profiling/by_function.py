@@ -15,7 +15,7 @@ from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.suite import Task, Workload
 from testbed.reporting.profiles import ByFunction, FunctionTime
 from testbed.timing.passes import Pass, stages, warm_up
-from testbed.timing.planning import Plan, keeping_cases, with_planned_cases
+from testbed.timing.planning import keeping_cases, with_cases
 from testbed.util.errors import Unavailable
 from testbed.util.text import listing
 
@@ -24,7 +24,14 @@ _SECONDS = 0.7
 _PACKAGE = Path(__file__).parents[1]
 
 
-def plan_profile(plugins: WorkerPlugins, workloads: Sequence[Workload], seed: int) -> Plan:
+class ProfilePlan(NamedTuple):
+    workload: Workload
+    items: int
+    #: For a task that `uses_solver`: its cases by their numbers, pickled.
+    cases: bytes = b""
+
+
+def plan_profile(plugins: WorkerPlugins, workloads: Sequence[Workload], seed: int) -> ProfilePlan:
     """For the first of the workloads that the entrant takes part in.
 
     If the plan has cases, this worker's entrant has played them, and may remember its answers.
@@ -33,17 +40,19 @@ def plan_profile(plugins: WorkerPlugins, workloads: Sequence[Workload], seed: in
     for workload in workloads:
         if task := suite.task(plugin, workload.name, seed):
             return (
-                _with_cases(task, workload) if task.uses_solver else Plan(workload, workload.size)
+                _with_cases(task, workload)
+                if task.uses_solver
+                else ProfilePlan(workload, workload.size)
             )
     names = listing(workload.name for workload in workloads)
     raise Unavailable(f"{plugin.name} takes no part in {names}")
 
 
-def time_by_function(plugins: WorkerPlugins, plan: Plan, seed: int) -> ByFunction:
+def time_by_function(plugins: WorkerPlugins, plan: ProfilePlan, seed: int) -> ByFunction:
     suite, plugin, _ = plugins.started()
     task, profiler = suite.task(plugin, plan.workload.name, seed), cProfile.Profile()
     assert task is not None
-    items, _ = _run_briefly(with_planned_cases(task, plan), plan, profiler)
+    items, _ = _run_briefly(with_cases(task, plan.cases), plan, profiler)
 
     # Not through pstats, which drops one of two functions that have the same name and line.
     entries = profiler.getstats()
@@ -68,20 +77,20 @@ def time_by_function(plugins: WorkerPlugins, plan: Plan, seed: int) -> ByFunctio
     return ByFunction(plan.workload.name, plan.workload.item, items, functions, loop_share)
 
 
-def _with_cases(task: Task, workload: Workload) -> Plan:
+def _with_cases(task: Task, workload: Workload) -> ProfilePlan:
     keeping, made = keeping_cases(task)
-    _, end = _run_briefly(keeping, Plan(workload, workload.size), nullcontext())
-    return Plan(workload, end, cases=pickle.dumps(made, 5))
+    _, end = _run_briefly(keeping, ProfilePlan(workload, workload.size), nullcontext())
+    return ProfilePlan(workload, end, cases=pickle.dumps(made, 5))
 
 
 def _run_briefly(
-    task: Task, plan: Plan, profiler: AbstractContextManager[object]
+    task: Task, plan: ProfilePlan, profiler: AbstractContextManager[object]
 ) -> tuple[int, int]:
     """Run the plan's first cases. Returns how many items they had, and the next case's number."""
     warm_up(task, plan.workload)
     items, deadline = 0, None
     for numbers in stages(replace(plan.workload, smallest=1), plan.items).values():
-        stage = Pass(task, plan.workload, numbers)
+        stage = Pass.of(task, plan.workload, numbers)
         stage.attempt(profiler)
         stage.verify()
         items += stage.items

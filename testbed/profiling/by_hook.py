@@ -8,7 +8,6 @@ from testbed.model.loader import loader_of
 from testbed.model.suite import Task
 from testbed.reporting.profiles import ByHook, HookTime
 from testbed.timing.passes import random_pass
-from testbed.util.stopwatch import Stopwatch
 
 _TURNS = 5
 _LEAST_SECONDS = 0.004  # for a pass of all the hooks together
@@ -23,13 +22,9 @@ def time_by_hook(plugins: WorkerPlugins, seed: int) -> ByHook | None:
     numbers = count(2)  # the time by function has had the cases of passes 0 and 1
 
     def seconds_per_item(task: Task, items: int) -> float:
-        stopwatch = Stopwatch()
         timed = random_pass(task, workload, next(numbers), items)
-        # The warm-up comes only now, since making the cases empties the processor's caches.
-        random_pass(task, workload, next(numbers), max(1, items // 4)).attempt(Stopwatch())
-        timed.attempt(stopwatch)
-        timed.verify()
-        return max(stopwatch.total / timed.items, 1e-15)
+        lead_in = random_pass(task, workload, next(numbers), max(1, items // 4))
+        return max(timed.time(lead_in).total / timed.items, 1e-15)
 
     items = 1
     while (

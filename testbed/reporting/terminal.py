@@ -1,4 +1,4 @@
-"""What a terminal shows of results, and of a comparison between two runs."""
+"""What a terminal shows of results, and of a comparison."""
 
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
@@ -10,9 +10,11 @@ from testbed.reporting.verdicts import checks_text
 from testbed.results.comparing import Comparison
 from testbed.results.file import Results
 from testbed.results.records import Timing
-from testbed.util.text import duration, listing, one_line
+from testbed.util.text import duration, listing, one_line, three_digits
 
 _MARKS = "b: in batches   s: a sample   =: within noise of another entrant   n: not ranked"
+_RATIOS = "times as long"
+_KEY = f"{_RATIOS}: as the fastest, with a 95% interval"
 
 
 def results_text(results: Sequence[Results]) -> str:
@@ -25,23 +27,42 @@ def comparison_text(comparison: Comparison) -> str:
             f"{change.label}/{change.workload}",
             duration(change.old_seconds),
             duration(change.new_seconds),
-            f"{change.ratio - 1:+.0%}",
+            _ratio(change.ratio),
+            " to ".join(map(_ratio, change.interval)),
             "SLOWER" if change.verdict == "slower" else change.verdict,
         ]
         for change in comparison.changes
     ]
-    lines = [f"Changes allow for a drift of {comparison.drift - 1:+.0%}, seen in the baselines."]
-    if failing := comparison.newly_failing:
-        lines.append(f"Passed before and FAILED now: {listing(failing)}.")
-    lines += [f"Not compared: {name}; {why}." for name, why in comparison.not_compared.items()]
-    if comparison.regressed:
-        lines.append("There is a regression.")
-    elif comparison.not_compared:
-        lines.append("What was compared did not regress, but not everything was compared.")
+    blocks, lines = list[TextBlock](), list[str]()
+    if comparison.checks:
+        blocks.append(Verbatim(checks_text(comparison.checks)))
     else:
-        lines.append("There is no regression.")
-    table = Table(["benchmark", "old", "new", "time", "verdict"], rows, numeric=[1, 2, 3])
-    return as_text([table, _lines(lines)])
+        lines.append(f"Ratios allow for a drift of {comparison.drift - 1:+.0%} in the baselines.")
+        if failing := comparison.newly_failing:
+            lines.append(f"Passed before and FAILED now: {listing(failing)}.")
+    if rows:
+        head = ["benchmark", "old", "new", "new/old", "95% interval", "verdict"]
+        blocks.append(Table(head, rows, numeric=[1, 2, 3, 4]))
+    lines += [f"Not compared: {name}; {why}." for name, why in comparison.not_compared.items()]
+    return as_text([*blocks, _lines([*lines, _conclusion(comparison)])])
+
+
+def _conclusion(comparison: Comparison) -> str:
+    verdicts, margin = {c.verdict for c in comparison.changes}, f"{100 * comparison.margin:g}%"
+    if comparison.newly_failing or "slower" in verdicts:
+        return "There is a regression."
+    if "unsure" in verdicts:
+        doubt = f"It is unsure whether the change is within {margin}."
+        if comparison.regressed:
+            doubt = f"It is unsure, but an estimate over {margin} slower counts as a regression."
+        if comparison.checks:
+            return f"{doubt} With --rigorous, the race goes on for longer."
+        return f"{doubt} For a narrower interval, give the two plugins to `testbed compare`."
+    if not comparison.changes:
+        return "No speeds were compared."
+    if comparison.not_compared:
+        return "What was compared did not regress, but not everything was compared."
+    return "There is no regression."
 
 
 def _run(run: Run) -> Iterator[TextBlock]:
@@ -51,7 +72,7 @@ def _run(run: Run) -> Iterator[TextBlock]:
     kind_of = attrgetter("suite", "variant", "item")
     for kind in dict.fromkeys(map(kind_of, run.workloads)):
         yield from _tables(run, [each for each in run.workloads if kind_of(each) == kind])
-    yield Verbatim(_MARKS)
+    yield Verbatim(f"{_MARKS}\n{_KEY}")
     names = dict.fromkeys(t.name for t in sorted(run.timings, key=lambda timing: timing.baseline))
     yield Table(["entrant", "what it is"], [[name, run.description(name)] for name in names])
 
@@ -69,6 +90,8 @@ def _tables(run: Run, workloads: Sequence[Workload]) -> Iterator[TextBlock]:
         variant, unit = workloads[0].named_variant, f"{workloads[0].item}s a second"
         corner = f"{variant}: {unit}" if variant else unit
         yield Table.of_figures([corner, *(each.workload.name for each in columns)], rows)
+    if contests := [each for each in columns if each.ranked[1:]]:
+        yield _against_the_fastest(contests)
     if notes := unranked_notes(columns):
         yield _lines(notes)
     for standings in columns:
@@ -76,6 +99,22 @@ def _tables(run: Run, workloads: Sequence[Workload]) -> Iterator[TextBlock]:
             figures = quality_columns(standings.workload, judged)
             by_entrant = zip((timing.name for timing in judged), *figures.values(), strict=True)
             yield Table.of_figures([standings.workload.name, *figures], list(by_entrant))
+
+
+def _against_the_fastest(columns: Sequence[Standings]) -> Table:
+    def cell(timing: Timing, fastest: Timing) -> str:
+        if timing is fastest or not (ratio := timing.ratio_to(fastest)):
+            return "fastest" if timing is fastest else ""
+        return f"{three_digits(ratio.value)} ({three_digits(ratio.low)}-{three_digits(ratio.high)})"
+
+    cells = [{t.name: cell(t, each.ranked[0]) for t in each.ranked} for each in columns]
+    names = dict.fromkeys(name for each in cells for name in each)
+    rows = [[name, *(each.get(name, "") for each in cells)] for name in names]
+    return Table.of_figures([_RATIOS, *(each.workload.name for each in columns)], rows)
+
+
+def _ratio(number: float) -> str:
+    return f"{number:.3f}" if 0.1 <= number < 10 else three_digits(number)
 
 
 def _cell(timing: Timing, standings: Standings) -> str:

@@ -8,7 +8,7 @@ from testbed.reporting import charts
 from testbed.reporting.charts import Mark
 from testbed.reporting.document import Block, Cell, Chart, Fold, Section, Table
 from testbed.reporting.standings import Run, quality_columns, speed, unranked_notes, workload_title
-from testbed.results.records import Timing
+from testbed.results.records import MOST_WAITING, Timing
 from testbed.util.text import duration, rate
 
 # With more marks than this, a chart is too long, or its labels cover each other.
@@ -66,7 +66,7 @@ def _speed_chart(runs: Sequence[Run], workload: Workload) -> list[Block]:
 
 def _speed(runs: Sequence[Run], workload: Workload, *, with_chart: bool) -> Fold:
     blocks = [
-        f"{workload.summary} A complete pass is {workload.size:,} {workload.item}s.",
+        f"{workload.summary} It has {workload.size:,} {workload.item}s.",
         *_notes(runs, [workload]),
         *(_speed_chart(runs, workload) if with_chart else ()),
         _side_by_side(runs, workload) if runs[1:] else _speed_table(runs[0], workload),
@@ -103,7 +103,7 @@ def _interval(timing: Timing) -> str:
 def _how_measured(timing: Timing) -> str:
     how = "baseline" if timing.baseline else "batch" if timing.batch else "one at a time"
     words = [how, "complete" if timing.complete else f"sample of {timing.items:,}"]
-    if timing.is_largely_waiting:
+    if timing.waiting_share > MOST_WAITING:
         words.append(f"{timing.waiting_share:.0%} of its time spent waiting")
     return ", ".join(words)
 

@@ -1,36 +1,47 @@
-"""What got faster or slower between two runs, beyond noise and beyond the machine's drift."""
+"""What got faster or slower: between two entrants of one run, or between two runs."""
 
+import math
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import NamedTuple, Self
 
+from testbed.model.findings import CheckResult
 from testbed.model.mixins import AsJson, InVariant
-from testbed.model.settings import PathLike
-from testbed.results.file import Results, as_results
-from testbed.results.noise import quiet_rounds
+from testbed.results.file import Results
+from testbed.results.noise import Estimate, Verdict
 from testbed.results.records import MOST_GIVEN_UP, Timing
 from testbed.util.errors import InputError
 
+#: The default margin between two runs, which never meet the machine in quite the same state.
+MARGIN_BETWEEN_RUNS = 0.1
+
+# If one of these differs, the times differ for a reason that no baseline can show.
 _MUST_MATCH = {
+    "timing_method": "timing method",
     "cpu_model_name": "CPU",
+    "cpu_model": "CPU's model",
+    "vector_instructions": "set of vector instructions",
+}
+_SHOULD_MATCH = {
     "cpu_count": "number of cores",
     "platform": "system",
     "compiler": "compiler",
     "cflags": "compiler flags",
     "python_version": "Python",
-    "seed": "seed",
-    "timing_method": "timing method",
 }
 _SUSPICIOUS_DRIFT = 1.1
+# A machine's drift does not touch all code alike, so this share of it widens each interval.
+_DOUBT_IN_DRIFT = 1 / 3
 _FAR_SLOWER = 2
 
 
 @dataclass(frozen=True)
 class Change(InVariant):
-    """`ratio` is the new time over the old, with the drift taken out: above 1 is slower.
+    """`ratio` is the new time over the old, with any drift taken out: above 1 is slower.
 
-    Both times are for the same work, which may be only the first items of the workload.
+    `interval` is its 95% confidence interval. Both times are for the same work, which may be only
+    the first items of the workload.
     """
 
     name: str
@@ -38,7 +49,8 @@ class Change(InVariant):
     old_seconds: float
     new_seconds: float
     ratio: float
-    verdict: Literal["faster", "slower", "same"]
+    interval: tuple[float, float]
+    verdict: Verdict
     variant: str = ""
     default_variant: str = field(default="", repr=False)
 
@@ -47,38 +59,109 @@ class Change(InVariant):
 class Comparison(AsJson):
     """`drift` is how much longer the do-nothing baselines took in the new run.
 
-    `not_compared` has the reason for each benchmark of the old run that has no verdict.
+    `not_compared` has the reason for each old benchmark that has no verdict. If two plugins were
+    raced, their `checks` and the `environment` of the race are here too, and there is no drift.
     """
 
     changes: tuple[Change, ...]
     newly_failing: tuple[str, ...]
     drift: float
     warnings: tuple[str, ...]
-    not_compared: dict[str, str] = field(default_factory=dict, hash=False)
+    not_compared: dict[str, str] = field(hash=False)
+    margin: float
+    checks: tuple[CheckResult, ...] = field(default=(), repr=False, hash=False)
+    environment: dict[str, str] = field(default_factory=dict, repr=False, hash=False)
 
     first_in_json = ("regressed",)
 
     @property
     def regressed(self) -> bool:
-        return bool(self.newly_failing) or any(c.verdict == "slower" for c in self.changes)
+        """A change that is unsure counts too, if its estimate is slower by more than the margin."""
+        return bool(self.newly_failing) or any(c.ratio > 1 + self.margin for c in self.changes)
 
 
-def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float = 0.1) -> Comparison:
-    """Compare two runs. A change counts if it is over `margin` and clear of the rounds' spread."""
-    if not 0 <= margin < float("inf"):
-        raise InputError("the margin must be 0 or more")
-    before, after = as_results(old), as_results(new)
+class _Pair(NamedTuple):
+    """A new timing, and the old and the new rounds on work that both did."""
+
+    timing: Timing
+    old: Sequence[float]
+    new: Sequence[float]
+
+    @classmethod
+    def of(cls, old: Timing, new: Timing | None) -> Self | str:
+        """Or else the reason why the two cannot be compared."""
+        if new is None:
+            return "it has no new time"
+        # An entrant may have become so slow that it now gets a random sample, and not every case.
+        # That is other work, but the worst regressions must not escape by it.
+        is_far_slower = old.complete and new.at_random and new.seconds > _FAR_SLOWER * old.seconds
+        rounds = (old.rounds, new.rounds) if is_far_slower else old.on_same_work(new)
+        if not rounds:
+            sizes = (f"{t.items:,} items{' at random' * t.at_random}" for t in (old, new))
+            return f"the work differs: {', and then '.join(sizes)}"
+        if abs((before := old.given_up_share) - (after := new.given_up_share)) > MOST_GIVEN_UP:
+            return f"it gave up on {before:.0%} of the cases, and then on {after:.0%}"
+        return cls(new, _with_waiting(rounds[0], old), _with_waiting(rounds[1], new))
+
+    def between_runs(self, drift: float = 1.0) -> Estimate:
+        """The rounds of two runs cannot be paired, so the noise of both counts in full."""
+        old, new = Estimate.of(self.old), Estimate.of(self.new)
+        reach = math.hypot(old.reach, new.reach) + _DOUBT_IN_DRIFT * abs(math.log(drift))
+        return Estimate.around(new.value / old.value / drift, reach)
+
+    def change(self, ratio: Estimate, verdict: Verdict) -> Change:
+        timing, times = self.timing, (statistics.fmean(self.old), statistics.fmean(self.new))
+        return Change(
+            timing.name,
+            timing.workload,
+            *times,
+            ratio.value,
+            (ratio.low, ratio.high),
+            verdict,
+            timing.variant,
+            timing.default_variant,
+        )
+
+
+def compare_entrants(
+    old: str,
+    new: str,
+    checks: Sequence[CheckResult],
+    timings: Sequence[Timing],
+    environment: dict[str, str],
+    margin: float,
+) -> Comparison:
+    """The two entrants of these names, from one run. If the new one fails, it has regressed."""
+    later = {(each.variant, each.workload): each for each in timings if each.name == new}
+    changes, not_compared = [], {}
+    for timing in (each for each in timings if each.name == old):
+        pair = _Pair.of(timing, later.get((timing.variant, timing.workload)))
+        if isinstance(pair, str):
+            not_compared[timing.benchmark] = pair
+        else:
+            ratio = Estimate.of(pair.new, pair.old)
+            changes.append(pair.change(ratio, ratio.verdict(margin)))
+    for check in (each for each in checks if each.name == old and not each.passed):
+        is_missing = check.findings[0].kind == "missing"
+        not_compared[check.label] = "it did not exist yet" if is_missing else "it fails the check"
+    failing = tuple(each.label for each in checks if each.name == new and not each.passed)
+    return Comparison(
+        tuple(changes), failing, 1.0, (), not_compared, margin, tuple(checks), environment
+    )
+
+
+def compare_runs(before: Results, after: Results, margin: float) -> Comparison:
     later = {timing.benchmark: timing for timing in after.timings}
     pairs, not_compared, baseline_ratios = [], {}, []
     for timing in before.timings:
-        found = _rounds_to_compare(timing, later.get(timing.benchmark))
+        found = _Pair.of(timing, later.get(timing.benchmark))
         if isinstance(found, str):
             if not timing.baseline:
                 not_compared[timing.benchmark] = found
         elif timing.baseline:
-            baseline_ratios.append(_quiet(found[1]) / _quiet(found[0]))
+            baseline_ratios.append(found.between_runs().value)
         else:
-            pairs.append((timing, *found))
+            pairs.append(found)
 
     newly_failing = _newly_failing(before, after)
     has_shared = any(t.benchmark in later for t in before.timings if not t.baseline)
@@ -88,7 +171,9 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
         raise InputError("the two runs have no entrant and workload in common")
     # Only baselines show the drift: if all entrants got slower together, that must still show.
     drift = statistics.median(baseline_ratios or [1.0])
-    warnings = list(_differences(before, after))
+    mismatches = list(_differences(before, after, _MUST_MATCH))
+    warnings = [f"{each}. So no verdict is sure: time both versions again" for each in mismatches]
+    warnings += _differences(before, after, _SHOULD_MATCH)
     if not baseline_ratios:
         warnings.append("the runs share no baseline, so drift cannot be allowed for")
     elif max(drift, 1 / drift) > _SUSPICIOUS_DRIFT:
@@ -97,28 +182,16 @@ def compare(old: Results | PathLike, new: Results | PathLike, *, margin: float =
     timed = (t.benchmark for t in (*before.timings, *after.timings) if not t.baseline)
     if lone := [benchmark for benchmark in timed if benchmark not in shared]:
         warnings.append(f"timed in one run only: {', '.join(lone)}")
-    changes = tuple(_change(*pair, drift, margin) for pair in pairs)
-    return Comparison(changes, newly_failing, drift, tuple(warnings), not_compared)
+    changes = []
+    for pair in pairs:
+        ratio = pair.between_runs(drift)
+        changes.append(pair.change(ratio, "unsure" if mismatches else ratio.verdict(margin)))
+    return Comparison(tuple(changes), newly_failing, drift, tuple(warnings), not_compared, margin)
 
 
-def _rounds_to_compare(
-    old: Timing, new: Timing | None
-) -> tuple[Sequence[float], Sequence[float]] | str:
-    """The old and the new rounds, or else the reason why the two cannot be compared."""
-    if new is None:
-        return "it has no time in the new run"
-    # An entrant may have become so slow that it now gets a random sample, and not every case.
-    # That is other work, but the worst regressions must not escape by it.
-    is_far_slower = old.complete and new.at_random and new.seconds > _FAR_SLOWER * old.seconds
-    rounds = (old.rounds, new.rounds) if is_far_slower else old.on_same_work(new)
-    if not rounds:
-        sizes = (f"{t.items:,} items{' at random' * t.at_random}" for t in (old, new))
-        return f"the work differs: {', and then '.join(sizes)}"
-    if old.is_largely_waiting or new.is_largely_waiting:
-        return "much of its time was spent waiting, and so was not measured"
-    if abs((before := old.given_up_share) - (after := new.given_up_share)) > MOST_GIVEN_UP:
-        return f"it gave up on {before:.0%} of the cases, and then on {after:.0%}"
-    return rounds
+def _with_waiting(rounds: Sequence[float], timing: Timing) -> Sequence[float]:
+    busy_share = max(1 - timing.waiting_share, 1e-9) if timing.leaves_out_waiting else 1
+    return [seconds / busy_share for seconds in rounds]
 
 
 def _newly_failing(before: Results, after: Results) -> tuple[str, ...]:
@@ -131,31 +204,8 @@ def _newly_failing(before: Results, after: Results) -> tuple[str, ...]:
     return tuple(c.label for c in after.checks if not c.passed and passed.get(c.label, has_gone))
 
 
-def _differences(before: Results, after: Results) -> Iterator[str]:
+def _differences(before: Results, after: Results, facts: dict[str, str]) -> Iterator[str]:
     old, new = before.environment, after.environment
-    for key, what in _MUST_MATCH.items():
+    for key, what in facts.items():
         if key in old and key in new and old[key] != new[key]:
             yield f"the {what} differs: {old[key]}, and then {new[key]}"
-
-
-def _quiet(rounds: Sequence[float]) -> float:
-    return statistics.median(quiet_rounds(rounds))
-
-
-def _change(
-    timing: Timing, old: Sequence[float], new: Sequence[float], drift: float, margin: float
-) -> Change:
-    expected = [seconds * drift for seconds in quiet_rounds(old)]
-    seen = quiet_rounds(new)
-    ratio = _quiet(new) / (_quiet(old) * drift)
-    # A machine's drift does not touch all code alike, so the correction is itself uncertain.
-    limit = 1 + margin + (max(drift, 1 / drift) - 1) / 3
-    verdict: Literal["faster", "slower", "same"] = "same"
-    if ratio > limit and min(seen) > max(expected):
-        verdict = "slower"
-    elif 1 / ratio > limit and max(seen) < min(expected):
-        verdict = "faster"
-    times = _quiet(old), _quiet(new)
-    return Change(
-        timing.name, timing.workload, *times, ratio, verdict, timing.variant, timing.default_variant
-    )

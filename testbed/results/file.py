@@ -3,7 +3,7 @@
 The file is an ordinary pyperf suite. It has a benchmark for each timing, in seconds per item, with
 one pyperf run for each round. The environment is the suite's metadata. Everything else is the JSON
 of `Results`, in the metadata `testbed_record`, where the timings stand under their benchmarks'
-names. The metadata `testbed_format` is the version of this layout.
+names, without their rounds. The metadata `testbed_format` is the version of this layout.
 """
 
 import io
@@ -25,11 +25,9 @@ from testbed.util.errors import InputError
 from testbed.util.files import read_text
 from testbed.util.outputs import Output
 
-FORMAT = 3
+FORMAT = 4
 
 _LARGEST_MB = 64
-# These keys of a timing follow from its pyperf runs, so the record does not repeat them.
-_FROM_RUNS = ("rounds", "seconds", "interval")
 
 
 @dataclass(frozen=True)
@@ -60,7 +58,7 @@ class Results(AsJson):
             key: " ".join(text.split()) for key, text in record.pop("environment").items()
         }
         record["timings"] = {
-            timing.benchmark: {key: data[key] for key in data if key not in _FROM_RUNS}
+            timing.benchmark: {key: data[key] for key in data if key != "rounds"}
             for timing, data in zip(self.timings, record["timings"], strict=True)
         }
         suite = pyperf.BenchmarkSuite([pyperf.Benchmark(timing.runs) for timing in self.timings])
@@ -124,7 +122,7 @@ def _results(suite: Any, version: int) -> Results:
     hidden = (*RUN_METADATA, "testbed_format", "testbed_record")
     record["environment"] = {key: value for key, value in metadata.items() if key not in hidden}
     if version < FORMAT:
-        record = migrations.upgraded(record, suite)
+        record = migrations.upgraded(record, suite, version)
     record["timings"] = [
         record["timings"][benchmark.get_name()]
         | {"rounds": [min(run.values) for run in benchmark.get_runs()]}
@@ -144,13 +142,14 @@ def _results(suite: Any, version: int) -> Results:
 
 
 def _require_consistent(results: Results) -> None:
-    every = [
-        rounds for each in results.timings for rounds in (each.rounds, *each.prefixes.values())
-    ]
-    if len(set(map(len, every))) != 1:
-        raise ValueError("its benchmarks have different numbers of runs")
-    if min(map(min, every)) <= 0:
-        raise ValueError("a time must be above zero")
+    counts: dict[tuple[str, ...], int] = {}  # entrants are compared round by round
+    for each in results.timings:
+        for rounds in (each.rounds, *each.prefixes.values()):
+            key = each.suite, each.variant, each.workload
+            if counts.setdefault(key, len(rounds)) != len(rounds):
+                raise ValueError("the benchmarks of a workload have different numbers of runs")
+            if min(*rounds, each.seconds, *each.interval) <= 0:
+                raise ValueError("a time must be above zero")
     passed = {check.label for check in results.checks if check.passed}
     workloads = {(each.suite, each.variant, each.name) for each in results.workloads}
     for timing in results.timings:

@@ -1,46 +1,79 @@
 """Telling a difference from noise."""
 
-import statistics
+import math
 from collections.abc import Sequence
-from math import comb
-from typing import NamedTuple, Self
+from statistics import fmean, stdev
+from typing import Literal, NamedTuple, Self, TypeAlias
 
-#: Within one run, speeds closer than this are a tie however steady they were. Where code and
-#: tables happen to lie in memory is worth about this much.
-TIE_WITHIN = 0.03
+Verdict: TypeAlias = Literal["faster", "slower", "same", "unsure"]
+
+#: Within one run, times closer than this are a tie however steady they were.
+TIE_WITHIN = 0.01
+#: The least change between two versions of a plugin that counts, unless the user gives another.
+MARGIN = 0.02
+#: Fewer rounds than this say nothing about the noise.
+FEWEST_ROUNDS = 4
+
+_CHANCE_OF_ERROR = 0.05
+# The variance of the effect's prior. Any value is valid, and this one suits 5 to 50 rounds.
+_PRIOR_VARIANCE = 6
+# An interval with no bounds is written as a thousandfold each way, since JSON has no infinity.
+_WIDEST_REACH = math.log(1000)
 
 
 class Estimate(NamedTuple):
-    """The median of some rounds, and a 95% confidence interval for it."""
+    """A time or a ratio of times, with its 95% confidence interval."""
 
     low: float
-    median: float
+    value: float
     high: float
 
     @classmethod
-    def of(cls, rounds: Sequence[float]) -> Self:
-        """The interval is two of the rounds themselves, so it assumes nothing about the noise.
+    def of(cls, rounds: Sequence[float], against: Sequence[float] | None = None) -> Self:
+        """The mean of the rounds, or its ratio to the mean of another entrant's in the same run.
 
-        Each round falls below the true median as a coin falls heads. The k lowest can be left out
-        if k or fewer heads has a chance of at most 2.5%. That takes six rounds for k = 0.
+        The two are paired round by round, so whatever slowed both does not widen the interval.
         """
-        ordered, count = sorted(rounds), len(rounds)
-        left_out = 0
-        while sum(comb(count, heads) for heads in range(left_out + 2)) <= 0.025 * 2**count:
-            left_out += 1
-        return cls(ordered[left_out], statistics.median(ordered), ordered[-1 - left_out])
+        against = against or [1.0] * len(rounds)
+        ours, theirs = fmean(rounds), fmean(against)
+        if len(rounds) < FEWEST_ROUNDS:
+            return cls.around(ours / theirs, _WIDEST_REACH)
+        errors = [a / ours - b / theirs for a, b in zip(rounds, against, strict=True)]
+        standard_error = stdev(errors) / math.sqrt(len(errors))
+        return cls.around(ours / theirs, _critical_t(len(errors)) * standard_error)
+
+    @classmethod
+    def around(cls, value: float, reach: float) -> Self:
+        factor = math.exp(min(reach, _WIDEST_REACH))
+        return cls(value / factor, value, value * factor)
+
+    @property
+    def reach(self) -> float:
+        """Half of the interval's width, as a natural logarithm. 0.02 is about 2% each way."""
+        return math.log(self.high / self.low) / 2
+
+    def verdict(self, margin: float) -> Verdict:
+        """For the ratio of a new time to an old one."""
+        if self.low > 1 and self.value > 1 + margin:
+            return "slower"
+        if self.high < 1 and self.value < 1 / (1 + margin):
+            return "faster"
+        return "same" if 1 / (1 + margin) <= self.low and self.high <= 1 + margin else "unsure"
+
+    def is_clear_of(self, margin: float) -> bool:
+        """Whether the whole interval is inside the margin or outside it."""
+        return not any(self.low < edge < self.high for edge in (1 / (1 + margin), 1 + margin))
 
 
-def speed_up(ours: Sequence[float], theirs: Sequence[float]) -> Estimate:
-    """How many times as fast we were, round by round. Both times must be from one run."""
-    return Estimate.of([their / our for our, their in zip(ours, theirs, strict=True)])
+def _critical_t(rounds: int) -> float:
+    """How many standard errors the interval reaches each way.
 
-
-def beats(ours: Sequence[float], theirs: Sequence[float]) -> bool:
-    ratio = speed_up(ours, theirs)
-    return ratio.low > 1 and ratio.median > 1 + TIE_WITHIN
-
-
-def quiet_rounds(rounds: Sequence[float]) -> list[float]:
-    """The faster half, fastest first. Noise only adds time, so these compare best across runs."""
-    return sorted(rounds)[: max(1, len(rounds) // 2)]
+    Timing stops when an interval is narrow enough, and Student's interval would then miss far more
+    often than it says. These intervals are a confidence sequence: with a chance of 95%, they hold
+    the true value after every round at once. Each has the values against which the Bayes factor of
+    a t-test, with a normal prior for the effect, is under 20. That factor is a martingale, so by
+    Ville's inequality it ever reaches 20 with a chance of at most 5%.
+    """
+    shrinkage = 1 + rounds * _PRIOR_VARIANCE
+    odds: float = (math.sqrt(shrinkage) / _CHANCE_OF_ERROR) ** (2 / rounds)
+    return math.sqrt((rounds - 1) * (odds - 1) / (1 - odds / shrinkage))

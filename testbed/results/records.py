@@ -2,24 +2,22 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from testbed.model.mixins import AsJson, InVariant
 from testbed.model.suite import Figure, Quality, Workload
-from testbed.results import noise
+from testbed.results.noise import TIE_WITHIN, Estimate
 from testbed.util.system.cpus import cpu_name
 
 if TYPE_CHECKING:
     from testbed.loading.entrants import Entrant
 
 #: Raised whenever a change to the way of timing changes the figures.
-#: Method 1 repeated one set of cases in every pass, and left out child processes.
-TIMING_METHOD = 2
+TIMING_METHOD = 3
 
-# Past these shares, an entrant's CPU time is no measure of how fast it does the work.
-_MOST_WAITING = 0.2
+# Past these shares, an entrant's time is no measure of how fast it does the work.
+MOST_WAITING = 0.2
 MOST_GIVEN_UP = 0.05
 # Sending a message and waiting for the reply costs some 10 µs of CPU time, even if it is empty.
 _LEAST_SECONDS_BETWEEN_WAITS = 100e-6
@@ -29,11 +27,10 @@ RUN_METADATA = ("name", "unit", "loops", "inner_loops", "batch", "date", "load_a
 _MACHINE_METADATA = ("cpu_model_name", "cpu_count", "platform", "python_version", "perf_version")
 
 
-class Turn(NamedTuple):
-    """One turn of one entrant: a pyperf Run of one value, and the rest as in `Timing`."""
+class Round(NamedTuple):
+    """One round of one entrant on one workload: a pyperf Run of one value, and as in `Timing`."""
 
     run: Any
-    at_random: bool
     waiting_share: float
     waits: float
     prefixes: dict[int, float]
@@ -41,21 +38,24 @@ class Turn(NamedTuple):
 
 @dataclass(frozen=True)
 class Timing(InVariant, AsJson):
-    """One entrant on one workload. `rounds` has each round's best time, in seconds per item.
+    """One entrant on one workload. `rounds` has each round's time, in seconds per item.
 
-    `items` is how many were timed, which is all of the workload's if it is `complete`. With
-    `batch`, the entrant took many items in one call. A `baseline` does no work, and shows the cost
-    of the timed loop. `quality` says how well a game's solver did the work.
+    `seconds` is their mean, and `interval` is its 95% confidence interval. `items` is how many a
+    round had, and it is `complete` if those are as many as the workload has. With `batch`, the
+    entrant took many items in one call. A `baseline` does no work, and shows the cost of the timed
+    loop. `quality` says how well a game's solver did the work.
 
     With `at_random`, the items were random draws. Otherwise they were the workload's first, and
     `prefixes` has the rounds for only the first 8, the first 16 and so on. `waiting_share` is the
-    share of its time that the entrant spent waiting, which is not in `rounds`. `waits` is how
-    often, per item, the entrant stopped for another process or thread.
+    share of its time that the entrant spent waiting. `waits` is how often, per item, the entrant
+    stopped for another process or thread.
     """
 
     name: str
     suite: str
     workload: str
+    seconds: float
+    interval: tuple[float, float]
     rounds: tuple[float, ...]
     items: int
     complete: bool
@@ -65,6 +65,8 @@ class Timing(InVariant, AsJson):
     at_random: bool = False
     waiting_share: float = 0.0
     waits: float = 0.0
+    #: Set in files of earlier timing methods, whose times are CPU time alone.
+    leaves_out_waiting: bool = field(default=False, repr=False)
     prefixes: dict[int, tuple[float, ...]] = field(default_factory=dict, hash=False, repr=False)
     variant: str = ""
     default_variant: str = field(default="", repr=False)
@@ -74,34 +76,36 @@ class Timing(InVariant, AsJson):
     first_in_json = ("name", "workload", "seconds", "interval")
 
     @classmethod
-    def from_turns(
+    def from_rounds(
         cls,
         entrant: "Entrant",
         workload: Workload,
-        rounds: Sequence[Sequence[Turn]],
+        rounds: Sequence[Round],
         *,
+        at_random: bool,
         baseline: bool,
         quality: Quality | None,
     ) -> Self:
-        """`rounds` has the turns of each round."""
-        runs = tuple(_best_run(f"{entrant.label}/{workload.name}", turns) for turns in rounds)
-        first = rounds[0][0]
-        items = first.run.get_inner_loops()
+        runs = tuple(_for_the_file(r.run, f"{entrant.label}/{workload.name}") for r in rounds)
+        times, items = tuple(run.values[0] for run in runs), runs[0].get_inner_loops()
+        low, seconds, high = Estimate.of(times)
         return cls(
             entrant.name,
             entrant.suite,
             workload.name,
-            rounds=tuple(run.values[0] for run in runs),
+            seconds,
+            (low, high),
+            times,
             items=items,
             complete=items >= workload.size,
-            batch=bool(first.run.get_metadata()["batch"]),
+            batch=bool(runs[0].get_metadata()["batch"]),
             baseline=baseline,
             quality=quality,
-            at_random=first.at_random,
-            # Other programs can add to a wait, so the quietest round says most about the entrant.
-            waiting_share=min(fmean(turn.waiting_share for turn in turns) for turns in rounds),
-            waits=min(fmean(turn.waits for turn in turns) for turns in rounds),
-            prefixes={n: tuple(turns[0].prefixes[n] for turns in rounds) for n in first.prefixes},
+            at_random=at_random,
+            waiting_share=fmean(each.waiting_share for each in rounds),
+            # Other programs can add to the waits, so the quietest round is the truest.
+            waits=min(each.waits for each in rounds),
+            prefixes={n: tuple(each.prefixes[n] for each in rounds) for n in rounds[0].prefixes},
             variant=entrant.variant,
             default_variant=entrant.default_variant,
             runs=runs,
@@ -111,20 +115,6 @@ class Timing(InVariant, AsJson):
     def benchmark(self) -> str:
         """Its name in a results file: `NAME/WORKLOAD`, or `NAME/VARIANT/WORKLOAD`."""
         return f"{self.label}/{self.workload}"
-
-    @cached_property
-    def _estimate(self) -> noise.Estimate:
-        return noise.Estimate.of(self.rounds)
-
-    @property
-    def seconds(self) -> float:
-        """The median of the rounds."""
-        return self._estimate.median
-
-    @property
-    def interval(self) -> tuple[float, float]:
-        """A 95% confidence interval for `seconds`."""
-        return self._estimate.low, self._estimate.high
 
     @property
     def figures(self) -> Sequence[Figure]:
@@ -136,16 +126,12 @@ class Timing(InVariant, AsJson):
         return self.quality.gave_up if self.quality else 0.0
 
     @property
-    def is_largely_waiting(self) -> bool:
-        return self.waiting_share > _MOST_WAITING
-
-    @property
     def unranked_reason(self) -> str:
         """Why this time says little about how fast the entrant works, or "" if nothing is wrong.
 
         The reason is the end of a sentence about the entrant.
         """
-        if self.is_largely_waiting:
+        if self.leaves_out_waiting and self.waiting_share > MOST_WAITING:
             return "spent much of its time waiting, as for a server, and its figure leaves that out"
         if self.waits * _LEAST_SECONDS_BETWEEN_WAITS > self.seconds:
             return (
@@ -164,18 +150,21 @@ class Timing(InVariant, AsJson):
         most = max(ours.keys() & theirs.keys(), default=None)
         return None if most is None else (ours[most], theirs[most])
 
+    def ratio_to(self, other: "Timing") -> Estimate | None:
+        """Its time over that of another timing of the same run, on work that both did, if any."""
+        rounds = self.on_same_work(other)
+        return Estimate.of(*rounds) if rounds else None
+
     def speed_up(self, other: "Timing") -> float | None:
         """How many times as fast as another timing of the same run, if they did work alike."""
-        rounds = self.on_same_work(other)
-        return noise.speed_up(*rounds).median if rounds else None
+        ratio = other.ratio_to(self)
+        return ratio.value if ratio else None
 
     def beats(self, other: "Timing") -> bool:
-        """Whether this is faster than another timing of the same run by more than noise.
-
-        Only work that both did is compared. An entrant that spent much time waiting beats none.
-        """
-        rounds = self.on_same_work(other)
-        return rounds is not None and not self.is_largely_waiting and noise.beats(*rounds)
+        """Whether this is faster than another timing of the same run by more than noise."""
+        ratio = self.ratio_to(other)
+        misleads = self.leaves_out_waiting and self.waiting_share > MOST_WAITING
+        return ratio is not None and not misleads and ratio.verdict(TIE_WITHIN) == "faster"
 
 
 @dataclass(frozen=True)
@@ -194,12 +183,11 @@ class Footprint(InVariant):
             raise ValueError("a start-up time cannot be negative")
 
 
-def _best_run(benchmark: str, turns: Sequence[Turn]) -> Any:
-    """A round as one pyperf Run, whose one value is the best turn."""
+def _for_the_file(run: Any, benchmark: str) -> Any:
+    """A pyperf Run under its benchmark's name, with only the metadata that may be shared."""
     import pyperf  # slow to import, and not every worker that imports this module times anything
 
     # pyperf finds the name of the CPU only where /proc/cpuinfo has it.
-    given = {"cpu_model_name": cpu_name()} | turns[0].run.get_metadata() | {"name": benchmark}
+    given = {"cpu_model_name": cpu_name()} | run.get_metadata() | {"name": benchmark}
     kept = {key: given[key] for key in (*RUN_METADATA, *_MACHINE_METADATA) if key in given}
-    best = min(value for turn in turns for value in turn.run.values)
-    return pyperf.Run([best], None, kept, collect_metadata=False)
+    return pyperf.Run(run.values, None, kept, collect_metadata=False)

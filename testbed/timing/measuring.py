@@ -1,107 +1,139 @@
-"""What runs inside a timing worker: an entrant's turns, timed with pyperf.
+"""What runs inside a timing worker: one round of one entrant, timed with pyperf.
 
-No timed pass repeats another, so an entrant gains nothing by remembering its answers.
+No pass repeats another, so an entrant gains nothing by remembering its answers.
 """
 
 import io
-from collections.abc import Sequence
+import mmap
+import random
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import redirect_stdout
 from functools import cache
 from importlib import import_module
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 
 from testbed.loading.entrant_process import WorkerPlugins
-from testbed.model.suite import Task
-from testbed.results.records import Turn
-from testbed.timing.passes import Pass, random_pass, stages, warm_up
-from testbed.timing.planning import MOST_PASSES, Plan, with_planned_cases
+from testbed.model.suite import Task, Workload
+from testbed.results.records import Round
+from testbed.timing.passes import Pass, random_pass, stages, turns_in_order, warm_up
+from testbed.timing.planning import Plan, with_cases
 from testbed.util.stopwatch import Stopwatch
 from testbed.util.system.processes import pin_descendants
+from testbed.workers.turns import wait_for_turn
+
+_LEAD_IN_SHARE = 0.25
+# A turn has the pass of its own number. Passes that are not timed are numbered from here.
+_FIRST_SPARE_PASS = 2**24
+
+
+class _Turn(NamedTuple):
+    stopwatch: Stopwatch
+    items: int
+    #: In a round of cases in order, the number of the next case.
+    end: int = 0
 
 
 def import_libraries() -> None:
     """Those that the workers of every round would import again."""
-    for name in ("numpy", "pyperf"):
+    for name in ("numpy", "pyperf", "pyperf._collect_metadata"):
         import_module(name)
 
 
 class TimedEntrant(WorkerPlugins):
     """One entrant for the length of one round."""
 
-    def begin_round(self, plans: Sequence[Plan], seed: int) -> None:
+    def begin_round(self, plans: Sequence[Plan], seed: int, cases: Mapping[str, bytes]) -> None:
+        """Start it and warm it up. `cases` are those that another process made, by workload."""
+        self._padding, self._spare_numbers = _random_padding(), count(_FIRST_SPARE_PASS)
         _pyperf_runner()
         suite, plugin, _ = self.started()
-        self._work = {
-            plan.workload.name: (with_planned_cases(task, plan), plan)
-            for plan in plans
-            if (task := suite.task(plugin, plan.workload.name, seed))
-        }
+        self._work: dict[str, tuple[Task, Plan]] = {}
+        for plan in plans:
+            workload = plan.workload
+            task = suite.task(plugin, workload.name, seed)
+            assert task is not None
+            task = with_cases(task, cases.get(workload.name, b""))
+            self._work[workload.name] = task, plan
+            if not task.population:
+                warm_up(task, workload)
+            # Without these, every round would begin at the same point between two pauses.
+            more = int(random.Random(seed).random() * plan.items_between_pauses / plan.items)
+            for items in (*plan.warm_up, *[plan.items] * more):
+                self._spare_pass(task, workload, items).attempt(Stopwatch())
 
-    def take_turn(self, workload: str, turn: int, cpu: int | None) -> Turn:
-        (task, plan), stopwatch, runner = self._work[workload], Stopwatch(), _pyperf_runner()
-        prefixes: dict[int, float] = {}
+    def take_turns(self, workload: str, core: int | None) -> Round:
+        """Before each turn, it waits until the host resumes it."""
+        (task, plan), turns, runner = self._work[workload], list[_Turn](), _pyperf_runner()
+        items = plan.items * plan.turns
 
-        def cpu_seconds(passes: int) -> float:
-            """For so many passes of exactly `plan.items`. A bulk case may hold a few more."""
-            if plan.at_random:
-                per_item = _time_at_random(task, plan, turn, stopwatch)
-            else:
-                prefixes.update(_time_in_order(task, plan, stopwatch))
-                per_item = prefixes.pop(plan.items)
-            return max(per_item * plan.items * passes, 1e-9)  # pyperf refuses zero
+        def seconds(_loops: int) -> float:
+            """For exactly `items`. A bulk case may hold a few more than were asked for."""
+            turns.extend((self._at_random if plan.at_random else self._in_order)(task, plan))
+            wait_for_turn(1)  # what pyperf does next must not come between two others' turns
+            return _seconds_per_item(turns) * items
 
-        runner.args.loops = plan.passes
-        runner.args.affinity = None if cpu is None else str(cpu)
-        if cpu is not None:
-            pin_descendants(cpu)  # pyperf pins only this process
+        runner.args.affinity = None if core is None else str(core)
+        if core is not None:
+            pin_descendants(core)  # pyperf pins only this process
         with redirect_stdout(io.StringIO()):  # pyperf prints each result
             benchmark = runner.bench_time_func(
-                f"{workload} {turn}",
-                cpu_seconds,
-                inner_loops=plan.items,
-                metadata={"batch": int(task.batch)},
+                workload, seconds, inner_loops=items, metadata={"batch": int(task.batch)}
             )
-        waiting_share = stopwatch.waiting / stopwatch.total if stopwatch.waiting else 0.0
-        waits = stopwatch.waits / (plan.items * plan.passes)
-        return Turn(benchmark.get_runs()[0], plan.at_random, waiting_share, waits, prefixes)
+        stopwatches = [turn.stopwatch for turn in turns]
+        waiting = sum(each.waiting for each in stopwatches)
+        ends = [] if task.population else list(stages(plan.workload, plan.items))[:-1]
+        return Round(
+            benchmark.get_runs()[0],
+            waiting / sum(each.total for each in stopwatches) if waiting else 0.0,
+            sum(each.waits for each in stopwatches) / items,
+            {end: _seconds_per_item([turn for turn in turns if turn.end <= end]) for end in ends},
+        )
+
+    def _spare_pass(self, task: Task, workload: Workload, items: int) -> Pass:
+        return random_pass(task, workload, next(self._spare_numbers), items)
+
+    def _at_random(self, task: Task, plan: Plan) -> Iterator[_Turn]:
+        lead_in_items = int(_LEAD_IN_SHARE * plan.items) * plan.needs_lead_in
+        for number in range(plan.turns):
+            wait_for_turn((number + 0.5) / plan.turns)
+            timed, lead_in = random_pass(task, plan.workload, number, plan.items), None
+            if lead_in_items:
+                lead_in = self._spare_pass(task, plan.workload, lead_in_items)
+            yield _Turn(timed.time(lead_in), timed.items)
+
+    def _in_order(self, task: Task, plan: Plan) -> Iterator[_Turn]:
+        workload = plan.workload
+        if task.whole:
+            for number, case in enumerate(cases := task.whole()):
+                wait_for_turn((number + 0.5) / len(cases))
+                yield _Turn(Pass(task, workload, [case]).time(), len(case))
+        else:
+            for numbers in turns_in_order(workload, plan.items):
+                wait_for_turn(numbers.start / workload.size)
+                timed = Pass.of(task, workload, numbers)
+                yield _Turn(timed.time(), timed.items, numbers.stop)
 
 
-def _time_at_random(task: Task, plan: Plan, turn: int, stopwatch: Stopwatch) -> float:
-    """The seconds per item of one turn."""
-    first, items = turn * (1 + MOST_PASSES), 0
-    spare = random_pass(task, plan.workload, first + MOST_PASSES, plan.warm_up_items)
-    for number in range(first, first + plan.passes):
-        timed = random_pass(task, plan.workload, number, plan.items)
-        if number == first:  # only now, since making the cases empties the processor's caches
-            spare.attempt(Stopwatch())
-        timed.attempt(stopwatch)
-        timed.verify()
-        items += timed.items
-    spare.verify()
-    return stopwatch.cpu / items
+def _seconds_per_item(turns: list[_Turn]) -> float:
+    seconds = sum(turn.stopwatch.total for turn in turns)
+    return max(seconds / sum(turn.items for turn in turns), 1e-15)  # pyperf refuses zero
 
 
-def _time_in_order(task: Task, plan: Plan, stopwatch: Stopwatch) -> dict[int, float]:
-    """For each stage, the seconds per item from the first case to the end of that stage."""
-    workload = plan.workload
-    # If the cases could have been drawn at random, this pass has all that there are.
-    parts = {plan.items: range(plan.items)} if task.population else stages(workload, plan.items)
-    timed = {end: Pass(task, workload, numbers) for end, numbers in parts.items()}
-    if not task.population:
-        warm_up(task, workload)
-    items, per_item = 0, {}
-    for end, stage in timed.items():
-        stage.attempt(stopwatch)
-        items += stage.items
-        per_item[end] = max(stopwatch.cpu / items, 1e-15)
-    for stage in timed.values():
-        stage.verify()
-    return per_item
+def _random_padding() -> object:
+    """Memory of each kind that a plugin may ask for, to move whatever is allocated after it.
+
+    Forked workers all begin with one layout of memory. A plugin that is lucky in its addresses
+    would then be so in every round, and its luck would pass for speed.
+    """
+    some = random.SystemRandom().randrange
+    small = [bytes(size) for size in range(16, 512, 16) for _ in range(some(32))]
+    return small, bytes(some(512, 2**16)), mmap.mmap(-1, some(1, 512) * mmap.PAGESIZE)
 
 
 @cache
 def _pyperf_runner() -> Any:
-    """This process is an ordinary pyperf worker, in which each turn is a benchmark.
+    """This process is an ordinary pyperf worker, in which each workload is one run.
 
     The host stands in for pyperf's manager process, so that it can interleave the entrants and
     outlive their crashes.

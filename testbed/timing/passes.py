@@ -1,8 +1,9 @@
 """A pass: some of a workload's cases, attempted once on the clock and then verified."""
 
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from itertools import pairwise
-from typing import Any
+from typing import Any, Self
 
 from testbed.model import heartbeat
 from testbed.model.findings import Fault
@@ -10,16 +11,33 @@ from testbed.model.suite import Task, Workload
 from testbed.util.errors import Unavailable
 from testbed.util.stopwatch import Stopwatch
 
+_TURNS_IN_A_STAGE = 8
+
 
 class Pass:
     """Its cases are made beforehand. Run it only once: an entrant may remember its answers."""
 
-    def __init__(self, task: Task, workload: Workload, numbers: range) -> None:
-        self._task, self._name = task, workload.name
-        heartbeat.doing(f"preparing the workload {workload.name}")
-        self._cases = [task.case(numbers)] if task.bulk else list(map(task.case, numbers))
+    def __init__(self, task: Task, workload: Workload, cases: Sequence[Any]) -> None:
+        self._task, self._name, self._cases = task, workload.name, cases
         self._answers: list[Any] = []
-        self.items = len(self._cases[0]) if task.bulk else len(numbers)
+        self.items = len(cases[0]) if task.bulk else len(cases)
+
+    @classmethod
+    def of(cls, task: Task, workload: Workload, numbers: range) -> Self:
+        heartbeat.doing(f"preparing the workload {workload.name}")
+        return cls(
+            task, workload, [task.case(numbers)] if task.bulk else [*map(task.case, numbers)]
+        )
+
+    def time(self, lead_in: "Pass | None" = None) -> Stopwatch:
+        """Attempt it and verify it. `lead_in` comes first, to refill the processor's caches."""
+        if lead_in:
+            lead_in.attempt(Stopwatch())
+        self.attempt(stopwatch := Stopwatch())
+        if self._task.extra_seconds:
+            stopwatch.cpu += self._task.extra_seconds(self._cases[0], stopwatch.total)
+        self.verify()
+        return stopwatch
 
     def attempt(self, stopwatch: AbstractContextManager[object]) -> None:
         """`stopwatch` may also be a profiler."""
@@ -41,7 +59,7 @@ class Pass:
 def random_pass(task: Task, workload: Workload, number: int, items: int) -> Pass:
     """Passes with different numbers share no case. Every entrant's pass starts at the same one."""
     first = number * workload.size
-    return Pass(task, workload, range(first, first + items))
+    return Pass.of(task, workload, range(first, first + items))
 
 
 # A task whose cases are not drawn at random has only so many. A process goes through them once.
@@ -51,11 +69,11 @@ def warm_up(task: Task, workload: Workload) -> None:
     """Have the entrant load its tables, on a case that is not timed if the game has one."""
     size = workload.size
     try:
-        spare = Pass(task, workload, range(size, size + 1))
+        spare = Pass.of(task, workload, range(size, size + 1))
     except (Fault, Unavailable):
         raise
     except Exception:  # a game need not have more cases than its workload's size
-        spare = Pass(task, workload, range(size - 1, size))
+        spare = Pass.of(task, workload, range(size - 1, size))
     spare.attempt(Stopwatch())
 
 
@@ -68,3 +86,12 @@ def stages(workload: Workload, items: int) -> dict[int, range]:
     doubled = (max(1, workload.smallest) << times for times in range(items.bit_length()))
     ends = [*(end for end in doubled if end < items), items]
     return {end: range(start, end) for start, end in pairwise([0, *ends])}
+
+
+def turns_in_order(workload: Workload, items: int) -> list[range]:
+    """The stages, each cut into a few turns. Every entrant has its turns on the same cases."""
+    turns = []
+    for stage in stages(workload, items).values():
+        step = max(1, workload.smallest, stage.start // _TURNS_IN_A_STAGE)
+        turns += [stage[first : first + step] for first in range(0, len(stage), step)]
+    return turns

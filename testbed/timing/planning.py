@@ -1,43 +1,33 @@
-"""Deciding how much of a workload an entrant runs. This has a worker process to itself."""
+"""Deciding how each entrant runs each workload in a round.
+
+An entrant is tried out in a worker process that is never timed, and on other cases than those of
+the rounds. So it gains nothing by remembering its answers.
+"""
 
 import math
 import pickle
+import time
 from collections.abc import Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, field, replace
-from itertools import count
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.loader import loader_of
 from testbed.model.suite import Quality, Task, Workload
-from testbed.timing.passes import Pass, random_pass, stages, warm_up
-from testbed.util.stopwatch import Stopwatch
+from testbed.timing.calibrating import calibrate, items_for
+from testbed.timing.passes import Pass, stages, turns_in_order, warm_up
+from testbed.timing.schedules import Schedule
 
-MOST_PASSES = 32  # in a turn
-
-_PROBE_SHARE = 0.02  # of the time that a complete pass may take: enough to judge the pace by
-_LARGEST_PROBE = 2**18
-# Every pass needs new cases, which take far longer to make than a fast entrant takes to answer.
-_MOST_ITEMS_IN_SHORT_PASSES = 2**20
-_WARM_UP_SHARE, _LARGEST_WARM_UP = 0.25, 2**16
-_LONG_PASS_SECONDS = 0.05  # in a pass this long, refilling the caches hardly counts
-# Sending a case to another process empties that one's caches. Refilling them, and the message that
-# starts the pass, can take a millisecond.
-_SHORTEST_PASS_IF_SENT = 0.02
-# If its collector or its JIT pauses during one probe, it would look slow and get short passes.
-_TRIES_IF_SENT = 3
-
-
-@dataclass(frozen=True)
-class Schedule:
-    rounds: int
-    #: How many turns an entrant has on each workload in a round.
-    turns: int
-    #: About how long a turn is timed for, if one pass is shorter than that.
-    turn_seconds: float
-    #: Slow passes get only as many turns as fit into this, but always one.
-    round_seconds: float = 0.6
+# A shared machine changes speed every few milliseconds, and only neighbouring turns meet it alike.
+_TURN_SECONDS = 0.001
+# Sending a case to another process empties that one's caches, and refilling them must not count.
+_TURN_SECONDS_IF_SENT = 0.005
+# What an entrant's first workload has shown of its warm-up mostly holds for the others.
+_SECONDS_TO_CALIBRATE_LATER_WORKLOADS = 0.05
+_PAUSES_IN_A_ROUND = 2
+# Calibration may be wrong by almost this factor about the speed of an entrant.
+_LIKE_SPEED = 2.5
 
 
 @dataclass(frozen=True)
@@ -45,14 +35,18 @@ class Plan:
     """How one entrant runs one workload, the same in every round."""
 
     workload: Workload
+    #: In a turn, if each is a new random draw. Otherwise in the whole round.
     items: int
-    #: Whether each pass is a new random draw. If not, a round has one turn of one pass.
     at_random: bool = False
+    #: Whether the round's cases must be made by another process. See `make_cases`.
+    uses_solver: bool = False
+    # The rest are only for random draws.
     turns: int = 1
-    passes: int = 1  # in a turn
-    warm_up_items: int = 0
-    #: For a task that `uses_solver`: its cases by their numbers, pickled.
-    cases: bytes = field(default=b"", repr=False)
+    #: The size of each pass that comes before the first turn.
+    warm_up: Sequence[int] = ()
+    items_between_pauses: int = 0
+    #: Whether a turn is so short that the caches must be refilled before it.
+    needs_lead_in: bool = False
 
 
 class Preparation(NamedTuple):
@@ -62,23 +56,86 @@ class Preparation(NamedTuple):
 
 
 def prepare(
-    plugins: WorkerPlugins, workloads: Sequence[Workload], seed: int, schedule: Schedule
+    plugins: WorkerPlugins,
+    workloads: Sequence[Workload],
+    schedule: Schedule,
+    seed: int,
+    seed_for_quality: int,
 ) -> Preparation:
     """Everything that is learnt of an entrant once, before the rounds."""
     suite, plugin, _ = plugins.started()
-    plans = [
-        (_plan_at_random if task.population else _plan_in_order)(task, workload, schedule)
-        for workload in workloads
-        if (task := suite.task(plugin, workload.name, seed))
-    ]
-    qualities = {w.name: found for w in workloads if (found := suite.quality(plugin, w.name, seed))}
+    plans = list[Plan]()
+    for workload in workloads:
+        if (plans and schedule.first_workload_only) or not (
+            task := suite.task(plugin, workload.name, seed)
+        ):
+            continue
+        is_known = any(p.at_random for p in plans) and not any(
+            p.items_between_pauses for p in plans
+        )
+        seconds = (
+            _SECONDS_TO_CALIBRATE_LATER_WORKLOADS if is_known else schedule.calibration_seconds
+        )
+        if task.population:
+            plans.append(_plan_at_random(task, workload, schedule, seconds))
+        else:
+            plans.append(_plan_in_order(task, workload, schedule))
+    names = (
+        [plan.workload.name for plan in plans]
+        if schedule.first_workload_only
+        else [w.name for w in workloads]
+    )
+    qualities = {n: found for n in names if (found := suite.quality(plugin, n, seed_for_quality))}
     has_start_up = loader_of(suite).start_up_probe(plugin, seed) is not None
     plugins.stop()
     return Preparation(plans, qualities, has_start_up)
 
 
+def evened_out(plans: Sequence[Plan]) -> list[Plan]:
+    """Several entrants' plans for one workload, made the same for entrants of like speed.
+
+    A longer turn or a longer warm-up makes an entrant a little faster in every round. No interval
+    would show that, and two copies of one entrant would not tie.
+    """
+    groups: list[list[Plan]] = []
+    for plan in sorted((each for each in plans if each.at_random), key=lambda each: each.items):
+        if not groups or plan.items > _LIKE_SPEED * groups[-1][-1].items:
+            groups.append([])
+        groups[-1].append(plan)
+
+    def evened(plan: Plan, group: Sequence[Plan]) -> Plan:
+        items, gap = group[-1].items, max(each.items_between_pauses for each in group)
+        in_a_round = min(each.items * each.turns for each in group)
+        if gap:  # a whole number of gaps has the same number of pauses, wherever it begins
+            in_a_round = gap * max(_PAUSES_IN_A_ROUND, round(in_a_round / gap))
+        return replace(
+            plan,
+            items=items,
+            turns=max(1, round(in_a_round / items)),
+            warm_up=max((each.warm_up for each in group), key=sum),
+            items_between_pauses=gap,
+        )
+
+    return [next((evened(p, group) for group in groups if p in group), p) for p in plans]
+
+
+def make_cases(plugins: WorkerPlugins, plans: Sequence[Plan], seed: int) -> dict[str, bytes]:
+    """A round's cases for each of these workloads, pickled, from a solver that is not timed."""
+    suite, plugin, _ = plugins.started()
+    cases = {}
+    for plan in plans:
+        task = suite.task(plugin, plan.workload.name, seed)
+        assert task is not None
+        keeping, made = keeping_cases(task)
+        warm_up(keeping, plan.workload)
+        for numbers in turns_in_order(plan.workload, plan.items):
+            Pass.of(keeping, plan.workload, numbers)
+        cases[plan.workload.name] = pickle.dumps(made, 5)
+    return cases
+
+
 def keeping_cases(task: Task) -> tuple[Task, dict[int | range, object]]:
-    """The same task, and the cases that it goes on to make, to pickle as `Plan.cases`."""
+    """The same task, and the cases that it goes on to make, by their numbers."""
     made: dict[int | range, object] = {}
 
     def case(number: int | range) -> object:
@@ -88,62 +145,36 @@ def keeping_cases(task: Task) -> tuple[Task, dict[int | range, object]]:
     return replace(task, case=case), made
 
 
-def with_planned_cases(task: Task, plan: Plan) -> Task:
-    return replace(task, case=pickle.loads(plan.cases).__getitem__) if plan.cases else task
+def with_cases(task: Task, pickled: bytes) -> Task:
+    """The task with the cases that `keeping_cases` has kept, if there are any."""
+    return replace(task, case=pickle.loads(pickled).__getitem__) if pickled else task
 
 
-def _plan_at_random(task: Task, workload: Workload, schedule: Schedule) -> Plan:
-    is_sent = task.around is not nullcontext
-    shortest = max(task.shortest_pass, _SHORTEST_PASS_IF_SENT if is_sent else 0.0)
-    probe_seconds = max(_PROBE_SHARE * task.complete_within, shortest / 2)
-    per_item = _seconds_per_item(task, workload, probe_seconds, _TRIES_IF_SENT if is_sent else 1)
-
-    items = workload.size
-    if per_item * items > task.complete_within:
-        enough = math.ceil(max(schedule.turn_seconds, shortest) / per_item)
-        items = min(items, max(workload.smallest, enough))
-    if items == workload.size == task.population:  # then no case is left for another pass
-        return Plan(workload, items)
-    seconds = per_item * items
-    passes = min(int(schedule.turn_seconds / seconds), _MOST_ITEMS_IN_SHORT_PASSES // items)
-    warm_up_items = min(math.ceil(_WARM_UP_SHARE * items), _LARGEST_WARM_UP)
+def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, seconds: float) -> Plan:
+    shortest = max(task.shortest_pass, 0 if task.around is nullcontext else _TURN_SECONDS_IF_SENT)
+    turn_seconds = max(shortest, _TURN_SECONDS)
+    calibration = calibrate(task, workload, turn_seconds, seconds)
+    seconds_per_item = calibration.usual_seconds_per_item
+    if task.whole and seconds_per_item * workload.size <= task.complete_within:
+        return Plan(workload, workload.size)
+    items = items_for(task, workload, turn_seconds / seconds_per_item)
     return Plan(
         workload,
         items,
         at_random=True,
-        turns=max(1, min(schedule.turns, int(schedule.round_seconds / seconds))),
-        passes=max(1, min(passes, MOST_PASSES)),
-        warm_up_items=warm_up_items if seconds < _LONG_PASS_SECONDS else 1,
+        turns=math.ceil(schedule.round_seconds / (items * calibration.whole_seconds_per_item)),
+        warm_up=[each.items for each in calibration.warm_up],
+        items_between_pauses=calibration.items_between_pauses,
+        needs_lead_in=not shortest and items * seconds_per_item < _TURN_SECONDS_IF_SENT,
     )
 
 
-def _seconds_per_item(task: Task, workload: Workload, seconds: float, tries: int) -> float:
-    """From ever larger passes, until the quickest of `tries` takes that many seconds."""
-    _seconds(random_pass(task, workload, 0, 1))  # an entrant may load its tables on first use
-    size, numbers = max(1, workload.smallest // 4), count(1)
-    while True:
-        size = min(size, workload.size)
-        probes = (random_pass(task, workload, next(numbers), size) for _ in range(tries))
-        quickest, items = min((_seconds(probe), probe.items) for probe in probes)
-        if quickest >= seconds or size >= min(workload.size, _LARGEST_PROBE):
-            return quickest / items
-        size *= 8
-
-
 def _plan_in_order(task: Task, workload: Workload, schedule: Schedule) -> Plan:
-    keeping, made = keeping_cases(task)
-    warm_up(keeping, workload)
-    seconds = 0.0
+    """Each stage doubles the cases, for as long as there is time for the next."""
+    warm_up(task, workload)
+    start, seconds = time.monotonic(), task.complete_within * schedule.share_for_cases_in_order
     for items, numbers in stages(workload, workload.size).items():
-        seconds += _seconds(Pass(keeping, workload, numbers))
-        is_too_slow = seconds / items * workload.size > task.complete_within
-        if is_too_slow and seconds >= schedule.turns * schedule.turn_seconds:
+        Pass.of(task, workload, numbers).time()
+        if (time.monotonic() - start) / items * min(2 * items, workload.size) > seconds:
             break
-    return Plan(workload, items, cases=pickle.dumps(made, 5) if task.uses_solver else b"")
-
-
-def _seconds(probe: Pass) -> float:
-    stopwatch = Stopwatch()
-    probe.attempt(stopwatch)
-    probe.verify()
-    return max(stopwatch.total, 1e-9)
+    return Plan(workload, items, uses_solver=task.uses_solver)

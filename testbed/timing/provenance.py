@@ -1,6 +1,7 @@
 """What a results file says about how it was made, so that the run can be judged and repeated."""
 
 import os
+import secrets
 import shlex
 from collections.abc import Sequence
 from datetime import date
@@ -12,13 +13,17 @@ from testbed.loading.sources import Installed
 from testbed.model.findings import CheckResult
 from testbed.model.settings import Settings, as_names, call_flags
 from testbed.results.records import TIMING_METHOD
-from testbed.timing.rounds import SCHEDULES
 from testbed.util import DISTRIBUTION
 from testbed.util.system.cpus import pinnable_cores
 
 
+def seed_for_timing(settings: Settings) -> int:
+    """A new one in each run, so that no entrant can have kept the answers from an earlier run."""
+    return settings.seed if settings.is_seeded else secrets.randbits(32)
+
+
 def environment_of(
-    entrants: Sequence[Entrant], checks: Sequence[CheckResult], settings: Settings
+    entrants: Sequence[Entrant], checks: Sequence[CheckResult], settings: Settings, seed: int
 ) -> dict[str, str]:
     def used(detail: str) -> str:
         return "; ".join(dict.fromkeys(c.details[detail] for c in checks if detail in c.details))
@@ -28,8 +33,9 @@ def environment_of(
         "compiler": used("compiler"),
         "cflags": used("flags"),
         "cpu_pinning": "" if pinnable_cores() else "none",
-        "seed": str(settings.seed),
-        "rounds": str(SCHEDULES[settings.effort].rounds),
+        "seed": str(seed),
+        "check_seed": str(settings.seed),
+        "effort": settings.effort,
         "timing_method": str(TIMING_METHOD),
         "command": _command(entrants, settings),
         "testbed_version": metadata.version(DISTRIBUTION),
@@ -43,7 +49,8 @@ def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
     sources = {entrant.name: entrant.source for entrant in entrants}
     words += [name if isinstance(each, Installed) else each.label for name, each in sources.items()]
     words += [f"--variant={name}" for name in as_names(settings.variant)]
-    words += [f"--seed={settings.seed}", *(f"--workload={name}" for name in settings.workloads)]
+    words += [f"--seed={settings.seed}"] if settings.is_seeded else []
+    words += [f"--workload={name}" for name in settings.workloads]
     if settings.effort == "quick" and settings.depth != "quick":
         words.append("--effort=quick")
     elif settings.effort != "normal":

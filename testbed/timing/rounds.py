@@ -1,40 +1,39 @@
 """Timing several entrants in rounds.
 
-A shared machine is slow in spells that last from a tenth of a second to several seconds. So within
-a round every entrant stays alive and they take short turns, one at a time: a slow spell then hits
-them all alike, and each has several chances to miss it. Between rounds the processes are replaced,
-so that a lucky layout of memory counts as noise.
+A shared machine changes speed all the time. So within a round every entrant stays alive, and they
+take many short turns, one at a time: whatever slows one then slows its rivals too. Each round has
+new processes and new cases, so that luck in either shows as noise between the rounds.
 """
 
+import heapq
 import random
-from collections.abc import Iterator, Sequence
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
-from itertools import product
+from functools import partial
+from itertools import count
+from typing import TypeAlias
 
 from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.loading.entrants import Entrant
 from testbed.model.findings import Fault, Finding
-from testbed.model.settings import Effort, Settings
-from testbed.model.suite import Quality, Suite, Workload
-from testbed.results.records import Footprint, Timing, Turn
+from testbed.model.settings import Settings
+from testbed.model.suite import Quality, Workload
+from testbed.results.records import Footprint, Round, Timing
 from testbed.timing import planning
-from testbed.timing.baselines import baselines_for
 from testbed.timing.measuring import TimedEntrant, import_libraries
-from testbed.timing.planning import Plan, Schedule
+from testbed.timing.planning import Plan
+from testbed.timing.schedules import Schedule
 from testbed.timing.start_up import measure_footprint
 from testbed.util import log
 from testbed.util.progress import progress
 from testbed.util.system.cpus import pinnable_cores
-from testbed.workers.fork_server import ForkServer
 from testbed.workers.parallel import in_parallel
+from testbed.workers.turns import Waiting
 
-# Six rounds are the fewest that give a 95% interval, and nine the fewest that forgive an outlier.
-SCHEDULES: dict[Effort, Schedule] = {
-    "quick": Schedule(rounds=6, turns=4, turn_seconds=0.003, round_seconds=0.05),
-    "normal": Schedule(rounds=9, turns=5, turn_seconds=0.005),
-    "rigorous": Schedule(rounds=21, turns=8, turn_seconds=0.02),
-}
+_TimedProcess: TypeAlias = EntrantProcess[TimedEntrant]
 
 
 @dataclass(eq=False)
@@ -43,130 +42,172 @@ class Measurements:
 
     entrant: Entrant
     is_baseline: bool = False
-    plans: Sequence[Plan] = ()
     has_start_up: bool = False
-    qualities: dict[str, Quality] = field(default_factory=dict)  # by workload
     footprint: Footprint | None = None
-    #: For each workload, the turns of each round.
-    turns: dict[str, list[list[Turn]]] = field(default_factory=dict)
     fault: Finding | None = None
+    # These three are by the workload's name.
+    plans: dict[str, Plan] = field(default_factory=dict)
+    qualities: dict[str, Quality] = field(default_factory=dict)
+    rounds: dict[str, list[Round]] = field(default_factory=dict)
 
     @contextmanager
     def voided_by_a_fault(self) -> Iterator[None]:
         try:
             yield
         except Fault as fault:
-            self.fault, self.footprint, self.turns, self.qualities = fault.finding, None, {}, {}
+            self.fault, self.footprint, self.plans, self.rounds = fault.finding, None, {}, {}
 
-    def timings(self) -> Iterator[Timing]:
-        for plan in self.plans:
-            if (name := plan.workload.name) in self.turns:
-                yield Timing.from_turns(
-                    self.entrant,
-                    plan.workload,
-                    self.turns[name],
-                    baseline=self.is_baseline,
-                    quality=self.qualities.get(name),
-                )
+    def timing(self, workload: str) -> Timing:
+        plan = self.plans[workload]
+        return Timing.from_rounds(
+            self.entrant,
+            plan.workload,
+            self.rounds[workload],
+            at_random=plan.at_random,
+            baseline=self.is_baseline,
+            quality=self.qualities.get(workload),
+        )
 
-
-def time_suite(
-    suite: Suite,
-    entrants: Sequence[Entrant],
-    workloads: Sequence[Workload],
-    settings: Settings,
-    *,
-    with_start_up: bool = True,
-    with_baselines: bool = True,
-) -> list[Measurements]:
-    """Time the entrants in the suite's variant."""
-    schedule, rng = SCHEDULES[settings.effort], random.Random(settings.seed)
-    measured = [Measurements(entrant) for entrant in entrants]
-    if with_baselines:
-        measured += [Measurements(each, True) for each in baselines_for(suite, entrants, settings)]
-    title = suite.name_with_variant
-    steps = 2 + schedule.rounds  # preparing takes about as long as two rounds
-
-    def prepare(each: Measurements) -> None:
-        process = EntrantProcess(WorkerPlugins(each.entrant.source), each.entrant.name, settings)
-        with each.voided_by_a_fault(), process:
-            each.plans, each.qualities, each.has_start_up = process.call(
-                planning.prepare, workloads, settings.seed, schedule
-            )
-
-    with progress(f"timing {title}") as advance:
-        log.info("Timing %s: preparing the workloads", title)
-        in_parallel(prepare, measured, settings)  # no time that is taken here is reported
-        advance(1 / steps)
-        for each in measured:
-            if with_start_up and each.has_start_up and not each.is_baseline:
-                log.info("Timing %s: the start-up of %s", title, each.entrant.name)
-                with each.voided_by_a_fault():
-                    each.footprint = measure_footprint(each.entrant, settings)
-
-        for number in range(schedule.rounds):
-            log.info("Timing %s: round %d of %d", title, number + 1, schedule.rounds)
-            advance((2 + number) / steps)
-            running = [each for each in measured if each.plans and not each.fault]
-            _time_round(number, rng.sample(running, len(running)), workloads, settings, rng)
-    return measured
+    def timings(self) -> list[Timing]:
+        return [self.timing(workload) for workload in self.plans if workload in self.rounds]
 
 
-def _time_round(
-    number: int,
-    entrants: list[Measurements],
-    workloads: Sequence[Workload],
-    settings: Settings,
-    rng: random.Random,
-) -> None:
-    def begin(each: Measurements) -> None:
-        with each.voided_by_a_fault():
-            processes[each].call(TimedEntrant.begin_round, each.plans, settings.seed)
-            for plan in each.plans:
-                each.turns.setdefault(plan.workload.name, []).append([])
+@dataclass
+class Race:
+    """Entrants of one suite in one variant. All the cases follow from `seed`."""
 
-    def still_running() -> list[Measurements]:
-        return [each for each in entrants if not each.fault]
+    title: str
+    entrants: Sequence[Measurements]
+    workloads: Sequence[Workload]
+    settings: Settings
+    schedule: Schedule
+    seed: int
 
-    with ExitStack() as stack:
-        # The forks of one server share its layout of memory, so each round has a new server.
-        stack.callback((server := ForkServer()).stop, at_once=True)
-        processes = {
-            each: stack.enter_context(_timed_process(each.entrant, settings, server))
-            for each in entrants
-        }
-        in_parallel(begin, entrants, settings)  # nothing is being timed yet
+    def __post_init__(self) -> None:
+        self._seeds, self._order = random.Random(self.seed), random.Random(self.seed)
+        #: The seconds on the clock that each workload's rounds have taken.
+        self._spent = defaultdict[str, float](float)
 
-        # A pass that is not a random draw may hold every case there is, so it comes after those.
-        turns = [(True, turn) for turn in range(SCHEDULES[settings.effort].turns)] + [(False, 0)]
-        for (at_random, turn), workload in product(turns, workloads):
-            rng.shuffle(entrants)
-            for each in still_running():
-                plan = next((plan for plan in each.plans if plan.workload == workload), None)
-                if plan and plan.at_random == at_random and turn < plan.turns:
+    def run(self, *, with_start_up: bool) -> None:
+        with progress(f"timing {self.title}") as advance:
+            log.info("Timing %s: calibrating", self.title)
+            self._plan()
+            for each in self.entrants if with_start_up else ():
+                if each.has_start_up and not (each.is_baseline or each.fault):
+                    log.info("Timing %s: the start-up of %s", self.title, each.entrant.name)
                     with each.voided_by_a_fault():
-                        core = _core_for(number + turn)
-                        taken = processes[each].call(
-                            TimedEntrant.take_turn, workload.name, turn, core
-                        )
-                        each.turns[workload.name][-1].append(taken)
+                        each.footprint = measure_footprint(each.entrant, self.settings)
 
-        for each in still_running():
+            start, unfinished = time.monotonic(), [each.name for each in self.workloads]
+            for number in count(1):
+                log.info("Timing %s: round %d of %s", self.title, number, ", ".join(unfinished))
+                self._round(unfinished, _core_for(number))
+                share_spent = (time.monotonic() - start) / self.schedule.budget_seconds
+                advance(min(share_spent, number / self.schedule.fewest_rounds, 1))
+                if number >= self.schedule.fewest_rounds:
+                    unfinished = [w for w in unfinished if share_spent < 1 and self._needs_more(w)]
+                if not unfinished:
+                    break
+
+    def _plan(self) -> None:
+        seeds = self._seeds.getrandbits(32), self.settings.seed
+
+        def prepare(each: Measurements) -> None:
+            with self._untimed_process(each) as process:
+                plans, each.qualities, each.has_start_up = process.call(
+                    planning.prepare, self.workloads, self.schedule, *seeds
+                )
+                each.plans = {plan.workload.name: plan for plan in plans}
+
+        self._in_parallel(prepare, self.entrants)
+        for name in (workload.name for workload in self.workloads):
+            rivals = self._taking_part_in(name)
+            plans = planning.evened_out([each.plans[name] for each in rivals])
+            for each, plan in zip(rivals, plans, strict=True):
+                each.plans[name] = plan
+
+    def _needs_more(self, workload: str) -> bool:
+        """The first workload may use the whole budget, and each of the others only its share."""
+        share = 1 if workload == self.workloads[0].name else 1 / len(self.workloads)
+        timings = [each.timing(workload) for each in self._taking_part_in(workload)]
+        has_time = self._spent[workload] < share * self.schedule.budget_seconds
+        return has_time and not self.schedule.is_satisfied_by(timings)
+
+    def _round(self, names: Sequence[str], core: int | None) -> None:
+        seed = self._seeds.getrandbits(32)
+        entrants = [each for each in self.entrants if each.plans.keys() & {*names}]
+        processes: dict[Measurements, _TimedProcess] = {}
+
+        def begin(each: Measurements) -> None:
+            cases = {}
+            if plans := [p for name, p in each.plans.items() if p.uses_solver and name in names]:
+                with self._untimed_process(each) as process:
+                    cases = process.call(planning.make_cases, plans, seed)
+            # A warm-up was planned to follow those of the workloads before it, timed or not.
+            needed = [p for name, p in each.plans.items() if p.at_random or name in names]
+            processes[each].call(TimedEntrant.begin_round, needed, seed, cases)
+
+        with ExitStack() as stack:
+            for each in self._order.sample(entrants, len(entrants)):
+                preloads = [import_libraries, *each.entrant.preloads(self.settings.seed)]
+                plugins, name = TimedEntrant(each.entrant.source), each.entrant.name
+                process = EntrantProcess(
+                    plugins, name, self.settings, timed=True, preloads=preloads
+                )
+                processes[each] = stack.enter_context(process)
+            self._in_parallel(begin, entrants)
+            # Cases in order may be all that there are, so no random draw would be new after them.
+            for name in sorted(names, key=self._has_cases_in_order):
+                start = time.monotonic()
+                self._take_turns(name, processes, core)
+                self._spent[name] += time.monotonic() - start
+            self._in_parallel(lambda each: processes[each].stop(), entrants)
+
+    def _has_cases_in_order(self, workload: str) -> bool:
+        return not all(each.plans[workload].at_random for each in self._taking_part_in(workload))
+
+    def _take_turns(
+        self, workload: str, processes: Mapping[Measurements, _TimedProcess], core: int | None
+    ) -> None:
+        """Each entrant says where its next turn falls in the round, and the earliest goes next."""
+        queue: list[tuple[float, float, Measurements]] = []
+
+        def step(each: Measurements, call: Callable[[], Waiting | Round]) -> None:
             with each.voided_by_a_fault():
-                processes[each].stop()
+                if isinstance(reply := call(), Waiting):
+                    heapq.heappush(queue, (reply.place, self._order.random(), each))
+                else:
+                    each.rounds.setdefault(workload, []).append(reply)
+
+        for each in self._taking_part_in(workload):
+            step(each, partial(processes[each].call, TimedEntrant.take_turns, workload, core))
+        while queue:
+            each = heapq.heappop(queue)[-1]
+            step(each, processes[each].resume)
+
+    def _taking_part_in(self, workload: str) -> list[Measurements]:
+        return [each for each in self.entrants if workload in each.plans]
+
+    def _untimed_process(self, each: Measurements) -> EntrantProcess[WorkerPlugins]:
+        entrant = each.entrant
+        preloads = entrant.preloads(self.settings.seed)
+        return EntrantProcess(
+            WorkerPlugins(entrant.source), entrant.name, self.settings, preloads=preloads
+        )
+
+    def _in_parallel(
+        self, step: Callable[[Measurements], object], entrants: Sequence[Measurements]
+    ) -> None:
+        """For a step that is not timed."""
+
+        def unless_it_fails(each: Measurements) -> None:
+            with each.voided_by_a_fault():
+                step(each)
+
+        in_parallel(unless_it_fails, [each for each in entrants if not each.fault], self.settings)
 
 
-def _timed_process(
-    entrant: Entrant, settings: Settings, server: ForkServer
-) -> EntrantProcess[TimedEntrant]:
-    plugins = TimedEntrant(entrant.source)
-    preloads = [import_libraries, *entrant.preloads(settings.seed)]
-    return EntrantProcess(
-        plugins, entrant.name, settings, timed=True, server=server, preloads=preloads
-    )
-
-
-def _core_for(turn: int) -> int | None:
-    """Everyone takes a turn on the same core. Turns alternate between two, as one may be busy."""
+def _core_for(round_number: int) -> int | None:
+    """Everyone takes turns on the same core. Rounds alternate between two, as one may be busy."""
     cores = pinnable_cores()[:2]
-    return cores[turn % len(cores)] if cores else None
+    return cores[round_number % len(cores)] if cores else None

@@ -19,7 +19,7 @@ class Stopwatch:
     """
 
     def __init__(self) -> None:
-        self.cpu = self.waiting = 0.0
+        self.cpu = self.waiting = self._own_cpu = 0.0
         self.waits = 0
 
     def __enter__(self) -> None:
@@ -31,6 +31,7 @@ class Stopwatch:
         before, after = self._before, _Reading.now()
         cpu = own + max(0.0, after.cpu_of_children - before.cpu_of_children)
         self.cpu += cpu
+        self._own_cpu += own
         self.waits += after.times_waited - before.times_waited
         # If the process never chose to wait, any missing time was taken by other programs.
         if after.times_waited > before.times_waited:
@@ -39,6 +40,11 @@ class Stopwatch:
     @property
     def total(self) -> float:
         return self.cpu + self.waiting
+
+    @property
+    def elsewhere(self) -> float:
+        """The part of the total that was not this process's own work."""
+        return self.total - self._own_cpu
 
 
 class _Reading(NamedTuple):

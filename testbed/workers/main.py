@@ -16,7 +16,7 @@ from testbed.util import run_cache
 from testbed.util.errors import DISK_ERRORS, MachineError, Unavailable, in_words
 from testbed.util.files import pin_start_folder, without_local_paths
 from testbed.util.system import unix
-from testbed.workers import fork_server
+from testbed.workers import fork_server, turns
 from testbed.workers.blame import Blame
 from testbed.workers.watching import watcher
 
@@ -32,7 +32,7 @@ class _Plugins(Protocol):
 def main(name: str, run_folder: str, mode: str, calls: int, lifeline: int, shared: int) -> None:
     unix.leave_no_core_dump()
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    connection = Connection(calls)
+    connection = turns.host = Connection(calls)
     heartbeat.share(heartbeat.Heartbeat.from_buffer(mmap.mmap(shared, 0)), connection.send)
     run_cache.folder.set(run_folder)
     pin_start_folder()

@@ -100,10 +100,17 @@ class Worker:
 
     def call(self, function: Callable[..., Any], arguments: Sequence[object]) -> Any:
         """Run an importable function in the worker. Whatever goes wrong there is a Fault here."""
+        plugins, self._unsent_plugins = self._unsent_plugins, None
+        return self._exchange((plugins, function, arguments))
+
+    def resume(self) -> Any:
+        """Go on with a call that has replied `Waiting`."""
+        return self._exchange(None)
+
+    def _exchange(self, message: object) -> Any:
         self.is_idle = False
         try:
-            self._connection.send((self._unsent_plugins, function, arguments))
-            self._unsent_plugins = None
+            self._connection.send(message)
             outcome = self._reply()
             if time.monotonic() - self._memory_checked_at > _POLL_SECONDS:
                 self._check_memory()  # a series of short calls is never kept waiting

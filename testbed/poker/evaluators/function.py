@@ -7,6 +7,7 @@ import operator
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from copy import copy
+from functools import cache
 from itertools import chain
 from traceback import extract_tb
 from typing import Any, Self
@@ -105,11 +106,10 @@ class FunctionAdapter(Adapter):
 class FunctionLoops(Loops):
     """A function cannot share work between hands, so the workloads differ only in their hands."""
 
-    def __init__(
-        self, adapter: FunctionAdapter, complete_within: float, left_out: Sequence[str] = ()
-    ) -> None:
-        self._adapter, self._variant = adapter, adapter.variant
-        self.complete_within, self.left_out = complete_within, left_out
+    complete_within = PythonLoops.complete_within
+
+    def __init__(self, adapter: FunctionAdapter, left_out: Sequence[str] = ()) -> None:
+        self._adapter, self._variant, self.left_out = adapter, adapter.variant, left_out
         self.head_size = adapter.variant.cards - 2
 
     def deal(self, hands: Hands) -> CallLoop:
@@ -128,7 +128,7 @@ class PythonFunctionAdapter(FunctionAdapter):
     def __init__(self, manifest: Manifest, function: Callable[..., Any], variant: Variant) -> None:
         super().__init__(manifest, variant)
         self._function = function
-        self.loops = FunctionLoops(self, PythonLoops.complete_within)
+        self.loops = FunctionLoops(self)
 
     def call(self, calls: Hands) -> Sequence[Any]:
         function, hole_cards = self._function, self.variant.hole_cards
@@ -149,12 +149,16 @@ class PythonFunctionAdapter(FunctionAdapter):
 
     def timed(self, calls: Hands) -> CallLoop:
         inputs = list(self.convention.arguments(calls, self.variant.hole_cards))
-        names = ", ".join(f"argument{n}" for n in range(len(inputs[0])))
-        loop, returned = eval(_LOOP.format(arguments=names)), list[Any]()
+        loop, returned = _loop_for(len(inputs[0])), list[Any]()
 
         def run() -> None:
             returned.extend(values := loop(self._function, inputs))
             if type(values[0]) not in (int, float):  # it may do its work only when it is compared
                 list(map(operator.lt, values[::2], values[1::2]))
 
-        return CallLoop(calls, run, returned)
+        return CallLoop(calls, calls.size // self.variant.cards, run, returned)
+
+
+@cache
+def _loop_for(arguments: int) -> Any:
+    return eval(_LOOP.format(arguments=", ".join(f"argument{n}" for n in range(arguments))))

@@ -2,8 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager, nullcontext
-from typing import Any, NamedTuple
+from contextlib import AbstractContextManager
+from typing import Any, NamedTuple, Protocol
 
 from testbed.poker.rules.hands import Hands
 
@@ -22,16 +22,26 @@ class Loop(NamedTuple):
         return not (error % 2**self.checksum_bits if self.checksum_bits else error)
 
 
+class Transfer(Protocol):
+    """Sending one pass's hands to another process, and fetching their values."""
+
+    def around(self) -> AbstractContextManager[object]:
+        """The block is the pass itself."""
+
+    def seconds_of_work(self, seconds: float) -> float:
+        """The time outside the block that counts, given the `seconds` inside it."""
+
+
 class CallLoop(NamedTuple):
     """A timed loop over a function. Its values may not be numbers, so they are kept, not summed."""
 
     #: A row of cards for each call.
     calls: Hands
+    hand_count: int
     run: Callable[[], None]
-    #: Filled with what each call returned, by the end of `around`.
+    #: Filled with what each call returned, by the end of the transfer if there is one.
     returned: list[Any]
-    #: What happens before the clock starts, and after it stops.
-    around: Callable[[], AbstractContextManager[object]] = nullcontext
+    transfer: Transfer | None = None
 
 
 class Loops(ABC):
@@ -39,7 +49,7 @@ class Loops(ABC):
 
     #: The number of cards in each of the heads that `enumerate` takes.
     head_size: int
-    #: A workload is sampled if all of it would take more seconds than this.
+    #: `enumerate` is sampled if all of it would take more seconds than this.
     complete_within: float
     #: The workloads that the evaluator takes no part in.
     left_out: Collection[str] = ()

@@ -1,19 +1,15 @@
 """The adapter for an evaluator in another process. docs/plugins.md has the protocol."""
 
 import json
-import math
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from testbed.model import heartbeat
 from testbed.model.cards import DECK, Card
-from testbed.model.findings import Fault
 from testbed.model.plugin_files import recorder
 from testbed.poker.evaluators.building import built_command, starting
 from testbed.poker.evaluators.convention import NUMBERINGS, Convention
@@ -21,9 +17,9 @@ from testbed.poker.evaluators.function import FunctionAdapter, FunctionLoops
 from testbed.poker.evaluators.loops import CallLoop
 from testbed.poker.evaluators.manifest import Manifest
 from testbed.poker.evaluators.process import Process
-from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
+from testbed.util.stopwatch import Stopwatch
 from testbed.util.text import counted, one_line
 
 PROTOCOL = b"1"
@@ -31,14 +27,14 @@ PROTOCOL = b"1"
 _FIRST_CHARACTER = ord("0")
 # A batch shows no progress until it is done, so batches grow only while they are this quick.
 _BATCH_SECONDS, _LARGEST_BATCH = 0.02, 65_536
-# Sending a hand takes far longer than a fast program takes to evaluate it, so passes are short.
-_COMPLETE_WITHIN = 0.02
 # These need a loop of their own, or passes that are too short or too long to send.
 _WORKLOADS_LEFT_OUT = ("random", "enumerate", "latency", "call")
-# The warm-up ends when the program has not gained a tenth for so long.
-_STEADY_SECONDS, _LONGEST_WARM_UP = 0.5, 10.0
-# No core reads a hand and writes a value in less.
-_LEAST_SECONDS_A_CALL = 0.1e-9
+# Plain reading of hands takes at most this multiple of the time to evaluate them, even for the
+# fastest evaluators, and at most this multiple of the time that the same runtime takes to write
+# the values.
+_READING_TO_RUNNING, _READING_TO_WRITING = 10, 1.5
+# Plain writing of values has a like bound, and one in seconds for each byte.
+_WRITING_TO_RUNNING, _SECONDS_TO_WRITE_A_BYTE = 100, 40e-9
 
 
 class ProgramAdapter(FunctionAdapter):
@@ -55,11 +51,11 @@ class ProgramAdapter(FunctionAdapter):
         self._manifest = manifest
         self._folder = manifest.path if manifest.command else Path.cwd()
         self._command = built_command(manifest) if manifest.command else []
-        self.loops = FunctionLoops(self, _COMPLETE_WITHIN, _WORKLOADS_LEFT_OUT)
+        self.loops = FunctionLoops(self, _WORKLOADS_LEFT_OUT)
 
     def init(self) -> object:
         heartbeat.doing("starting, before it had printed and flushed its first line")
-        self._batch_size, self._is_warm = 1, False
+        self._batch_size = 1
         # node.mjs is sent our own numbers, and turns them into the function's cards.
         numbers = NUMBERINGS[self.convention.cards] if self._command else DECK
         self._characters = bytes(_FIRST_CHARACTER + number for number in numbers).ljust(256)
@@ -98,67 +94,34 @@ class ProgramAdapter(FunctionAdapter):
                 self._process.send(self._hands_request(batch), b"run", b"values")
                 self._process.reply(b"ok")
                 self._process.reply(b"ok")
-                returned += self._values_reply(len(batch))
+                returned += self._values_in(self._process.reply(b"values"), len(batch))
         return returned
 
     def timed(self, calls: Hands) -> CallLoop:
-        if not self._is_warm:
-            self._is_warm = True
-            self._warm_up()
         returned: list[Any] = []
-
-        @contextmanager
-        def around() -> Iterator[None]:
-            self._ask(self._hands_request(calls))
-            yield
-            self._process.send(b"values")
-            returned.extend(self._values_reply(len(calls)))
-
-        def run() -> None:
-            if self._ask(b"run") < _LEAST_SECONDS_A_CALL * len(calls):
-                what = f"{self.name} answered `run` too soon to have read {len(calls):,} hands,"
-                advice = " It must evaluate during `run`, and not before or after."
-                raise Fault(heartbeat.current().finding("protocol", what, advice))
-
-        return CallLoop(calls, run, returned, around)
-
-    def _warm_up(self) -> None:
-        """A JIT compiles in steps, as it sees which code is hot. So run until the speed settles."""
-        rng, best = np.random.default_rng([*b"warm-up"]), math.inf
-        start = gained_at = time.monotonic()
-        while time.monotonic() < min(gained_at + _STEADY_SECONDS, start + _LONGEST_WARM_UP):
-            calls = self.calls_for(deal(self.variant, rng, self._batch_size))
-            with self._pacing(calls, full=True):
-                self._ask(self._hands_request(calls))
-                seconds = self._ask(b"run") / len(calls)
-                self._process.send(b"values")
-                self._values_reply(len(calls))
-            if seconds < 0.9 * best:
-                best, gained_at = seconds, time.monotonic()
+        transfer = _Transfer(
+            self._process,
+            self._hands_request(calls),
+            lambda text: returned.extend(self._values_in(text, len(calls))),
+            is_ours=not self._command,
+        )
+        return CallLoop(calls, calls.size // self.variant.cards, transfer.run, returned, transfer)
 
     @contextmanager
-    def _pacing(self, batch: Hands, *, full: bool = False) -> Iterator[None]:
+    def _pacing(self, batch: Hands) -> Iterator[None]:
         """Name the batch for a finding, and choose the size of the next from the time it takes."""
         self.current_call(batch, batch=len(batch) > 1)
         start = time.monotonic()
         yield
         if time.monotonic() - start > _BATCH_SECONDS or heartbeat.current().single_cases:
             self._batch_size = max(1, self._batch_size // 2)
-        elif full or len(batch) == self._batch_size:
+        elif len(batch) == self._batch_size:
             self._batch_size = min(2 * self._batch_size, _LARGEST_BATCH)
-
-    def _ask(self, request: bytes) -> float:
-        """Returns the seconds until its `ok`."""
-        start = time.perf_counter()
-        self._process.send(request)
-        self._process.reply(b"ok")
-        return time.perf_counter() - start
 
     def _hands_request(self, calls: Hands) -> bytes:
         return b"hands %d %b" % (self.variant.cards, calls.tobytes().translate(self._characters))
 
-    def _values_reply(self, count: int) -> list[Any]:
-        text = self._process.reply(b"values")
+    def _values_in(self, text: bytes, count: int) -> list[Any]:
         recorder.read_reports()
         try:
             values = json.loads(text)
@@ -182,3 +145,50 @@ class ProgramAdapter(FunctionAdapter):
             "handsPerCall": 2 if self.convention.compares else 1,
         }
         return ["node", str(Path(__file__).with_name("node.mjs")), json.dumps(about)]
+
+
+@dataclass
+class _Transfer:
+    """The three requests of one timed pass.
+
+    A program may evaluate a hand as it reads it, as when a library's constructor does the work, or
+    only as it writes the value. So those requests are measured too, and whatever they take beyond
+    plain reading and writing counts.
+    """
+
+    process: Process
+    hands_request: bytes
+    take_values: Callable[[bytes], None]
+    #: Whether the program is `node.mjs`, which calls the user's code only during `run`.
+    is_ours: bool
+    _reading: Stopwatch = field(default_factory=Stopwatch)
+    _all_three: Stopwatch = field(default_factory=Stopwatch)
+    _bytes_written: int = 0
+
+    @contextmanager
+    def around(self) -> Iterator[None]:
+        with self._all_three:
+            with self._reading:
+                self._ask(self.hands_request, b"ok")
+            yield
+            text = self._ask(b"values", b"values")
+        self._bytes_written = len(text)
+        self.take_values(text)
+
+    def run(self) -> None:
+        self._ask(b"run", b"ok")
+
+    def seconds_of_work(self, seconds: float) -> float:
+        if self.is_ours:
+            return 0.0
+        reading = self._reading.elsewhere
+        writing = max(0.0, self._all_three.elsewhere - reading - seconds)
+        plain_reading = min(_READING_TO_RUNNING * seconds, _READING_TO_WRITING * writing)
+        plain_writing = min(
+            _WRITING_TO_RUNNING * seconds, _SECONDS_TO_WRITE_A_BYTE * self._bytes_written
+        )
+        return max(0.0, reading - plain_reading) + max(0.0, writing - plain_writing)
+
+    def _ask(self, request: bytes, reply: bytes) -> bytes:
+        self.process.send(request)
+        return self.process.reply(reply)

@@ -1,7 +1,7 @@
 """The timed loops for an evaluator that is a set of Python hooks."""
 
 from collections.abc import Callable, Iterable, Mapping
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 
 from testbed.poker.evaluators.adapter import Values
@@ -146,6 +146,7 @@ class PythonLoops(Loops):
         }
 
 
+@cache
 def _written_out(
     loop: str, cards: int, *, adds: bool = True, evaluates: bool = True
 ) -> Callable[..., int]:

@@ -99,13 +99,6 @@ def second_players_places(variant: Variant) -> list[int]:
 # A table is a row of: the number of players, the board, and the hole cards of each seat.
 
 
-def deal_tables(variant: Variant, rng: np.random.Generator, count: int) -> Hands:
-    """With from two players to as many as there are seats, equally often."""
-    players = rng.permutation(2 + np.arange(count) % (variant.seats - 1))
-    cards = deal(variant, rng, count, variant.board_size + variant.hole_cards * variant.seats)
-    return np.insert(cards, 0, players, axis=1)
-
-
 def deal_table_series(variant: Variant, seed: Sequence[int], count: int) -> Hands:
     """As `deal_series`. Any number of players is as likely, from two to one for each seat."""
     size = variant.board_size + variant.hole_cards * variant.seats

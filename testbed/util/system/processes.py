@@ -8,7 +8,7 @@ import ctypes
 import math
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -108,8 +108,8 @@ def _children_of(process: psutil.Process) -> list[psutil.Process]:
     with suppress(psutil.Error, OSError):
         if not _KERNEL_LISTS_CHILDREN:
             return process.children()  # this reads every process of the machine, so it is slow
-        for listing in Path(f"/proc/{process.pid}/task").glob("*/children"):
-            for pid in listing.read_text().split():
+        for listing in _of_each_thread(process.pid, "children"):
+            for pid in listing.split():
                 with suppress(psutil.Error):
                     children.append(psutil.Process(int(pid)))
     return children
@@ -150,9 +150,15 @@ def queued_seconds_of(pid: int) -> float:
     """For how long its threads were ready to run, but had no core. Only Linux tells."""
     nanoseconds = 0
     with suppress(OSError):
-        for thread in Path(f"/proc/{pid}/task").iterdir():
-            nanoseconds += int((thread / "schedstat").read_bytes().split()[1])
+        nanoseconds = sum(int(text.split()[1]) for text in _of_each_thread(pid, "schedstat"))
     return nanoseconds / 1e9
+
+
+def _of_each_thread(pid: int, name: str) -> Iterator[bytes]:
+    """A file in /proc. These are read around every timed pass, where pathlib would be too slow."""
+    for thread in os.listdir(f"/proc/{pid}/task"):  # noqa: PTH208
+        with suppress(OSError), open(f"/proc/{pid}/task/{thread}/{name}", "rb", 0) as file:  # noqa: PTH123
+            yield file.read()
 
 
 def times_waited() -> int:

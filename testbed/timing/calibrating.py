@@ -1,0 +1,149 @@
+"""Watching one long loop over random cases, to learn how an entrant must be timed.
+
+A round is far shorter than the loop that a user would write. To give the same figure, it must come
+after the entrant's speed has settled, and it must hold its share of the entrant's pauses.
+"""
+
+import math
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from statistics import median
+from typing import NamedTuple
+
+from testbed.model.suite import Task, Workload
+from testbed.timing.passes import random_pass
+
+_LONGEST_SECONDS = 15.0
+# Speeds within this factor of the final one count as settled.
+_SETTLED_WITHIN = 1.1
+# Passes are judged in windows. Each is this share of all before it, or else the smallest.
+_WINDOW_SHARE, _SMALLEST_WINDOW = 0.5, 3
+# A pass that takes so many times as long as usual has a pause. Other programs alone can double it.
+_PAUSE_FACTOR = 4
+# Pauses that make up less of the time than this need no longer rounds.
+_LEAST_SHARE_OF_PAUSES = 0.05
+
+
+class Observation(NamedTuple):
+    """One pass of the loop."""
+
+    #: The items that were asked for. A bulk case may hold a few more.
+    items: int
+    seconds_per_item: float
+    #: The time of a fixed piece of work just afterwards, which shows how busy the machine was.
+    reference_seconds: float
+    #: With the making and verifying of the cases.
+    whole_seconds: float
+
+
+@dataclass(frozen=True)
+class Calibration:
+    passes: Sequence[Observation]
+
+    @property
+    def usual_seconds_per_item(self) -> float:
+        """Of the settled entrant on a quiet machine, apart from its pauses."""
+        times = sorted(each.seconds_per_item for each in self._last_third)
+        return times[len(times) // 4]
+
+    @property
+    def whole_seconds_per_item(self) -> float:
+        return median(each.whole_seconds / each.items for each in self._last_third)
+
+    @property
+    def warm_up(self) -> Sequence[Observation]:
+        """The first passes, until well after the speed has settled.
+
+        A busy machine makes a window slow too. So a window is unsettled only if it also differs
+        from the last passes when each is set against its reference.
+        """
+
+        def against_reference(passes: Sequence[Observation]) -> float:
+            return median(each.seconds_per_item / each.reference_seconds for each in passes)
+
+        usual, relative = self.usual_seconds_per_item, against_reference(self._last_third)
+        start, unsettled = 1, 0
+        while (end := _end_of_window(start)) <= len(self.passes):
+            window = self.passes[start:end]
+            ratios = (
+                median(e.seconds_per_item for e in window) / usual,
+                against_reference(window) / relative,
+            )
+            if min(ratios) > _SETTLED_WITHIN or max(ratios) < 1 / _SETTLED_WITHIN**2:
+                unsettled = end
+            start = end
+        return self.passes[: _end_of_window(unsettled) if unsettled else 1]
+
+    @property
+    def items_between_pauses(self) -> int:
+        """The mean, for the longest pauses that recur. It is 0 if there are none that matter."""
+        pauses, total = self._pauses()
+        if len(pauses) < 2:
+            return 0
+        second_longest = sorted(pauses.values())[-2]
+        long = {place: length for place, length in pauses.items() if length > second_longest / 3}
+        if min(sum(long.values()), len(long) * second_longest) < _LEAST_SHARE_OF_PAUSES * total:
+            return 0
+        return (max(long) - min(long)) // (len(long) - 1)
+
+    @property
+    def is_long_enough(self) -> bool:
+        """Whether it has been settled for a while, and no long pause has come only once."""
+        pauses, total = self._pauses()
+        second_longest, longest = sorted([0.0, 0.0, *pauses.values()])[-2:]
+        has_lone_pause = (
+            longest > 3 * second_longest and longest > 2 * _LEAST_SHARE_OF_PAUSES * total
+        )
+        return len(self.warm_up) < 0.7 * len(self.passes) and not has_lone_pause
+
+    @property
+    def _last_third(self) -> Sequence[Observation]:
+        return self.passes[2 * len(self.passes) // 3 :]
+
+    def _pauses(self) -> tuple[dict[int, float], float]:
+        """After the warm-up: each pause's seconds, by the items before it; and all the seconds."""
+        usual, pauses, items, total = self.usual_seconds_per_item, {}, 0, 0.0
+        for each in self.passes[len(self.warm_up) :]:
+            if each.seconds_per_item > _PAUSE_FACTOR * usual:
+                pauses[items] = (each.seconds_per_item - usual) * each.items
+            items += each.items
+            total += each.seconds_per_item * each.items
+        return pauses, total
+
+
+def calibrate(task: Task, workload: Workload, pass_seconds: float, seconds: float) -> Calibration:
+    """Run passes for at least `seconds` on the clock, and until the entrant's speed is known."""
+    passes, items, start = list[Observation](), items_for(task, workload, 0), time.monotonic()
+    while True:
+        passes.append(_observed(task, workload, len(passes), items))
+        if (elapsed := time.monotonic() - start) > seconds:
+            calibration = Calibration(passes)
+            if calibration.is_long_enough or (passes[1:] and elapsed > _LONGEST_SECONDS):
+                return calibration
+            seconds = 1.2 * elapsed
+        quickest = min(each.seconds_per_item for each in passes[-_SMALLEST_WINDOW:])
+        items = min(4 * items, items_for(task, workload, pass_seconds / quickest))
+
+
+def items_for(task: Task, workload: Workload, wanted: float) -> int:
+    """The nearest size that a pass may have."""
+    return min(max(math.ceil(wanted), workload.smallest if task.bulk else 1, 1), workload.size)
+
+
+def _observed(task: Task, workload: Workload, number: int, items: int) -> Observation:
+    start = time.perf_counter()
+    one = random_pass(task, workload, number, items)
+    seconds_per_item = max(one.time().total / one.items, 1e-15)
+    whole_seconds = time.perf_counter() - start
+    return Observation(items, seconds_per_item, _reference_seconds(), whole_seconds)
+
+
+def _reference_seconds() -> float:
+    start = time.thread_time()
+    sorted(map(str, range(500)))
+    return max(time.thread_time() - start, 1e-9)
+
+
+def _end_of_window(start: int) -> int:
+    return start + max(_SMALLEST_WINDOW, int(_WINDOW_SHARE * start))
