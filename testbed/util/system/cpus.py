@@ -1,4 +1,4 @@
-"""This machine's processors: their name, how many this process may use, and pinning to one."""
+"""This machine's processors: what they are, how many this process may use, and pinning to one."""
 
 import math
 import os
@@ -13,6 +13,16 @@ from pathlib import Path
 from testbed.util.system import IS_MACOS
 
 _PROC = Path("/proc")
+# The keys of /proc/cpuinfo that identify a core, on x86 and then on Arm, with our word for each.
+_MODEL_KEYS = {"vendor_id": "", "cpu family": "family", "model": "model", "stepping": "stepping"}
+_MODEL_KEYS |= {f"CPU {word}": word for word in ("implementer", "part", "variant", "revision")}
+# BMI2 is no vector set, but evaluators choose their code by it in the same way.
+_VECTOR_SETS = (
+    *("SSE4.2", "AVX", "AVX2", "BMI2", "GFNI"),
+    *(f"AVX-512{part}" for part in ("F", "BW", "CD", "DQ", "VL", "VBMI", "VBMI2", "BITALG")),
+    *("AVX-512VPOPCNTDQ", "NEON", "SVE", "SVE2"),
+)
+_OTHER_NAMES = {"asimd": "neon", "advsimd": "neon", "avx1_0": "avx", "avx2_0": "avx2"}
 
 
 def usable_cores() -> int:
@@ -45,6 +55,38 @@ def cpu_name() -> str:
     # On Arm the kernel gives only part numbers, which lscpu can name. A chip may have several.
     names = _models(_text(_PROC / "cpuinfo")) or _models(_output("lscpu"))
     return " + ".join(names) or platform.machine()
+
+
+def cpu_model() -> str:
+    """What tells apart two generations with one name, as `AuthenticAMD family 26 model 2 ...`."""
+    if IS_MACOS:
+        keys = {"family": "hw.cpufamily", "subfamily": "hw.cpusubfamily"}
+        keys |= {name: f"machdep.cpu.{name}" for name in ("model", "stepping")}  # Intel's only
+        values = {name: _output("sysctl", "-n", key).strip() for name, key in keys.items()}
+        return " ".join(f"{name} {value}" for name, value in values.items() if value)
+    models = (
+        " ".join(f"{word} {core[key]}" for key, word in _MODEL_KEYS.items() if key in core).strip()
+        for core in _cores()
+    )
+    return " + ".join(filter(None, dict.fromkeys(models)))  # a chip may have several kinds
+
+
+def vector_instructions() -> str:
+    """The sets that compiled code may use here, such as `SSE4.2 AVX AVX2 BMI2`; or ""."""
+    if IS_MACOS:
+        lines = re.findall(r"(?m)^hw\.optional\.(\S+): 1$", _output("sysctl", "hw.optional"))
+        flags = {line.rpartition(".")[2].lower().removeprefix("feat_") for line in lines}
+    else:
+        cores = (core.get("flags") or core.get("Features", "") for core in _cores())
+        flags = set(next(filter(None, cores), "").split())
+    found = {_OTHER_NAMES.get(flag, flag).replace("_", "") for flag in flags}
+    return " ".join(name for name in _VECTOR_SETS if re.sub(r"\W", "", name).lower() in found)
+
+
+def _cores() -> list[dict[str, str]]:
+    """The keys and values that /proc/cpuinfo has for each core."""
+    blocks = _text(_PROC / "cpuinfo").split("\n\n")
+    return [dict(re.findall(r"(?m)^(\w.*?)[ \t]*:[ \t]*(.*)", block)) for block in blocks]
 
 
 def _models(listing: str) -> list[str]:

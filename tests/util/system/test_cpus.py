@@ -114,3 +114,43 @@ def test_the_flag_that_builds_for_this_cpu(architecture, refused, flags, monkeyp
     monkeypatch.delenv("CFLAGS", raising=False)
     monkeypatch.setattr(platform, "machine", lambda: architecture)
     assert compiler.find_compiler("C").flags == ("-O3", *flags)
+
+
+EPYC = """processor\t: {n}
+vendor_id\t: AuthenticAMD
+cpu family\t: {family}
+model\t\t: 1
+model name\t: AMD EPYC
+stepping\t: 0
+flags\t\t: fpu sse4_2 avx avx2 avx_vnni {more}
+
+"""
+ARM = "processor\t: {0}\nFeatures\t: fp asimd sve\nCPU implementer\t: 0x41\nCPU part\t: {1}\n\n"
+
+
+def test_two_generations_with_one_name_differ_in_model_and_vector_instructions(monkeypatch):
+    monkeypatch.setattr(cpus, "IS_MACOS", False)
+
+    def described(cpuinfo):
+        write("proc/cpuinfo", cpuinfo)
+        return cpus.cpu_model(), cpus.vector_instructions()
+
+    assert (cpus.cpu_model(), cpus.vector_instructions()) == ("", "")
+    zen_3 = "".join(EPYC.format(n=n, family=25, more="") for n in range(2))
+    assert described(zen_3) == ("AuthenticAMD family 25 model 1 stepping 0", "SSE4.2 AVX AVX2")
+    assert described(EPYC.format(n=0, family=26, more="avx512f avx512_vbmi2")) == (
+        "AuthenticAMD family 26 model 1 stepping 0",
+        "SSE4.2 AVX AVX2 AVX-512F AVX-512VBMI2",
+    )
+    assert described(ARM.format(0, "0xd05") + ARM.format(1, "0xd0b")) == (
+        "implementer 0x41 part 0xd05 + implementer 0x41 part 0xd0b",
+        "NEON SVE",
+    )
+
+
+def test_the_model_and_vector_instructions_of_a_mac(monkeypatch):
+    optional = "hw.optional.arm.AdvSIMD: 1\nhw.optional.arm.FEAT_SVE: 0\nhw.optional.avx2_0: 1\n"
+    answers = {"hw.cpufamily": "458787763\n", "hw.optional": optional}
+    monkeypatch.setattr(cpus, "IS_MACOS", True)
+    monkeypatch.setattr(cpus, "_output", lambda *command: answers.get(command[-1], ""))
+    assert (cpus.cpu_model(), cpus.vector_instructions()) == ("family 458787763", "AVX2 NEON")
