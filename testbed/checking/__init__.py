@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from typing import TypeAlias
 
 from testbed.checking.agreement import cross_check
 from testbed.checking.exhaustive import after_exhaustive_check
 from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.loading.entrants import Entrant
+from testbed.loading.own_files import OwnFiles, commit_in_working_tree, own_files
 from testbed.loading.selection import select
 from testbed.model.findings import CheckResult, Fault, Finding
 from testbed.model.settings import PathLike, Settings
@@ -15,6 +17,9 @@ from testbed.util.errors import InputError, MachineError, Unavailable
 from testbed.util.progress import Advance, progress_bars
 from testbed.util.run_cache import one_run
 from testbed.workers.parallel import in_parallel
+
+#: The result, and the plugin's files if the check got far enough to know them.
+_FirstCheck: TypeAlias = tuple[CheckResult, OwnFiles | None]
 
 
 def check(*plugins: PathLike, settings: Settings | None = None) -> list[CheckResult]:
@@ -41,19 +46,20 @@ def check_entrants(
         sanitize = settings.sanitize and _can_be_sanitized(entrant)
         return replace(settings, depth=depth, sanitize=sanitize)
 
-    def first_check(entrant: Entrant) -> CheckResult:
+    def first_check(entrant: Entrant) -> _FirstCheck:
         log.info("Checking %s", entrant.label)
         with new_bar(f"checking {entrant.label}") as advance:
             if entrant.fault:
-                return CheckResult(findings=[entrant.fault])
+                return CheckResult(findings=[entrant.fault]), None
             return _check_in_one_process(entrant, settings_for(entrant), advance)
 
     with progress_bars() as new_bar:
         first_results = in_parallel(first_check, entrants, settings)
     results = []
-    for entrant, first in zip(entrants, first_results, strict=True):
+    for entrant, (first, files) in zip(entrants, first_results, strict=True):
+        commit = entrant.commit or commit_in_working_tree(entrant.source, files)
         result = after_exhaustive_check(entrant, first, settings_for(entrant))
-        results.append(_labelled(result, entrant, settings_for(entrant)))
+        results.append(_labelled(replace(result, commit=commit), entrant, settings_for(entrant)))
     return cross_check(results)
 
 
@@ -61,7 +67,7 @@ def _can_be_sanitized(entrant: Entrant) -> bool:
     return entrant.kind == "hooks" and entrant.language != "Python"
 
 
-def _check_in_one_process(entrant: Entrant, settings: Settings, advance: Advance) -> CheckResult:
+def _check_in_one_process(entrant: Entrant, settings: Settings, advance: Advance) -> _FirstCheck:
     """If a fault ends the check, the result has the findings before it, and then the fault's."""
     with EntrantProcess(
         WorkerPlugins(entrant.source),
@@ -72,27 +78,28 @@ def _check_in_one_process(entrant: Entrant, settings: Settings, advance: Advance
         on_progress=advance,
     ) as process:
         try:
-            result = process.call(_check, settings)
+            result, files = process.call(_check, settings)
             if result.passed:
                 process.dismiss()
                 process.wait()
-            return result
+            return result, files
         except MachineError:
             raise
         except (Fault, Unavailable) as error:
             if isinstance(so_far := process.saved, CheckResult):
-                return so_far
+                return so_far, None
             if isinstance(error, Fault):
                 last = process.with_the_failing_case(error, _check, settings).finding
             else:
                 last = Finding("unavailable", f"{entrant.name} cannot run here: {error}")
-    return CheckResult(findings=[*so_far, last])
+    return CheckResult(findings=[*so_far, last]), None
 
 
-def _check(plugins: WorkerPlugins, settings: Settings) -> CheckResult:
+def _check(plugins: WorkerPlugins, settings: Settings) -> _FirstCheck:
     suite, plugin, _ = plugins.loaded()  # a suite's check starts and stops the plugin itself
     result = suite.check(plugin, settings)
-    return CheckResult(**vars(result))  # not a subclass, which the host might fail to import
+    # Not a subclass, which the host might fail to import.
+    return CheckResult(**vars(result)), own_files(plugins)
 
 
 def _labelled(result: CheckResult, entrant: Entrant, settings: Settings) -> CheckResult:

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, field, fields, replace
+from itertools import takewhile
 from typing import Any
 
 from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
 from testbed.loading.sources import Source, in_one_worker
 from testbed.loading.suites import is_inside_the_testbed, suite_at, suite_references
-from testbed.model.findings import Fault, Finding
+from testbed.model.findings import Commit, Fault, Finding
 from testbed.model.loader import loader_of
 from testbed.model.mixins import InVariant
 from testbed.model.plugin import Kind, LoadedPlugin, PluginInfo
@@ -42,6 +43,8 @@ class Entrant(PluginInfo, InVariant):
     #: Whether its variant is in the run only because of `--variant all`, or as the first variant of
     #: a plugin that the user did not name. To keep the run short, only one workload is then timed.
     headline_only: bool = field(default=False, repr=False, compare=False)
+    #: Set if the user named a revision, or a range of them.
+    commit: Commit | None = field(default=None, repr=False)
 
     @property
     def available(self) -> bool:
@@ -66,7 +69,10 @@ class Entrant(PluginInfo, InVariant):
 
 
 def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
-    """Ask each plugin who it is. They share a worker, and one that fails there is asked alone."""
+    """Ask each plugin who it is. They share a worker, and one that fails there is asked alone.
+
+    So is one that comes from a revision, since its modules have the names of another revision's.
+    """
     is_nested = is_importing()
     if is_nested and _NESTED in os.environ:  # a plugin that checks itself would never stop
         raise InputError(
@@ -76,17 +82,27 @@ def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
     environment = {_NESTED: "1"} if is_nested else {}
     entrants: list[Entrant] = []
     while remaining := sources[len(entrants) :]:
-        first, plugins = remaining[0], WorkerPlugins(*in_one_worker(remaining))
+        first = remaining[0]
+        together = [*takewhile(lambda source: not source.export, remaining)] or [first]
+        plugins = WorkerPlugins(*in_one_worker(together))
         with EntrantProcess(
             plugins, first.label, settings, environment=environment, preloads=[suite_references]
         ) as process:
             try:
-                for number in range(len(remaining)):
+                for number in range(len(together)):
                     entrants.append(process.call(_describe, number))
             except Fault as fault:
                 if number == 0:
                     entrants.append(_broken(first, import_finding(fault)))
-    return entrants
+    return list(map(_with_export, entrants, sources))
+
+
+def _with_export(entrant: Entrant, given: Source) -> Entrant:
+    """The worker sent back a copy, and an export lasts only as long as the original is held."""
+    if not given.export:
+        return entrant
+    source = replace(entrant.source, export=given.export)
+    return replace(entrant, source=source, commit=given.export.commit)
 
 
 def import_finding(fault: Fault) -> Finding:
@@ -124,6 +140,8 @@ def _describe(plugins: WorkerPlugins, number: int) -> Entrant:
 
 
 def _broken(source: Source, fault: Finding) -> Entrant:
+    # A revision's entrant is named as a function would have been, and later gets its commit back.
+    name = source.label.rpartition("@")[0].rpartition(":")[2] if source.export else source.label
     return Entrant(
-        source.label, suite="", language="", unavailable=fault.message, source=source, fault=fault
+        name, suite="", language="", unavailable=fault.message, source=source, fault=fault
     )

@@ -1,8 +1,6 @@
 """From a file or a folder that the user named to the plugin in it."""
 
 import os
-import re
-from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -19,11 +17,13 @@ from testbed.loading.suites import (
 from testbed.model.loader import loader_of
 from testbed.model.settings import PathLike, PluginOptions
 from testbed.util.errors import InputError
+from testbed.util.files import start_folder
+from testbed.util.importing import file_of_module
 
 
 def is_path(plugin: PathLike) -> bool:
     """A bare word is taken as a name first. So a folder called HSH is written `./HSH`."""
-    if not isinstance(plugin, str) or {os.sep, ":"} & {*plugin} or plugin in (".", ".."):
+    if not isinstance(plugin, str) or {os.sep, ":", "@"} & {*plugin} or plugin in (".", ".."):
         return True
     if "." in plugin:  # a file, or a solver's name
         return exists(plugin) or not suite_named(plugin.partition(".")[0])
@@ -32,28 +32,6 @@ def is_path(plugin: PathLike) -> bool:
 
 def exists(path: PathLike) -> bool:
     return os.access(path, os.F_OK)  # Path.exists raises for a name that is too long
-
-
-def disambiguate_names(plugins: Sequence[PathLike]) -> dict[PathLike, str]:
-    """Longer names for functions that have one name, but are in different files.
-
-    The file's name is put in front, or the folder's if the files have one name too. So
-    `old.py:score` and `old/mine.py:score` can each become `old_score`.
-    """
-    files_by_name = defaultdict[str, dict[PathLike, Path]](dict)
-    for plugin in filter(_is_function, plugins):
-        place, _, function = str(plugin).rpartition(":")
-        files_by_name[function.rpartition(".")[2]][plugin] = Path(place).resolve()
-    names = {}
-    for function, files in files_by_name.items():
-        # What does not exist is a module's name, such as `pack.hands`, which has no suffix.
-        prefixes = {file: file.stem if exists(file) else file.name for file in files.values()}
-        if len(set(prefixes.values())) < len(prefixes):
-            prefixes = {file: file.parent.name for file in prefixes}
-        for plugin, file in files.items() if len(prefixes) > 1 else ():
-            name = f"{prefixes[file]}_{function}"
-            names[plugin] = re.sub(r"\W|^(?=\d)", "_", name, flags=re.ASCII)
-    return names
 
 
 def plugins_at(plugin: PathLike) -> Sequence[PathLike]:
@@ -67,18 +45,20 @@ def plugins_at(plugin: PathLike) -> Sequence[PathLike]:
     return solvers
 
 
-def from_path(plugin: PathLike, options: PluginOptions) -> Source:
-    given, is_function = Path(plugin), _is_function(plugin)
-    if not (is_function or exists(given)):
+def from_path(plugin: PathLike, options: PluginOptions, folder: Path | None = None) -> Source:
+    """A function's file or module is looked for in `folder`, by default the current one."""
+    given, names_a_function = Path(plugin), is_function(plugin)
+    if not (names_a_function or exists(given)):
         raise InputError(f"there is no file or folder {given}")
-    path = (given if is_function or not given.is_dir() else _plugin_in(given)).resolve()
-    if path.suffix.lower() == ".py" and not is_function:
+    folder = folder or start_folder()
+    path = (folder / (_plugin_in(given) if exists(given) and given.is_dir() else given)).resolve()
+    if path.suffix.lower() == ".py" and not names_a_function:
         return PythonFile(path.name, str(path), path, options=options)
     for reference in sorted(suite_references().values(), key=is_inside_the_testbed, reverse=True):
         if not (suite := suite_at(reference)):
             continue
-        if is_function:
-            opened = loader_of(suite).open_function(str(plugin), options)
+        if names_a_function:
+            opened = loader_of(suite).open_function(str(plugin), options, folder)
         else:
             opened = suite.open_plugin_file(path, options)
         if opened is not None:
@@ -87,6 +67,7 @@ def from_path(plugin: PathLike, options: PluginOptions) -> Source:
                 str(path),
                 opened,
                 path.parent,
+                _file_of_function(str(plugin), folder) if names_a_function else path,
                 options=options,
                 suite_reference=reference,
             )
@@ -95,9 +76,15 @@ def from_path(plugin: PathLike, options: PluginOptions) -> Source:
     )
 
 
-def _is_function(plugin: PathLike) -> bool:
+def is_function(plugin: PathLike) -> bool:
     """Whether it is written as `FILE:FUNCTION` or `MODULE:FUNCTION`."""
     return ":" in Path(plugin).name and not exists(plugin)
+
+
+def _file_of_function(reference: str, folder: Path) -> Path:
+    place = reference.rpartition(":")[0]
+    is_file = os.path.isfile(folder / place)  # noqa: PTH113
+    return (folder / place if is_file else file_of_module(place, folder)).resolve()
 
 
 def _plugin_in(folder: Path) -> Path:

@@ -5,7 +5,10 @@ from dataclasses import replace
 from functools import cache
 
 from testbed.loading.entrants import Entrant, identify
-from testbed.loading.paths import disambiguate_names, exists, from_path, is_path, plugins_at
+from testbed.loading.names import disambiguate_names
+from testbed.loading.paths import exists, from_path, is_path, plugins_at
+from testbed.loading.ranges import is_range, sources_in_range
+from testbed.loading.revisions import Tracked, split_revision
 from testbed.loading.sources import Installed, Source
 from testbed.loading.suites import (
     each_suite,
@@ -18,7 +21,6 @@ from testbed.model.findings import Finding
 from testbed.model.settings import ALL_VARIANTS, PathLike, PluginOptions, Settings, as_names
 from testbed.util import PROJECT, log
 from testbed.util.errors import InputError, did_you_mean
-from testbed.util.files import without_local_paths
 from testbed.util.text import listing
 
 
@@ -46,6 +48,13 @@ def select(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
 
 def find_in_suite(suite: str, given: PathLike, settings: Settings) -> Source:
     """One of a suite's plugins, by its short name, its full name or its path."""
+    if tracked := _tracked(given, suite):
+        if is_range(tracked):
+            raise InputError(f"{given} is a range of commits; name one revision")
+        source, *others = _at_revision(tracked, settings)
+        if others:
+            raise InputError(f"{given} holds several plugins; name one")
+        return source
     if is_path(given):
         return from_path(given, settings.options)
     names = (f"{suite}.{given}".lower(), str(given).lower())
@@ -103,6 +112,8 @@ def _by_plugin(plugins: Sequence[PathLike], settings: Settings) -> list[list[Ent
     for entrant in found:
         if variants := _variants_to_play(entrant, asked):
             chosen.append([taken_in(entrant, variant) for variant in variants])
+        elif entrant.commit and entrant.commit.history:  # it may have learnt the variant later
+            log.warning("%s is skipped: it does not play %s", entrant.name, listing(named))
         elif entrant.is_named:
             own = listing(entrant.variants or [entrant.suite])
             raise InputError(f"{entrant.name} does not play {listing(named)}; it plays {own}")
@@ -117,7 +128,6 @@ def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
     sources: Sequence[Source] = installed_sources() if names or not plugins else []
     # An entry point usually has its plugin's name, which saves importing all the other plugins.
     likely = identify([source for source in sources if source.label.lower() in names], settings)
-    longer_names = disambiguate_names(plugins)
 
     @cache
     def everyone() -> list[Entrant]:
@@ -139,15 +149,52 @@ def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
         raise InputError(f"no plugin, suite or path is called {name!r}.{did_you_mean(name, known)}")
 
     def meant_by_path(path: PathLike) -> list[Entrant]:
-        options = replace(settings.options, name=settings.options.name or longer_names.get(path))
-        sources = [from_path(each, options) for each in plugins_at(path)]
+        return named([from_path(each, settings.options) for each in plugins_at(path)])
+
+    def named(sources: Sequence[Source]) -> list[Entrant]:
         return [replace(each, is_named=True) for each in identify(sources, settings)]
 
-    found = [] if plugins else everyone()
-    for plugin in plugins:
-        found += meant_by_path(plugin) if is_path(plugin) else meant_by_name(str(plugin))
-    _require_a_use_for(settings.options, found)
-    return list(_one_of_each_name(found))
+    def meant_by(plugin: PathLike) -> list[list[Entrant]]:
+        """For each plugin that it stands for, its entrant, or all those of its history."""
+        if not (tracked := _tracked(plugin)):
+            entrants = meant_by_path(plugin) if is_path(plugin) else meant_by_name(str(plugin))
+        elif is_range(tracked):
+            return [[*_history(tracked, settings)]]
+        else:
+            entrants = named(_at_revision(tracked, settings))
+        return [[each] for each in entrants]
+
+    found = [] if plugins else [[each] for each in everyone()]
+    for versions in (each for plugin in plugins for each in meant_by(plugin)):
+        if all(versions[-1].source != known[-1].source for known in found):
+            found.append(versions)
+    _require_a_use_for(settings.options, [each for versions in found for each in versions])
+    return disambiguate_names(found)
+
+
+def _tracked(given: PathLike, suite: str = "") -> Tracked | None:
+    """None unless it is written as `PLUGIN@REVISION`. `suite` may be left out of a name."""
+    plugin, revision = split_revision(given)
+    if revision is None:
+        return None
+    names = () if is_path(plugin) else (f"{suite}.{plugin}".lower(), str(plugin).lower())
+    installed = [each for each in installed_sources() if each.label.lower() in names]
+    return Tracked.find(plugin, revision, installed)
+
+
+def _at_revision(plugin: Tracked, settings: Settings) -> list[Source]:
+    sources = plugin.sources_at(plugin.repository.commit(plugin.revision), settings)
+    plugin.require_found(sources)
+    return sources
+
+
+def _history(plugin: Tracked, settings: Settings) -> Iterator[Entrant]:
+    for entrant in identify(sources_in_range(plugin, settings), settings):
+        assert entrant.commit
+        commit = replace(entrant.commit, history=plugin.revision)
+        # A commit that needed another tool must not keep the others from running.
+        fault = None if entrant.available else Finding("unavailable", entrant.unavailable)
+        yield replace(entrant, commit=commit, fault=entrant.fault or fault, is_named=True)
 
 
 def _variants_to_play(entrant: Entrant, asked: Sequence[str]) -> Sequence[str]:
@@ -188,22 +235,3 @@ def _require_a_use_for(options: PluginOptions, entrants: Sequence[Entrant]) -> N
     to_build = (options.sources, options.include, options.flags, options.libraries, options.workdir)
     if "hooks" not in kinds and any(to_build):
         raise InputError("--source, --include, --flag, --library and --workdir are for a C header")
-
-
-def _one_of_each_name(found: Sequence[Entrant]) -> Iterator[Entrant]:
-    """The first plugin keeps a name. Another with the same name fails, under a numbered one."""
-    holders: dict[str, list[Source]] = {}
-    for entrant in found:
-        sources = holders.setdefault(entrant.name.lower(), [])
-        if entrant.source in sources:
-            continue
-        sources.append(entrant.source)
-        if len(sources) > 1:
-            message = without_local_paths(
-                f"Two plugins are called {entrant.name}: {sources[0].origin} and "
-                f"{entrant.source.origin}. The second was left out; rename one of them."
-            )
-            fault = entrant.fault or Finding("duplicate_name", message)
-            name = f"{entrant.name}#{len(sources)}"
-            entrant = replace(entrant, name=name, unavailable=fault.message, fault=fault)
-        yield entrant

@@ -10,10 +10,13 @@ from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from importlib.util import find_spec
+from itertools import permutations
 from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
+from testbed.loading.exports import Export
+from testbed.loading.isolation import isolate
 from testbed.loading.suites import (
     Reference,
     each_suite,
@@ -31,6 +34,7 @@ from testbed.model.plugin_files import Owner, files_in, recorder
 from testbed.model.settings import PluginOptions
 from testbed.model.suite import Suite
 from testbed.util import DISTRIBUTION
+from testbed.util.errors import InputError
 from testbed.util.importing import functions_in, import_file
 from testbed.util.text import some_of
 from testbed.workers import blame
@@ -54,6 +58,13 @@ class Source(ABC):
     suite_reference: Reference = field(default="", compare=False)
     #: The plugins that share its record of files, if any do. See `in_one_worker`.
     shares_record_with: tuple[str, ...] = field(default=(), compare=False)
+    #: Set if it comes from a git revision. Its paths then lead into the export.
+    export: Export | None = None
+
+    @property
+    def file(self) -> Path:
+        """The file that the user named, or that a named folder or module stands for."""
+        return self.folder
 
     @property
     def folder(self) -> Path:
@@ -72,7 +83,7 @@ class Source(ABC):
     def _owner_and_tables(self) -> tuple[Owner, str]:
         identity = "\n".join(self.shares_record_with) or f"{self.origin} {self.folder}"
         tables = hashlib.sha256(os.fsencode(f"{self.origin} {self.variant}")).hexdigest()[:8]
-        # The name is left out, since it can depend on which other plugins are in the run.
+        # The name is left out, since it changes nothing that the plugin does.
         return Owner(identity, repr(replace(self.options, name=None))), tables
 
     @abstractmethod
@@ -80,6 +91,10 @@ class Source(ABC):
         """Import the module or object that has the hooks."""
 
     def load(self) -> "Loaded":
+        if self.export:
+            for game in self._games():  # now, so that it is the working tree's that is imported
+                suite_at(game)
+            isolate(self.export)
         self.switch_to()  # first, since a plugin may read its tables as it is imported
         heartbeat.doing(blame.IMPORTING)
         plugin = self.plugin()
@@ -98,8 +113,15 @@ class Source(ABC):
         heartbeat.doing("running")
         return Loaded(suite, validated, reference)
 
+    def _games(self) -> list[Path]:
+        """The games that it may belong to without their being installed."""
+        return []
+
     def _find_suite(self, plugin: object) -> Reference:
         """Importing a suite takes time, so the likely ones are tried first."""
+        for game in self._games():
+            if _has_a_hook_of(game, plugin):
+                return game
         installed = suite_references()
         # Most suites name their hooks after themselves.
         likely = [each for name, each in installed.items() if hasattr(plugin, f"{name}_info")]
@@ -156,16 +178,20 @@ class PythonFile(Source):
     path: Path
 
     @property
+    def file(self) -> Path:
+        return self.path
+
+    @property
     def folder(self) -> Path:
         return self.path.parent
 
     def plugin(self) -> object:
         return _plugin_in(import_file(self.path))
 
-    def _find_suite(self, plugin: object) -> Reference:
-        """Its game may be in the same folder, and need not be installed."""
-        games = (file for file in games_in(self.folder) if _has_a_hook_of(file, plugin))
-        return next(games, None) or super()._find_suite(plugin)
+    def _games(self) -> list[Path]:
+        """Those in its folder. Every revision of a solver is judged by the working tree's game."""
+        today = games_in(self.export.working_path(self.folder)) if self.export else []
+        return today or games_in(self.folder)
 
 
 @dataclass(frozen=True)
@@ -174,6 +200,11 @@ class OtherFile(Source):
 
     opened: object
     parent: Path
+    path: Path
+
+    @property
+    def file(self) -> Path:
+        return self.path
 
     @property
     def folder(self) -> Path:
@@ -183,6 +214,21 @@ class OtherFile(Source):
         return self.opened
 
 
+@dataclass(frozen=True)
+class Unopened(Source):
+    """A plugin at a revision that lacks it, or at which it cannot be opened."""
+
+    path: Path
+    finding: Finding
+
+    @property
+    def file(self) -> Path:
+        return self.path
+
+    def plugin(self) -> object:
+        raise Fault(self.finding)
+
+
 def in_one_worker(sources: Sequence[Source]) -> list[Source]:
     """The sources, ready to be loaded by one process.
 
@@ -190,10 +236,21 @@ def in_one_worker(sources: Sequence[Source]) -> list[Source]:
     plugins therefore share a record of their files, apart from the one that each has when it runs
     alone. A built-in keeps its own, since it loads no code of the others.
     """
+    for old, other in permutations(sources, 2):
+        if old.export and other.export != old.export and _may_clash(other, old.export):
+            raise InputError(
+                f"{old.label} and {other.label} cannot play in one process, since Python would "
+                "give both the same modules. Let each play against an installed solver"
+            )
     others = tuple({f"{e.origin} {e.folder}": None for e in sources if not e.is_built_in})
     if len(others) < 2:
         return list(sources)
     return [e if e.is_built_in else replace(e, shares_record_with=others) for e in sources]
+
+
+def _may_clash(source: Source, export: Export) -> bool:
+    is_beside = not source.is_built_in and export.path_for(source.folder) != source.folder
+    return is_beside or source.export is not None
 
 
 def _plugin_in(imported: object) -> object:

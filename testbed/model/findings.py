@@ -86,6 +86,24 @@ class ExhaustivePlan:
 
 
 @dataclass(frozen=True)
+class Commit:
+    """The git commit that an entrant comes from.
+
+    With `has_changes`, the entrant was in the working tree, and its own files were not as that
+    commit has them. `history` is set for one of a range, as in `score@v1..HEAD`.
+    """
+
+    id: str
+    subject: str = ""
+    has_changes: bool = False
+    history: str = ""
+
+    @property
+    def short_id(self) -> str:
+        return self.id[:7]
+
+
+@dataclass(frozen=True)
 class CheckResult(InVariant, AsJson):
     """The outcome of checking one entrant.
 
@@ -101,7 +119,8 @@ class CheckResult(InVariant, AsJson):
       describes.
 
     The host fills in `name`, `suite`, `variant`, `default_variant`, `agrees_with` and
-    `disagrees_with`; and `is_proof`, from the exhaustive check's plan.
+    `disagrees_with`; `is_proof`, from the exhaustive check's plan; and `commit`, unless the plugin
+    is installed or is in no git repository.
     """
 
     cases: int = 0
@@ -116,6 +135,7 @@ class CheckResult(InVariant, AsJson):
     agrees_with: tuple[str, ...] = ()
     disagrees_with: tuple[str, ...] = ()
     details: dict[str, str] = field(default_factory=dict)
+    commit: Commit | None = field(default=None, repr=False)
     answers: Mapping[str, str] = field(
         default_factory=dict, repr=False, compare=False, metadata=_NOT_IN_JSON
     )

@@ -21,9 +21,13 @@ class Loader:
         self.suite = suite
         self.hook_prefix = f"{suite.name}_"
 
-    def open_function(self, reference: str, options: PluginOptions) -> object | None:
-        """As `Suite.open_plugin_file`, for `FILE:FUNCTION` or `MODULE:FUNCTION`."""
+    def open_function(self, reference: str, options: PluginOptions, folder: Path) -> object | None:
+        """As `Suite.open_plugin_file`, for `FILE:FUNCTION` or `MODULE:FUNCTION` in `folder`."""
         return None
+
+    def may_be_built_from(self, opened: object, path: Path) -> bool:
+        """Whether a file may be part of an opened plugin, though no worker would see it used."""
+        return False
 
     def is_plugin_file(self, path: Path) -> bool:
         """Whether a file that is not Python is the plugin that a user means by its folder."""

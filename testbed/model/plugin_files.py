@@ -18,13 +18,14 @@ import stat
 import sys
 import tempfile
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Literal, NamedTuple, Self, TypeAlias, get_args
 
 from testbed.model import heartbeat
+from testbed.model.findings import Fault, Finding
 from testbed.model.settings import PathLike
 from testbed.util.files import TABLES_VARIABLE, cache_folder, locked
 
@@ -116,6 +117,11 @@ def installed_as(path: str) -> str:
         "/site-packages/"
     )
     return inner if found else ""
+
+
+def is_installed(path: PathLike) -> bool:
+    """Whether it is site-packages, or anything in there."""
+    return bool(installed_as(f"{path}/."))
 
 
 def belongs_to_the_testbed(path: str) -> bool:
@@ -281,6 +287,9 @@ class Recorder:
         self._running: tuple[Owner, str] | None = None
         self._busy: list[Record] = []
         self._has_tidied = False
+        #: What is wrong with using a file, if anything. `busy` raises it as a Fault.
+        self.objection: Callable[[File], Finding | None] = lambda file: None
+        self._objections: list[Finding] = []
 
     def start(self) -> None:
         """A worker calls this before it loads a plugin, which may change the environment."""
@@ -330,6 +339,7 @@ class Recorder:
             self.switch_to(owner, tables)
         for file in files:
             record.add(file)
+            self._objections += filter(None, [self.objection(file)])
             self.seen[file.path] = file
 
     def read_reports(self) -> None:
@@ -360,6 +370,8 @@ class Recorder:
             if not self._has_tidied and any(r.has_stored_since(r.opened_at) for r in records):
                 self._has_tidied = True
                 _delete_useless_records()
+        if self._objections:  # only now, since the plugin might have caught it
+            raise Fault(self._objections[0])
 
     def _mark_busy(self, record: Record) -> None:
         if record not in self._busy:

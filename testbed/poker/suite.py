@@ -20,6 +20,7 @@ from testbed.poker.evaluators.opening import (
     EVALUATOR_NAMES,
     Header,
     is_plugin_file,
+    may_be_built_from,
     open_file,
     open_function,
 )
@@ -88,8 +89,11 @@ class PokerLoader(Loader):
         self.hook_prefix = "pet_"
         self._variant = variant_named(suite.variant)
 
-    def open_function(self, reference: str, options: PluginOptions) -> Manifest:
-        return open_function(reference, options)
+    def open_function(self, reference: str, options: PluginOptions, folder: Path) -> Manifest:
+        return open_function(reference, options, folder)
+
+    def may_be_built_from(self, opened: object, path: Path) -> bool:
+        return isinstance(opened, Manifest) and may_be_built_from(opened, path)
 
     def is_plugin_file(self, path: Path) -> bool:
         return is_plugin_file(path)

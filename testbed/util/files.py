@@ -20,6 +20,7 @@ TABLES_VARIABLE = "TESTBED_TABLES"  # set for every worker: where a plugin may k
 _FROM_A_ROOT = re.compile(r"(?:(?<![\w./:])|(?<=-[IL]))/[\w.].*")
 _SECONDS_BETWEEN_TRIES = 0.02
 _start_folder: Path | None = None
+_shown_as: dict[str, str] = {}
 
 
 def read_text(path: Path, *, limit_mb: int) -> str:
@@ -168,6 +169,11 @@ def cache_folder() -> Path:
     return folder if folder.is_absolute() else start_folder() / folder
 
 
+def exports_folder() -> Path:
+    """Where the files of git revisions are, while entrants use them."""
+    return cache_folder().resolve() / "revisions"
+
+
 def start_folder() -> Path:
     """Where the user's relative paths start: the current folder, unless it has been pinned."""
     try:
@@ -182,11 +188,18 @@ def pin_start_folder() -> None:
     _start_folder = Path.cwd()
 
 
+def show_as(copy: Path, original: Path) -> None:
+    """From now on, `without_local_paths` takes the folder `copy` for the user's `original`."""
+    _shown_as[f"{copy}/"] = f"{original}/".replace("//", "/")
+
+
 def without_local_paths(text: str) -> str:
     """For a finding, which may be shared.
 
     A path inside the start folder becomes relative to it. Any other keeps only its file's name.
     """
+    for copy, original in list(_shown_as.items()):
+        text = text.replace(copy, original)
     start, position = start_folder(), 0
     while found := _FROM_A_ROOT.search(text, position):
         path, position = found[0], found.start() + 1

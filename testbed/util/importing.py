@@ -3,9 +3,13 @@
 import inspect
 import sys
 from importlib import import_module
+from importlib.machinery import PathFinder
+from importlib.util import find_spec
 from pathlib import Path
 from pkgutil import iter_modules
 from types import ModuleType
+
+from testbed.util.errors import InputError
 
 #: In a forked worker: the modules that it has inherited, and that a new one would not yet have.
 preloaded: set[str] = set()
@@ -62,6 +66,17 @@ def import_root(file: Path) -> Path:
     while (root / "__init__.py").is_file():
         root = root.parent
     return root
+
+
+def file_of_module(module: str, folder: Path) -> Path:
+    """Where Python would find it if it were started in `folder`. No package is imported."""
+    top, *inner = module.split(".")
+    spec = PathFinder.find_spec(top, [str(folder), *sys.path]) or find_spec(top)
+    for part in inner:
+        spec = spec and PathFinder.find_spec(part, list(spec.submodule_search_locations or ()))
+    if not spec or not spec.origin or not spec.has_location:
+        raise InputError(f"there is no module {module}, here or installed")
+    return Path(spec.origin)
 
 
 def functions_in(module: ModuleType) -> list[str]:

@@ -79,9 +79,8 @@ def test_a_module_inside_a_package_with_a_cached_hook():
 def test_two_plugins_with_one_name():
     done = cli("check", "BIT", python_evaluator(name="BIT"), "HSH", "--quick", "--json")
     first, second, other = json.loads(done.stdout)
-    assert (done.returncode, first["passed"], other["passed"]) == (1, True, True)
-    assert second["findings"][0]["kind"] == "duplicate_name"
-    assert "bit_eval.py" in second["findings"][0]["message"]
+    assert [each["name"] for each in (first, second, other)] == ["BIT", "local_BIT", "HSH"]
+    assert done.returncode == 0
 
 
 def test_broken_entry_points_leave_the_rest_standing(tmp_path):

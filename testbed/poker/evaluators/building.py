@@ -22,7 +22,7 @@ from testbed.native.compiler import BUILD_SECONDS, first_lines, require_no_machi
 from testbed.poker.evaluators import toolchains
 from testbed.poker.evaluators.manifest import Manifest
 from testbed.util import run_cache
-from testbed.util.files import cache_folder, locked
+from testbed.util.files import cache_folder, exports_folder, locked
 from testbed.util.system.processes import own_descendants
 
 # How the executables of Linux and macOS begin.
@@ -96,7 +96,14 @@ def _journal(program: Manifest) -> Path:
 
 
 def _environment(program: Manifest) -> dict[str, str]:
-    return toolchains.environment_for(program.build, program.path) if program.build else {}
+    if not program.build:
+        return {}
+    added = toolchains.environment_for(program.build, program.path)
+    # If the user has one folder for all that Cargo builds, each revision would replace the last.
+    may_share = program.build[0] == "cargo" or any(n.endswith("_TARGET_DIR") for n in os.environ)
+    if may_share and program.path.is_relative_to(exports_folder()):
+        added["CARGO_TARGET_DIR"] = str(program.path / "target")
+    return added
 
 
 @run_cache.once_per_run

@@ -1,11 +1,11 @@
 """From what a user names (a header, `FILE:FUNCTION` or a TOML file) to its complete `Manifest`."""
 
-import importlib.util
+import glob
+import os
 import re
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
-from importlib.machinery import PathFinder
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Literal
 
@@ -21,7 +21,7 @@ from testbed.poker.evaluators.manifest import (
     with_absolute_paths,
 )
 from testbed.util.errors import InputError
-from testbed.util.files import start_folder
+from testbed.util.importing import file_of_module
 
 #: For an evaluator with hooks. In C, its name is the start of each hook's.
 EVALUATOR_NAMES = NameRule(
@@ -36,6 +36,7 @@ _FUNCTION_NAMES = NameRule(
 )
 _HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
 _JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
+_PROSE_SUFFIXES = (".md", ".rst")
 _NO_OPTIONS = PluginOptions()
 
 
@@ -85,7 +86,7 @@ def open_file(path: Path, options: PluginOptions) -> Manifest | None:
     """None if the file is not a header, a manifest or JavaScript."""
     suffix = path.suffix.lower()
     if suffix in _JAVASCRIPT_SUFFIXES:  # its check will list the functions to choose from
-        return open_function(f"{path}:", options)
+        return open_function(f"{path}:", options, path.parent)
     if suffix == ".toml":
         return _open_toml(path, options)
     if suffix not in _HEADER_SUFFIXES:
@@ -98,8 +99,7 @@ def open_file(path: Path, options: PluginOptions) -> Manifest | None:
     return _of_header(bare, path.parent).with_options(options)
 
 
-def open_function(reference: str, options: PluginOptions) -> Manifest:
-    folder = start_folder()
+def open_function(reference: str, options: PluginOptions, folder: Path) -> Manifest:
     return _callable(_of_function(Manifest(function=reference), folder), folder, options)
 
 
@@ -112,6 +112,31 @@ def is_plugin_file(path: Path) -> bool:
     names_a_program = "language" in entries and isinstance(entries.get("command"), str | list)
     names_a_header = isinstance(entries.get("header"), str) or bool(_headers_named_like(path))
     return names_a_function or names_a_program or names_a_header
+
+
+def may_be_built_from(manifest: Manifest, path: Path) -> bool:
+    """Whether the file may change the evaluator without being among those that it is seen to use.
+
+    That holds for a new manifest, for a new match of a pattern, and for whatever a build might
+    read, since only Cargo says what it has read.
+    """
+    if manifest.header and path.suffix == ".toml" and path.parent == manifest.path.parent:
+        return path == manifest.file or path.stem in _names_of(manifest.path)
+    if not manifest.file:
+        return False
+    entries, folder = read_toml(manifest.file), manifest.file.parent
+    listed = (name for key in ("sources", "data_files") for name in entries.get(key, ()))
+    patterns = (os.path.normpath(name).replace("**/", "*") for name in listed)
+    if any(fnmatch(os.path.relpath(path, folder), pattern) for pattern in patterns):
+        return True
+    if not manifest.build or path.suffix in _PROSE_SUFFIXES:
+        return False
+    if manifest.build[0] == "cargo":  # it does not list its settings, or a workspace's
+        is_setting = path.parent.name == ".cargo" or path.stem in ("Cargo", "rust-toolchain")
+        return is_setting and folder.is_relative_to(str(path.parent).removesuffix(".cargo"))
+    # Outside its folder, only a file of the same type as one of its own is likely to be a source.
+    alike = folder.rglob(f"*{glob.escape(path.suffix)}")
+    return path.is_relative_to(folder) or (path.suffix not in ("", ".toml") and any(alike))
 
 
 def _open_toml(file: Path, options: PluginOptions, header: Path | None = None) -> Manifest:
@@ -159,7 +184,7 @@ def _of_function(manifest: Manifest, folder: Path) -> Manifest:
     if suffix in (".py", *_JAVASCRIPT_SUFFIXES):
         path = existing(folder, place, "file")
     elif all(map(str.isidentifier, place.split("."))) and not (folder / place).is_file():
-        path = _file_of_module(place, folder)
+        path = file_of_module(place, folder)
     else:
         raise InputError(
             f"{place} is not Python or JavaScript. Any other language enters as a program: see "
@@ -194,17 +219,6 @@ def _callable(given: Manifest, folder: Path, options: PluginOptions) -> Manifest
             "does not apply. To give these to a function beside it, put them in that one's manifest"
         )
     return manifest
-
-
-def _file_of_module(module: str, folder: Path) -> Path:
-    """Where Python would find it if it were started in `folder`. No package is imported."""
-    top, *inner = module.split(".")
-    spec = PathFinder.find_spec(top, [str(folder), *sys.path]) or importlib.util.find_spec(top)
-    for part in inner:
-        spec = spec and PathFinder.find_spec(part, list(spec.submodule_search_locations or ()))
-    if not spec or not spec.origin or not spec.has_location:
-        raise InputError(f"there is no module {module}, here or installed")
-    return Path(spec.origin)
 
 
 def _declared_name(header: Path) -> str:

@@ -4,6 +4,7 @@ import json
 import subprocess
 import sys
 from importlib import import_module
+from pathlib import Path
 from types import SimpleNamespace
 
 import numpy as np
@@ -311,7 +312,7 @@ def test_work_that_a_value_puts_off_is_on_the_clock():
         def __lt__(self, other):
             worked.extend([self.cards, other.cards])
 
-    described = open_function(f"{python_function()}:right", testbed.PluginOptions())
+    described = open_function(f"{python_function()}:right", testbed.PluginOptions(), Path.cwd())
     hands = deal(HOLDEM, np.random.default_rng(1), 10)
     PythonFunctionAdapter(described, Lazy, HOLDEM).loops.deal(hands).run()
     assert worked == [testbed.format_cards(hand).split() for hand in hands]

@@ -135,7 +135,8 @@ def test_a_failure_names_the_hand(wrong, kind, said):
 
 
 def adapter_of(score):
-    return ProgramAdapter(open_function(commonjs(score), testbed.PluginOptions()), HOLDEM)
+    manifest = open_function(commonjs(score), testbed.PluginOptions(), Path.cwd())
+    return ProgramAdapter(manifest, HOLDEM)
 
 
 @pytest.mark.parametrize(
