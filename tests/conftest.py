@@ -45,7 +45,7 @@ def own_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def blank_charts(monkeypatch):
     """Drawing takes nearly all of a report's time. The charts still get their files and links."""
-    for chart in ("speeds", "costs", "trade_off", "series"):
+    for chart in ("speeds", "costs", "trade_off", "series", "by_commit"):
         monkeypatch.setattr(f"testbed.reporting.charts.{chart}", lambda *_: "<svg></svg>\n")
 
 

@@ -16,11 +16,12 @@ from matplotlib.backends.backend_svg import FigureCanvasSVG
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
-from matplotlib.ticker import FuncFormatter, LogLocator, NullLocator
+from matplotlib.ticker import FuncFormatter, LogLocator, MaxNLocator, NullLocator
 
+from testbed.reporting.history import History
 from testbed.reporting.standings import Run, speed
 from testbed.results.records import Footprint, Timing
-from testbed.util.text import duration, one_line
+from testbed.util.text import duration, one_line, rate
 
 _WIDTH = 6.4  # inches: narrow enough that the text can be read on a phone
 # Each kind has a colour and a shape, so that neither has to be seen alone.
@@ -30,6 +31,7 @@ _LOOKS = {
     "do-nothing baseline": ("#6b7280", "s"),
     "not ranked": ("#6b7280", "X"),
 }
+_FAILED = "#b91c1c"
 _ERROR_BAR: Any = {"c": "#1f2937", "lw": 0.8, "capsize": 5, "capthick": 0.6, "zorder": 1.9}
 _SIDES = ((6, 0), (-6, 0), (0, 10), (0, -11), (6, 10), (6, -11), (-6, 10), (-6, -11), (0, -22))
 _SMALLEST_BYTES, _SMALLEST_SECONDS = 1e5, 1e-3  # anything less is drawn at the axis's start
@@ -148,6 +150,49 @@ def series(title: str, axis_title: str, lines: Mapping[str, Mapping[int, Timing]
         axes.grid()
         _log_ticks(axes.yaxis, _short_duration)
         axes.set_title(one_line(title)[:60])
+        return _svg(figure)
+
+
+def by_commit(title: str, history: History, workload: str) -> str:
+    """A row for each commit, oldest first, with its speed and interval, or else why it has none."""
+    versions, slowdown = history.versions, history.first_slower(workload)
+    timed = {n: v.timings[workload] for n, v in enumerate(versions) if workload in v.timings}
+    rows, middles = list(timed), [1 / timing.seconds for timing in timed.values()]
+    with _figure(height=1.0 + 0.29 * len(versions)) as figure:
+        axes = figure.subplots()
+        axes.plot(middles, rows, color=_LOOKS["one at a time"][0], alpha=0.25)
+        spread = _spread(timed.values(), of_speed=True)
+        axes.errorbar(middles, rows, xerr=spread, ls="", **_ERROR_BAR)
+        for row, version in enumerate(versions):
+            if timing := timed.get(row):
+                is_first = slowdown is not None and slowdown.version is version
+                axes.plot(1 / timing.seconds, row, **_marker(timing))
+                words = f"{speed(timing)}, first slower" if is_first else speed(timing)
+                label = _label(axes, words, 1 / timing.interval[0], row, (8, 0))
+                label.set(**({"color": _FAILED, "weight": "bold"} if is_first else {}))
+            else:
+                colour = _FAILED if version.is_wrong else _LOOKS["not ranked"][0]
+                words = "not timed" if version.check.passed else f"✕ {version.outcome}"
+                axes.axhspan(row - 0.4, row + 0.4, color=colour, alpha=0.1, linewidth=0)
+                place = axes.get_yaxis_transform()
+                axes.text(0.02, row, words, color=colour, va="center", transform=place)
+        slowest = min(1 / timing.interval[1] for timing in timed.values())
+        fastest = max(1 / timing.interval[0] for timing in timed.values())
+        # Commits often differ by little, so the axis is narrow, but never so narrow that noise
+        # looks like a change.
+        span = max(fastest / slowest, 1.25)
+        axes.set_xscale("log")
+        axes.set_xlim(slowest / span**0.15, slowest * span**1.65)
+        _log_ticks(axes.xaxis, _short_count)
+        if span < 4:
+            axes.xaxis.set_major_locator(MaxNLocator(5))
+            axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: rate(value)))
+        names = [f"{each.commit.short_id} {one_line(each.commit.subject)}" for each in versions]
+        axes.set_yticks(range(len(names)), [f"{n[:29]}…" if n[30:] else n for n in names])
+        axes.set_ylim(len(versions) - 0.4, -0.6)
+        axes.tick_params(axis="y", length=0)
+        axes.grid(axis="x")
+        axes.set_title(one_line(title)[:40])
         return _svg(figure)
 
 

@@ -1,14 +1,16 @@
 """A report's sections in their order, with those on each suite, on costs and on the machine."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from testbed.model.suite import Workload
 from testbed.reporting import charts
 from testbed.reporting.document import Block, Cell, Chart, Fold, Section, Table, Verbatim
+from testbed.reporting.history import histories
 from testbed.reporting.overview import advice, other_failures, own_entrants
 from testbed.reporting.standings import Run, main_workloads, speed
-from testbed.reporting.verdicts import agreements, notes, verdict
+from testbed.reporting.verdicts import agreements, commit_in_words, notes, verdict
 from testbed.reporting.workloads import headline_section, marks, workload_folds
 from testbed.results.records import Timing
 from testbed.util.text import duration, three_digits
@@ -49,6 +51,7 @@ def sections(runs: Sequence[Run]) -> list[Section]:
     charted = [workload for workload in main_workloads(workloads) if workload != at_top]
     by_variant = [block for name in suites for block in _by_variant(runs, name, suites[name])]
     found = [
+        Section("History", list(_histories(runs))),
         own_entrants(runs),
         other_failures(runs),
         headline,
@@ -69,6 +72,22 @@ def _machine(facts: Mapping[str, str]) -> str:
     if facts.get("cpu_pinning") == "none":
         sentence += " The entrants were not kept on one core, so their times may vary more."
     return sentence
+
+
+def _histories(runs: Sequence[Run]) -> Iterator[Block]:
+    """Each is drawn on its first workload, and on any other on which a commit is slower."""
+    found = [(run, each) for run in runs for each in histories(run.checks, run.timings)]
+    for number, (run, history) in enumerate(found, start=1):
+        yield run.prefixed(f"{history.name}: {' '.join(history.sentences())}")
+        items = {(w.suite, w.variant, w.name): w.item for w in run.workloads}
+        for place, name in enumerate(history.workloads, start=1):
+            if place == 1 or history.first_slower(name):
+                timing = next(v.timings[name] for v in history.versions if name in v.timings)
+                title = f"{name}: {items[timing.suite, timing.variant, name]}s a second"
+                file = f"charts/{timing.suite}-history-{number}-{place}.svg"
+                yield Chart(file, f"{title}, by commit", charts.by_commit(title, history, name))
+        table = history.table()
+        yield replace(table, head=[*map(str.capitalize, table.head[:3]), *table.head[3:]])
 
 
 class _Column(NamedTuple):
@@ -145,9 +164,14 @@ def _correctness(runs: Sequence[Run], suite: str) -> Iterator[Fold]:
         for check in sorted(checks, key=lambda check: check.passed):
             outcome = Cell(verdict(check), style="" if check.passed else "failed")
             about = run.description(check.name)
-            rows.append([run.tagged(check.label), outcome, about, check.coverage])
+            commit = (
+                Cell(commit_in_words(check.commit), check.commit.subject) if check.commit else ""
+            )
+            rows.append([run.tagged(check.label), outcome, about, check.coverage, commit])
     if rows:
-        table = Table(["Entrant", "Verdict", "What it is", "Coverage"], rows, prose=[2, 3])
+        head = ["Entrant", "Verdict", "What it is", "Coverage"]
+        head += ["Commit"] if any(row[-1] for row in rows) else []
+        table = Table(head, [row[: len(head)] for row in rows], prose=range(2, len(head)))
         yield Fold("Correctness: what each entrant is, and what was checked", [table, *sentences])
 
 

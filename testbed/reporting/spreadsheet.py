@@ -17,6 +17,7 @@ _COLUMNS = (
     *("items", "items_per_second", "seconds_per_item", "seconds_low", "seconds_high"),
     *("cold_seconds", "cached_seconds", "memory_bytes", "summary", "coverage", "findings"),
     *("judged", "quality", "waiting_share", "variant", "verdict", "cases"),
+    *("commit", "has_changes", "subject", "history"),
 )
 
 
@@ -39,6 +40,7 @@ def _rows(run: Run) -> Iterator[dict[str, object]]:
             "summary": check.details.get("summary", ""),
             "findings": " ".join(map(finding_line, check.findings)),
         }
+        | (vars(check.commit) | {"commit": check.commit.id} if check.commit else {"commit": ""})
         for check in run.checks
     }
     for footprint in run.footprints:

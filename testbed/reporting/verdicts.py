@@ -3,7 +3,7 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 
-from testbed.model.findings import CheckResult, finding_lines
+from testbed.model.findings import CheckResult, Commit, finding_lines
 from testbed.util.text import listing, one_line
 
 
@@ -28,6 +28,10 @@ def verdict_with_coverage(check: CheckResult) -> str:
     if check.passed:
         return f"{verdict(check)} on {coverage}"
     return f"FAILED in a check of {coverage}" if check.cases else f"FAILED: {coverage}"
+
+
+def commit_in_words(commit: Commit) -> str:
+    return commit.short_id + (", with changes" if commit.has_changes else "")
 
 
 def notes(checks: Sequence[CheckResult]) -> Iterator[str]:
