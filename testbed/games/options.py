@@ -65,7 +65,7 @@ def _number(name: str, default: float, help: str) -> Callable[[Function], Functi
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON document.")
-seed = _number("--seed", Settings.seed, "Seed for everything random.")
+seed = _number("--seed", int(Settings.seed), "Seed for everything random.")
 jobs = click.option("--jobs", type=int, help="Worker processes.  [default: one for each core]")
 long_job = together(
     jobs,
