@@ -227,7 +227,7 @@ def _has_the_right_sum(
 def _wrong_call(loop: CallLoop, adapter: Adapter) -> tuple[tuple[Card, ...], ...]:
     """The hand or hands of the first call that was answered wrongly. There are none if none was."""
     assert isinstance(adapter, FunctionAdapter)
-    given = adapter.understood(loop.calls, loop.returned)
+    given = adapter.understood(loop.calls, loop.returned())
     hands = loop.calls.reshape(len(given), -1, adapter.variant.cards)
     first, *second = (adapter.variant.oracle.classes(each) for each in hands.swapaxes(0, 1))
     if adapter.comparator:

@@ -24,7 +24,9 @@ def time_by_hook(plugins: WorkerPlugins, seed: int) -> ByHook | None:
     def seconds_per_item(task: Task, items: int) -> float:
         timed = random_pass(task, workload, next(numbers), items)
         lead_in = random_pass(task, workload, next(numbers), max(1, items // 4))
-        return max(timed.time(lead_in).total / timed.items, 1e-15)
+        seconds = timed.time(lead_in).total
+        timed.verify()
+        return max(seconds / timed.items, 1e-15)
 
     items = 1
     while (

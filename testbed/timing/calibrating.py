@@ -15,6 +15,8 @@ from testbed.model.suite import Task, Workload
 from testbed.timing.passes import random_pass
 
 _LONGEST_SECONDS = 15.0
+# The rounds verify every pass. Here, that is done only to learn how long it takes.
+_PASSES_FOR_A_VERIFIED_ONE = 16
 # Speeds within this factor of the final one count as settled.
 _SETTLED_WITHIN = 1.1
 # Passes are judged in windows. Each is this share of all before it, or else the smallest.
@@ -33,8 +35,8 @@ class Observation(NamedTuple):
     seconds_per_item: float
     #: The time of a fixed piece of work just afterwards, which shows how busy the machine was.
     reference_seconds: float
-    #: With the making and verifying of the cases.
-    whole_seconds: float
+    #: With the making and verifying of the cases. None if they were not verified.
+    whole_seconds: float | None = None
 
 
 @dataclass(frozen=True)
@@ -49,7 +51,7 @@ class Calibration:
 
     @property
     def whole_seconds_per_item(self) -> float:
-        return median(each.whole_seconds / each.items for each in self._last_third)
+        return min(each.whole_seconds / each.items for each in self.passes if each.whole_seconds)
 
     @property
     def warm_up(self) -> Sequence[Observation]:
@@ -135,7 +137,10 @@ def _observed(task: Task, workload: Workload, number: int, items: int) -> Observ
     start = time.perf_counter()
     one = random_pass(task, workload, number, items)
     seconds_per_item = max(one.time().total / one.items, 1e-15)
-    whole_seconds = time.perf_counter() - start
+    whole_seconds = None
+    if number % _PASSES_FOR_A_VERIFIED_ONE == 1:
+        one.verify()
+        whole_seconds = time.perf_counter() - start
     return Observation(items, seconds_per_item, _reference_seconds(), whole_seconds)
 
 

@@ -11,7 +11,7 @@ from contextlib import redirect_stdout
 from functools import cache
 from importlib import import_module
 from itertools import count
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.suite import Task, Workload
@@ -31,13 +31,22 @@ class _Turn(NamedTuple):
     stopwatch: Stopwatch
     items: int
     #: In a round of cases in order, the number of the next case.
-    end: int = 0
+    end: int
+
+    @classmethod
+    def of(cls, timed: Pass, lead_in: Pass | None = None, *, end: int = 0) -> Self:
+        stopwatch = timed.time(lead_in)
+        timed.verify()
+        return cls(stopwatch, timed.items, end)
 
 
+@cache
 def import_libraries() -> None:
-    """Those that the workers of every round would import again."""
-    for name in ("numpy", "pyperf", "pyperf._collect_metadata"):
-        import_module(name)
+    """What the workers of every round would import again, with the facts that pyperf caches."""
+    import pyperf
+
+    import_module("numpy")
+    pyperf.Run([1.0])
 
 
 class TimedEntrant(WorkerPlugins):
@@ -100,19 +109,18 @@ class TimedEntrant(WorkerPlugins):
             timed, lead_in = random_pass(task, plan.workload, number, plan.items), None
             if lead_in_items:
                 lead_in = self._spare_pass(task, plan.workload, lead_in_items)
-            yield _Turn(timed.time(lead_in), timed.items)
+            yield _Turn.of(timed, lead_in)
 
     def _in_order(self, task: Task, plan: Plan) -> Iterator[_Turn]:
         workload = plan.workload
         if task.whole:
             for number, case in enumerate(cases := task.whole()):
                 wait_for_turn((number + 0.5) / len(cases))
-                yield _Turn(Pass(task, workload, [case]).time(), len(case))
+                yield _Turn.of(Pass(task, workload, [case]))
         else:
             for numbers in turns_in_order(workload, plan.items):
                 wait_for_turn(numbers.start / workload.size)
-                timed = Pass.of(task, workload, numbers)
-                yield _Turn(timed.time(), timed.items, numbers.stop)
+                yield _Turn.of(Pass.of(task, workload, numbers), end=numbers.stop)
 
 
 def _seconds_per_item(turns: list[_Turn]) -> float:

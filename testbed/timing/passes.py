@@ -30,13 +30,12 @@ class Pass:
         )
 
     def time(self, lead_in: "Pass | None" = None) -> Stopwatch:
-        """Attempt it and verify it. `lead_in` comes first, to refill the processor's caches."""
+        """`lead_in` comes first, to refill the processor's caches."""
         if lead_in:
             lead_in.attempt(Stopwatch())
         self.attempt(stopwatch := Stopwatch())
         if self._task.extra_seconds:
             stopwatch.cpu += self._task.extra_seconds(self._cases[0], stopwatch.total)
-        self.verify()
         return stopwatch
 
     def attempt(self, stopwatch: AbstractContextManager[object]) -> None:

@@ -22,7 +22,9 @@ from testbed.timing.schedules import Schedule
 # A shared machine changes speed every few milliseconds, and only neighbouring turns meet it alike.
 _TURN_SECONDS = 0.001
 # Sending a case to another process empties that one's caches, and refilling them must not count.
-_TURN_SECONDS_IF_SENT = 0.005
+_TURN_SECONDS_IF_SENT = 0.003
+# Even if making its cases takes most of the time, an entrant that is quick gets so many turns.
+_FEWEST_SHORT_TURNS = 8
 # What an entrant's first workload has shown of its warm-up mostly holds for the others.
 _SECONDS_TO_CALIBRATE_LATER_WORKLOADS = 0.05
 _PAUSES_IN_A_ROUND = 2
@@ -105,14 +107,18 @@ def evened_out(plans: Sequence[Plan]) -> list[Plan]:
 
     def evened(plan: Plan, group: Sequence[Plan]) -> Plan:
         items, gap = group[-1].items, max(each.items_between_pauses for each in group)
-        in_a_round = min(each.items * each.turns for each in group)
+        warm_up = max((each.warm_up for each in group), key=sum)
+        # A long warm-up would be wasted on a short round.
+        in_a_round = max(min(each.items * each.turns for each in group), sum(warm_up) // 2)
         if gap:  # a whole number of gaps has the same number of pauses, wherever it begins
             in_a_round = gap * max(_PAUSES_IN_A_ROUND, round(in_a_round / gap))
         return replace(
             plan,
             items=items,
-            turns=max(1, round(in_a_round / items)),
-            warm_up=max((each.warm_up for each in group), key=sum),
+            turns=max(
+                round(in_a_round / items), min(_FEWEST_SHORT_TURNS, *(e.turns for e in group))
+            ),
+            warm_up=warm_up,
             items_between_pauses=gap,
         )
 
@@ -158,11 +164,13 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, seconds:
     if task.whole and seconds_per_item * workload.size <= task.complete_within:
         return Plan(workload, workload.size)
     items = items_for(task, workload, turn_seconds / seconds_per_item)
+    in_time = schedule.round_seconds / (items * calibration.whole_seconds_per_item)
+    on_the_clock = schedule.round_seconds / (items * seconds_per_item)
     return Plan(
         workload,
         items,
         at_random=True,
-        turns=math.ceil(schedule.round_seconds / (items * calibration.whole_seconds_per_item)),
+        turns=math.ceil(max(in_time, min(_FEWEST_SHORT_TURNS, on_the_clock / 2))),
         warm_up=[each.items for each in calibration.warm_up],
         items_between_pauses=calibration.items_between_pauses,
         needs_lead_in=not shortest and items * seconds_per_item < _TURN_SECONDS_IF_SENT,
@@ -174,7 +182,8 @@ def _plan_in_order(task: Task, workload: Workload, schedule: Schedule) -> Plan:
     warm_up(task, workload)
     start, seconds = time.monotonic(), task.complete_within * schedule.share_for_cases_in_order
     for items, numbers in stages(workload, workload.size).items():
-        Pass.of(task, workload, numbers).time()
+        (stage := Pass.of(task, workload, numbers)).time()
+        stage.verify()
         if (time.monotonic() - start) / items * min(2 * items, workload.size) > seconds:
             break
     return Plan(workload, items, uses_solver=task.uses_solver)

@@ -156,7 +156,7 @@ class PythonFunctionAdapter(FunctionAdapter):
             if type(values[0]) not in (int, float):  # it may do its work only when it is compared
                 list(map(operator.lt, values[::2], values[1::2]))
 
-        return CallLoop(calls, calls.size // self.variant.cards, run, returned)
+        return CallLoop(calls, calls.size // self.variant.cards, run, lambda: returned)
 
 
 @cache

@@ -1,7 +1,7 @@
 """The timed loops that every adapter has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
@@ -39,8 +39,8 @@ class CallLoop(NamedTuple):
     calls: Hands
     hand_count: int
     run: Callable[[], None]
-    #: Filled with what each call returned, by the end of the transfer if there is one.
-    returned: list[Any]
+    #: Afterwards, this gives what each call returned.
+    returned: Callable[[], Sequence[Any]]
     transfer: Transfer | None = None
 
 

@@ -2,7 +2,7 @@
 
 import json
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -98,14 +98,14 @@ class ProgramAdapter(FunctionAdapter):
         return returned
 
     def timed(self, calls: Hands) -> CallLoop:
-        returned: list[Any] = []
-        transfer = _Transfer(
-            self._process,
-            self._hands_request(calls),
-            lambda text: returned.extend(self._values_in(text, len(calls))),
-            is_ours=not self._command,
+        transfer = _Transfer(self._process, self._hands_request(calls), is_ours=not self._command)
+        return CallLoop(
+            calls,
+            calls.size // self.variant.cards,
+            transfer.run,
+            lambda: self._values_in(transfer.values, len(calls)),
+            transfer,
         )
-        return CallLoop(calls, calls.size // self.variant.cards, transfer.run, returned, transfer)
 
     @contextmanager
     def _pacing(self, batch: Hands) -> Iterator[None]:
@@ -158,12 +158,11 @@ class _Transfer:
 
     process: Process
     hands_request: bytes
-    take_values: Callable[[bytes], None]
     #: Whether the program is `node.mjs`, which calls the user's code only during `run`.
     is_ours: bool
+    values: bytes = b""
     _reading: Stopwatch = field(default_factory=Stopwatch)
     _all_three: Stopwatch = field(default_factory=Stopwatch)
-    _bytes_written: int = 0
 
     @contextmanager
     def around(self) -> Iterator[None]:
@@ -171,9 +170,7 @@ class _Transfer:
             with self._reading:
                 self._ask(self.hands_request, b"ok")
             yield
-            text = self._ask(b"values", b"values")
-        self._bytes_written = len(text)
-        self.take_values(text)
+            self.values = self._ask(b"values", b"values")
 
     def run(self) -> None:
         self._ask(b"run", b"ok")
@@ -185,7 +182,7 @@ class _Transfer:
         writing = max(0.0, self._all_three.elsewhere - reading - seconds)
         plain_reading = min(_READING_TO_RUNNING * seconds, _READING_TO_WRITING * writing)
         plain_writing = min(
-            _WRITING_TO_RUNNING * seconds, _SECONDS_TO_WRITE_A_BYTE * self._bytes_written
+            _WRITING_TO_RUNNING * seconds, _SECONDS_TO_WRITE_A_BYTE * len(self.values)
         )
         return max(0.0, reading - plain_reading) + max(0.0, writing - plain_writing)
 

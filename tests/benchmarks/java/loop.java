@@ -8,8 +8,8 @@ final class Loop {
         for (int i = 0; i < hands.length; i++) {
             hands[i] = random.ints(0, 52).distinct().limit(7).toArray();
         }
-        timeForOneSecond(hands);
-        System.out.println(timeForOneSecond(hands));
+        timeFor(1, hands);
+        System.out.println(timeFor(2, hands));
     }
 
     static long pass(int[][] hands) {
@@ -18,9 +18,9 @@ final class Loop {
         return sum;
     }
 
-    static String timeForOneSecond(int[][] hands) {
+    static String timeFor(double seconds, int[][] hands) {
         long start = System.nanoTime(), count = 0, sum = 0;
-        for (; System.nanoTime() - start < 1e9; count += hands.length) sum += pass(hands);
+        for (; System.nanoTime() - start < 1e9 * seconds; count += hands.length) sum += pass(hands);
         return (double) (System.nanoTime() - start) / count + " " + sum;
     }
 }

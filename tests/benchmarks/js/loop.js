@@ -14,12 +14,12 @@ function pass() {
   return sum;
 }
 
-function timeForOneSecond() {
+function timeFor(seconds) {
   const start = performance.now();
   let [count, sum] = [0, 0];
-  for (; performance.now() - start < 1000; count += hands.length) sum += pass();
+  for (; performance.now() - start < 1000 * seconds; count += hands.length) sum += pass();
   return [(1e6 * (performance.now() - start)) / count, sum];
 }
 
-timeForOneSecond();
-console.log(timeForOneSecond().join(" "));
+timeFor(1);
+console.log(timeFor(2).join(" "));

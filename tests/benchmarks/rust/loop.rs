@@ -15,14 +15,14 @@ fn main() {
             hand[i] = deck[i];
         }
     }
-    time_for_one_second(&hands);
-    let (nanoseconds, sum) = time_for_one_second(&hands);
+    time_for(0.5, &hands);
+    let (nanoseconds, sum) = time_for(2.0, &hands);
     println!("{nanoseconds} {sum}");
 }
 
-fn time_for_one_second(hands: &[[u8; 7]]) -> (f64, u64) {
+fn time_for(seconds: f64, hands: &[[u8; 7]]) -> (f64, u64) {
     let (start, mut count, mut sum) = (Instant::now(), 0, 0);
-    while start.elapsed().as_secs() < 1 {
+    while start.elapsed().as_secs_f64() < seconds {
         for hand in hands {
             sum += u64::from(score::score(hand));
         }

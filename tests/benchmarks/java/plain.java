@@ -1,4 +1,4 @@
-/** Looks a hand up by its faces. ../rust/fast.rs explains the tables. */
+/** Looks a hand up by its faces. ../rust/plain.rs explains the tables. */
 final class Score {
     private static final int[] KEYS = new int[52], SUITS = new int[52], VALUES = new int[1 << 16];
     private static final char[] ROWS = new char[15_625], COLUMNS = new char[78_125];

@@ -1,4 +1,4 @@
-// Looks a hand up by its faces. ../rust/fast.rs explains the tables.
+// Looks a hand up by its faces. ../rust/plain.rs explains the tables.
 const scaffold = require("./scaffold.js");
 
 const FACES = "23456789TJQKA";
