@@ -7,7 +7,7 @@ from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.loader import loader_of
 from testbed.model.suite import Task
 from testbed.reporting.profiles import ByHook, HookTime
-from testbed.timing.passes import random_pass
+from testbed.timing.passes import lead_in, random_pass
 
 _TURNS = 5
 _LEAST_SECONDS = 0.004  # for a pass of all the hooks together
@@ -23,8 +23,7 @@ def time_by_hook(plugins: WorkerPlugins, seed: int) -> ByHook | None:
 
     def seconds_per_item(task: Task, items: int) -> float:
         timed = random_pass(task, workload, next(numbers), items)
-        lead_in = random_pass(task, workload, next(numbers), max(1, items // 4))
-        seconds = timed.time(lead_in).total
+        seconds = timed.time(lead_in(task, workload, next(numbers), items)).total
         timed.verify()
         return max(seconds / timed.items, 1e-15)
 

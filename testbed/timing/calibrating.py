@@ -1,18 +1,25 @@
 """Watching one long loop over random cases, to learn how an entrant must be timed.
 
 A round is far shorter than the loop that a user would write. To give the same figure, it must come
-after the entrant's speed has settled, and it must hold its share of the entrant's pauses.
+after the entrant's speed has settled, and it must hold its share of the entrant's pauses. And its
+turns must be long enough that the entrant's tables are in the processor's caches.
 """
 
 import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import count
 from statistics import median
 from typing import NamedTuple
 
 from testbed.model.suite import Task, Workload
-from testbed.timing.passes import random_pass
+from testbed.timing.passes import FIRST_SPARE_PASS, lead_in, random_pass
+
+#: A turn is made longer by this factor at a time.
+STRETCH_STEP = 4
+_GAIN_FROM_A_LONGER_TURN, _LONGEST_TURN = 1.07, 0.016
+_PAIRS_OF_TURNS, _SECONDS_BETWEEN_TURNS = 7, 0.005
 
 _LONGEST_SECONDS = 15.0
 # The rounds verify every pass. Here, that is done only to learn how long it takes.
@@ -55,7 +62,7 @@ class Calibration:
 
     @property
     def warm_up(self) -> Sequence[Observation]:
-        """The first passes, until well after the speed has settled.
+        """The first passes, until well after the speed has settled for two windows in a row.
 
         A busy machine makes a window slow too. So a window is unsettled only if it also differs
         from the last passes when each is set against its reference.
@@ -64,16 +71,17 @@ class Calibration:
         def against_reference(passes: Sequence[Observation]) -> float:
             return median(each.seconds_per_item / each.reference_seconds for each in passes)
 
-        usual, relative = self.usual_seconds_per_item, against_reference(self._last_third)
-        start, unsettled = 1, 0
-        while (end := _end_of_window(start)) <= len(self.passes):
-            window = self.passes[start:end]
-            ratios = (
-                median(e.seconds_per_item for e in window) / usual,
-                against_reference(window) / relative,
-            )
-            if min(ratios) > _SETTLED_WITHIN or max(ratios) < 1 / _SETTLED_WITHIN**2:
-                unsettled = end
+        def is_settled(window: Sequence[Observation]) -> bool:
+            plain = median(each.seconds_per_item for each in window) / self.usual_seconds_per_item
+            ratios = plain, against_reference(window) / against_reference(self._last_third)
+            return min(ratios) <= _SETTLED_WITHIN and max(ratios) >= 1 / _SETTLED_WITHIN**2
+
+        start, unsettled, settled_windows = 1, 0, 0
+        while settled_windows < 2 and (end := _end_of_window(start)) <= len(self.passes):
+            if is_settled(self.passes[start:end]):
+                settled_windows += 1
+            else:
+                unsettled, settled_windows = end, 0
             start = end
         return self.passes[: _end_of_window(unsettled) if unsettled else 1]
 
@@ -126,6 +134,28 @@ def calibrate(task: Task, workload: Workload, pass_seconds: float, seconds: floa
             seconds = 1.2 * elapsed
         quickest = min(each.seconds_per_item for each in passes[-_SMALLEST_WINDOW:])
         items = min(4 * items, items_for(task, workload, pass_seconds / quickest))
+
+
+def stretch_for_caches(task: Task, workload: Workload, items: int, seconds: float) -> int:
+    """How many times as long a turn must be than one of so many `items` and `seconds`.
+
+    While an entrant waits for its turn, its lookup tables leave the processor's caches. In one long
+    loop they would stay. So a turn is made longer for as long as that makes the entrant faster.
+    """
+    numbers, stretch = count(FIRST_SPARE_PASS), 1
+
+    def seconds_per_item(items: int) -> float:
+        time.sleep(_SECONDS_BETWEEN_TURNS)
+        one = random_pass(task, workload, next(numbers), items)
+        return max(one.time(lead_in(task, workload, next(numbers), items)).total / one.items, 1e-15)
+
+    while seconds * stretch < _LONGEST_TURN / 2 and 2 * items * stretch <= workload.size:
+        short, long = items * stretch, min(items * stretch * STRETCH_STEP, workload.size)
+        ratios = [seconds_per_item(short) / seconds_per_item(long) for _ in range(_PAIRS_OF_TURNS)]
+        if median(ratios) < _GAIN_FROM_A_LONGER_TURN:
+            break
+        stretch *= STRETCH_STEP
+    return stretch
 
 
 def items_for(task: Task, workload: Workload, wanted: float) -> int:

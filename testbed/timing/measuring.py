@@ -14,17 +14,21 @@ from itertools import count
 from typing import Any, NamedTuple, Self
 
 from testbed.loading.entrant_process import WorkerPlugins
-from testbed.model.suite import Task, Workload
+from testbed.model.suite import Task
 from testbed.results.records import Round
-from testbed.timing.passes import Pass, random_pass, stages, turns_in_order, warm_up
+from testbed.timing.passes import (
+    FIRST_SPARE_PASS,
+    Pass,
+    lead_in,
+    random_pass,
+    stages,
+    turns_in_order,
+    warm_up,
+)
 from testbed.timing.planning import Plan, with_cases
 from testbed.util.stopwatch import Stopwatch
 from testbed.util.system.processes import pin_descendants
 from testbed.workers.turns import wait_for_turn
-
-_LEAD_IN_SHARE = 0.25
-# A turn has the pass of its own number. Passes that are not timed are numbered from here.
-_FIRST_SPARE_PASS = 2**24
 
 
 class _Turn(NamedTuple):
@@ -34,8 +38,8 @@ class _Turn(NamedTuple):
     end: int
 
     @classmethod
-    def of(cls, timed: Pass, lead_in: Pass | None = None, *, end: int = 0) -> Self:
-        stopwatch = timed.time(lead_in)
+    def of(cls, timed: Pass, first: Pass | None = None, *, end: int = 0) -> Self:
+        stopwatch = timed.time(first)
         timed.verify()
         return cls(stopwatch, timed.items, end)
 
@@ -54,7 +58,7 @@ class TimedEntrant(WorkerPlugins):
 
     def begin_round(self, plans: Sequence[Plan], seed: int, cases: Mapping[str, bytes]) -> None:
         """Start it and warm it up. `cases` are those that another process made, by workload."""
-        self._padding, self._spare_numbers = _random_padding(), count(_FIRST_SPARE_PASS)
+        self._padding, self._spare_numbers = _random_padding(), count(FIRST_SPARE_PASS)
         _pyperf_runner()
         suite, plugin, _ = self.started()
         self._work: dict[str, tuple[Task, Plan]] = {}
@@ -69,7 +73,7 @@ class TimedEntrant(WorkerPlugins):
             # Without these, every round would begin at the same point between two pauses.
             more = int(random.Random(seed).random() * plan.items_between_pauses / plan.items)
             for items in (*plan.warm_up, *[plan.items] * more):
-                self._spare_pass(task, workload, items).attempt(Stopwatch())
+                random_pass(task, workload, next(self._spare_numbers), items).attempt(Stopwatch())
 
     def take_turns(self, workload: str, core: int | None) -> Round:
         """Before each turn, it waits until the host resumes it."""
@@ -99,17 +103,13 @@ class TimedEntrant(WorkerPlugins):
             {end: _seconds_per_item([turn for turn in turns if turn.end <= end]) for end in ends},
         )
 
-    def _spare_pass(self, task: Task, workload: Workload, items: int) -> Pass:
-        return random_pass(task, workload, next(self._spare_numbers), items)
-
     def _at_random(self, task: Task, plan: Plan) -> Iterator[_Turn]:
-        lead_in_items = int(_LEAD_IN_SHARE * plan.items) * plan.needs_lead_in
         for number in range(plan.turns):
             wait_for_turn((number + 0.5) / plan.turns)
-            timed, lead_in = random_pass(task, plan.workload, number, plan.items), None
-            if lead_in_items:
-                lead_in = self._spare_pass(task, plan.workload, lead_in_items)
-            yield _Turn.of(timed, lead_in)
+            timed = random_pass(task, plan.workload, number, plan.items)
+            yield _Turn.of(
+                timed, lead_in(task, plan.workload, next(self._spare_numbers), plan.items)
+            )
 
     def _in_order(self, task: Task, plan: Plan) -> Iterator[_Turn]:
         workload = plan.workload

@@ -1,7 +1,7 @@
 """A pass: some of a workload's cases, attempted once on the clock and then verified."""
 
 from collections.abc import Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, nullcontext
 from itertools import pairwise
 from typing import Any, Self
 
@@ -11,6 +11,10 @@ from testbed.model.suite import Task, Workload
 from testbed.util.errors import Unavailable
 from testbed.util.stopwatch import Stopwatch
 
+#: A turn has the pass of its own number. Passes that are not timed are numbered from here.
+FIRST_SPARE_PASS = 2**24
+
+_LEAD_IN_SHARE = 0.25
 _TURNS_IN_A_STAGE = 8
 
 
@@ -29,10 +33,10 @@ class Pass:
             task, workload, [task.case(numbers)] if task.bulk else [*map(task.case, numbers)]
         )
 
-    def time(self, lead_in: "Pass | None" = None) -> Stopwatch:
-        """`lead_in` comes first, to refill the processor's caches."""
-        if lead_in:
-            lead_in.attempt(Stopwatch())
+    def time(self, first: "Pass | None" = None) -> Stopwatch:
+        """`first` is attempted just before, off the clock, to refill the processor's caches."""
+        if first:
+            first.attempt(Stopwatch())
         self.attempt(stopwatch := Stopwatch())
         if self._task.extra_seconds:
             stopwatch.cpu += self._task.extra_seconds(self._cases[0], stopwatch.total)
@@ -59,6 +63,16 @@ def random_pass(task: Task, workload: Workload, number: int, items: int) -> Pass
     """Passes with different numbers share no case. Every entrant's pass starts at the same one."""
     first = number * workload.size
     return Pass.of(task, workload, range(first, first + items))
+
+
+def lead_in(task: Task, workload: Workload, number: int, items: int) -> Pass | None:
+    """A short pass to go just before one of so many `items`, unless that one is long anyway.
+
+    A case that is sent to another process empties the caches there again, and so has none.
+    """
+    is_useful = task.around is nullcontext and not task.shortest_pass
+    size = int(_LEAD_IN_SHARE * items) * is_useful
+    return random_pass(task, workload, number, size) if size else None
 
 
 # A task whose cases are not drawn at random has only so many. A process goes through them once.

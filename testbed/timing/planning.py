@@ -15,7 +15,7 @@ from typing import NamedTuple
 from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.loader import loader_of
 from testbed.model.suite import Quality, Task, Workload
-from testbed.timing.calibrating import calibrate, items_for
+from testbed.timing.calibrating import STRETCH_STEP, calibrate, items_for, stretch_for_caches
 from testbed.timing.passes import Pass, stages, turns_in_order, warm_up
 from testbed.timing.schedules import Schedule
 
@@ -24,9 +24,10 @@ _TURN_SECONDS = 0.001
 # Sending a case to another process empties that one's caches, and refilling them must not count.
 _TURN_SECONDS_IF_SENT = 0.003
 # Even if making its cases takes most of the time, an entrant that is quick gets so many turns.
-_FEWEST_SHORT_TURNS = 8
-# What an entrant's first workload has shown of its warm-up mostly holds for the others.
-_SECONDS_TO_CALIBRATE_LATER_WORKLOADS = 0.05
+_FEWEST_TURNS = 4
+# A suite's first workload is its headline, so its rounds are longer.
+_FIRST_WORKLOAD_FACTOR = 2
+_SECONDS_FOR_A_LATER_CALIBRATION = 0.05
 _PAUSES_IN_A_ROUND = 2
 # Calibration may be wrong by almost this factor about the speed of an entrant.
 _LIKE_SPEED = 2.5
@@ -47,8 +48,8 @@ class Plan:
     #: The size of each pass that comes before the first turn.
     warm_up: Sequence[int] = ()
     items_between_pauses: int = 0
-    #: Whether a turn is so short that the caches must be refilled before it.
-    needs_lead_in: bool = False
+    #: By this factor, `final_plans` makes the turns longer and fewer. See `stretch_for_caches`.
+    stretch: int = 1
 
 
 class Preparation(NamedTuple):
@@ -68,33 +69,24 @@ def prepare(
     suite, plugin, _ = plugins.started()
     plans = list[Plan]()
     for workload in workloads:
-        if (plans and schedule.first_workload_only) or not (
-            task := suite.task(plugin, workload.name, seed)
-        ):
+        if not (task := suite.task(plugin, workload.name, seed)):
             continue
-        is_known = any(p.at_random for p in plans) and not any(
-            p.items_between_pauses for p in plans
-        )
-        seconds = (
-            _SECONDS_TO_CALIBRATE_LATER_WORKLOADS if is_known else schedule.calibration_seconds
-        )
         if task.population:
-            plans.append(_plan_at_random(task, workload, schedule, seconds))
+            first = next((each for each in plans if each.at_random), None)
+            plans.append(_plan_at_random(task, workload, schedule, first))
         else:
             plans.append(_plan_in_order(task, workload, schedule))
-    names = (
-        [plan.workload.name for plan in plans]
-        if schedule.first_workload_only
-        else [w.name for w in workloads]
-    )
+        if schedule.first_workload_only:
+            break
+    names = [plan.workload.name for plan in plans]
     qualities = {n: found for n in names if (found := suite.quality(plugin, n, seed_for_quality))}
     has_start_up = loader_of(suite).start_up_probe(plugin, seed) is not None
     plugins.stop()
     return Preparation(plans, qualities, has_start_up)
 
 
-def evened_out(plans: Sequence[Plan]) -> list[Plan]:
-    """Several entrants' plans for one workload, made the same for entrants of like speed.
+def final_plans(plans: Sequence[Plan], schedule: Schedule) -> list[Plan]:
+    """From several entrants' own plans for one workload. Those of like speed get the same plan.
 
     A longer turn or a longer warm-up makes an entrant a little faster in every round. No interval
     would show that, and two copies of one entrant would not tie.
@@ -104,25 +96,33 @@ def evened_out(plans: Sequence[Plan]) -> list[Plan]:
         if not groups or plan.items > _LIKE_SPEED * groups[-1][-1].items:
             groups.append([])
         groups[-1].append(plan)
+    return [next((_for_all(group, schedule) for group in groups if p in group), p) for p in plans]
 
-    def evened(plan: Plan, group: Sequence[Plan]) -> Plan:
-        items, gap = group[-1].items, max(each.items_between_pauses for each in group)
-        warm_up = max((each.warm_up for each in group), key=sum)
-        # A long warm-up would be wasted on a short round.
-        in_a_round = max(min(each.items * each.turns for each in group), sum(warm_up) // 2)
-        if gap:  # a whole number of gaps has the same number of pauses, wherever it begins
-            in_a_round = gap * max(_PAUSES_IN_A_ROUND, round(in_a_round / gap))
-        return replace(
-            plan,
-            items=items,
-            turns=max(
-                round(in_a_round / items), min(_FEWEST_SHORT_TURNS, *(e.turns for e in group))
-            ),
-            warm_up=warm_up,
-            items_between_pauses=gap,
-        )
 
-    return [next((evened(p, group) for group in groups if p in group), p) for p in plans]
+def _for_all(group: Sequence[Plan], schedule: Schedule) -> Plan:
+    """The fastest entrant's plan is the last."""
+    stretch = max(each.stretch for each in group)
+    if schedule.is_for_two_versions:
+        # What both spend on refilling the caches hardly moves their ratio, and short turns give a
+        # far narrower interval.
+        stretch = max(min(stretch, STRETCH_STEP), stretch // min(each.stretch for each in group))
+    items = min(group[-1].items * stretch, group[-1].workload.size)
+    warm_up = max((each.warm_up for each in group), key=sum)
+    # A long warm-up would be wasted on a short round.
+    in_a_round = max(min(each.items * each.turns for each in group), sum(warm_up) // 4)
+    # A whole number of gaps has the same number of pauses, wherever it begins.
+    if gap := max(each.items_between_pauses for each in group):
+        in_a_round = gap * max(_PAUSES_IN_A_ROUND, round(in_a_round / gap))
+    turns = max(round(in_a_round / items), min(_FEWEST_TURNS, *(each.turns for each in group)))
+    items = round(in_a_round / turns) if gap else items
+    return Plan(
+        group[0].workload,
+        min(items, group[0].workload.size),
+        True,
+        turns=turns,
+        warm_up=warm_up,
+        items_between_pauses=gap,
+    )
 
 
 def make_cases(plugins: WorkerPlugins, plans: Sequence[Plan], seed: int) -> dict[str, bytes]:
@@ -156,24 +156,36 @@ def with_cases(task: Task, pickled: bytes) -> Task:
     return replace(task, case=pickle.loads(pickled).__getitem__) if pickled else task
 
 
-def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, seconds: float) -> Plan:
-    shortest = max(task.shortest_pass, 0 if task.around is nullcontext else _TURN_SECONDS_IF_SENT)
-    turn_seconds = max(shortest, _TURN_SECONDS)
+def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: Plan | None) -> Plan:
+    """What the entrant's `first` such plan says of its caches and its pauses holds here too."""
+    least = _TURN_SECONDS if task.around is nullcontext else _TURN_SECONDS_IF_SENT
+    turn_seconds, is_brief = (
+        max(task.shortest_pass, least),
+        first and not first.items_between_pauses,
+    )
+    seconds = _SECONDS_FOR_A_LATER_CALIBRATION if is_brief else schedule.calibration_seconds
     calibration = calibrate(task, workload, turn_seconds, seconds)
     seconds_per_item = calibration.usual_seconds_per_item
     if task.whole and seconds_per_item * workload.size <= task.complete_within:
         return Plan(workload, workload.size)
     items = items_for(task, workload, turn_seconds / seconds_per_item)
-    in_time = schedule.round_seconds / (items * calibration.whole_seconds_per_item)
-    on_the_clock = schedule.round_seconds / (items * seconds_per_item)
+    if task.shortest_pass or items * seconds_per_item > _LIKE_SPEED * turn_seconds:
+        stretch = 1  # the turn is long already
+    else:
+        stretch = (
+            first.stretch if first else stretch_for_caches(task, workload, items, turn_seconds)
+        )
+    round_seconds = schedule.round_seconds * (1 if first else _FIRST_WORKLOAD_FACTOR)
+    with_overhead = round_seconds / (items * calibration.whole_seconds_per_item)
+    on_the_clock = round_seconds / (items * seconds_per_item)
     return Plan(
         workload,
         items,
         at_random=True,
-        turns=math.ceil(max(in_time, min(_FEWEST_SHORT_TURNS, on_the_clock / 2))),
+        turns=math.ceil(max(with_overhead, min(_FEWEST_TURNS, on_the_clock / 2))),
         warm_up=[each.items for each in calibration.warm_up],
         items_between_pauses=calibration.items_between_pauses,
-        needs_lead_in=not shortest and items * seconds_per_item < _TURN_SECONDS_IF_SENT,
+        stretch=stretch,
     )
 
 

@@ -122,7 +122,7 @@ class Race:
         self._in_parallel(prepare, self.entrants)
         for name in (workload.name for workload in self.workloads):
             rivals = self._taking_part_in(name)
-            plans = planning.evened_out([each.plans[name] for each in rivals])
+            plans = planning.final_plans([each.plans[name] for each in rivals], self.schedule)
             for each, plan in zip(rivals, plans, strict=True):
                 each.plans[name] = plan
 

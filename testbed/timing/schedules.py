@@ -27,6 +27,8 @@ class Schedule:
     precision: float
     #: ...and each is known to be either inside or outside this margin.
     margin: float = TIE_WITHIN
+    #: Whether only the ratio between two entrants is asked for.
+    is_for_two_versions: bool = False
     #: Whether each entrant runs only the first workload that it takes part in.
     first_workload_only: bool = False
 
@@ -49,6 +51,7 @@ class Schedule:
             budget_seconds=2 * self.budget_seconds,
             precision=2 * self.precision,
             margin=margin,
+            is_for_two_versions=True,
             first_workload_only=first_workload_only,
         )
 

@@ -1,23 +1,25 @@
 """Is the time that the testbed reports the time of a user's own loop? Run it on a quiet machine.
 
 Each evaluator here is timed on `deal`, and in a plain loop of some seconds inside its own runtime.
-The two must be within 15%. Arguments, such as `rust` or `rust/lazy`, choose among the evaluators.
+A shared machine changes speed from one second to the next, so the loop runs in stretches, one before
+each of the testbed's rounds. The two times must be within 15%.
+
+Arguments, such as `rust` or `rust/lazy`, choose among the evaluators.
 """
 
+import logging
 import shutil
-import statistics
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
+from subprocess import PIPE, Popen
 from typing import NamedTuple
 
 import testbed
+from testbed.util import log
 
 TOLERANCE = 0.15
-# A shared machine can change speed by more than that between the loop and the testbed's run. So a
-# ratio outside the tolerance is taken again, and the median of all the tries counts.
-TRIES_AFTER_A_MISS = 3
+STRETCHES_TO_WARM_UP = 2
 HERE = Path(__file__).parent
 
 
@@ -77,12 +79,23 @@ def write_plugin(evaluator: Path, parent: Path) -> Path:
     return folder
 
 
-def time_in_testbed(plugin: Path) -> float:
-    results = testbed.bench(plugin, settings=testbed.Settings(depth="quick", workloads=["deal"]))
-    if not results.passed:
-        sys.exit(f"The evaluator failed: {results.checks}")
-    (timing,) = (each for each in results.timings if not each.baseline)
-    return 1e9 * timing.seconds
+class Loop(logging.Handler):
+    """It runs a stretch whenever the testbed logs the start of a round."""
+
+    def __init__(self, process: Popen) -> None:
+        super().__init__()
+        self.process, self.stretches = process, []
+        for _ in range(STRETCHES_TO_WARM_UP):
+            self.stretch()
+
+    def stretch(self) -> tuple[float, int]:
+        print(file=self.process.stdin, flush=True)
+        seconds, hands, *_ = self.process.stdout.readline().split()
+        return float(seconds), int(hands)
+
+    def emit(self, record: logging.LogRecord) -> None:
+        if ": round " in record.getMessage():
+            self.stretches.append(self.stretch())
 
 
 def measure(evaluator: Path, scratch: Path) -> bool:
@@ -90,22 +103,23 @@ def measure(evaluator: Path, scratch: Path) -> bool:
     language = LANGUAGES[evaluator.parent.name]
     folder, copy = (write_plugin(evaluator, scratch / name) for name in ("testbed", "loop"))
     shutil.copy(next(evaluator.parent.glob("loop.*")), copy / language.loop)
-    hands = 10_000 if evaluator.stem == "slow" else 200_000 if evaluator.suffix == ".py" else 10**6
-
-    def time_in_loop() -> float:
-        output = subprocess.check_output(f"{language.command} {hands}", shell=True, cwd=copy)
-        return float(output.split()[0])
-
-    loops, reported, ratios = [time_in_loop()], [], []
-    while not ratios or (abs(ratios[0] - 1) > TOLERANCE and len(ratios) < TRIES_AFTER_A_MISS):
-        reported.append(time_in_testbed(folder / language.plugin))
-        loops.append(time_in_loop())
-        ratios.append(reported[-1] / statistics.fmean(loops[-2:]))
-    ratio = statistics.median(ratios)
+    hands = 10_000 if evaluator.stem == "slow" else 400_000 if evaluator.suffix == ".py" else 10**6
+    command, pipes = f"{language.command} {hands}", {"stdin": PIPE, "stdout": PIPE, "text": True}
+    with Popen(command, shell=True, cwd=copy, **pipes) as process:
+        log.handlers = [loop := Loop(process)]
+        log.setLevel(logging.INFO)
+        settings = testbed.Settings(depth="quick", workloads=["deal"])
+        results = testbed.bench(folder / language.plugin, settings=settings)
+        loop.stretches.append(loop.stretch())
+    if not results.passed:
+        sys.exit(f"The evaluator failed: {results.checks}")
+    (reported,) = (each.seconds for each in results.timings if not each.baseline)
+    seconds, hands = map(sum, zip(*loop.stretches, strict=True))
+    ratio = reported / (seconds / hands)
     met = abs(ratio - 1) <= TOLERANCE
     print(
-        f"{name_of(evaluator)}: testbed {listed(reported)} ns, plain loop {listed(loops)} ns, "
-        f"ratio {ratio:.2f}{'' if met else ': MISSED'}",
+        f"{name_of(evaluator)}: testbed {1e9 * reported:,.1f} ns, {seconds:.0f} s of the plain loop "
+        f"{1e9 * seconds / hands:,.1f} ns, ratio {ratio:.2f}{'' if met else ': MISSED'}",
         flush=True,
     )
     return met
@@ -113,10 +127,6 @@ def measure(evaluator: Path, scratch: Path) -> bool:
 
 def name_of(evaluator: Path) -> str:
     return f"{evaluator.parent.name}/{evaluator.stem}"
-
-
-def listed(times: list[float]) -> str:
-    return " / ".join(f"{each:,.1f}" for each in times)
 
 
 def main(chosen: list[str]) -> int:

@@ -1,4 +1,5 @@
-/* Prints the nanoseconds that XYZ takes for a hand. The argument is how many to deal. */
+/* For each line of input, runs for half a second, and prints the seconds and the hands.
+ * The argument is how many hands to deal. */
 #include <stdio.h>
 #include <stdlib.h>
 #include <time.h>
@@ -15,16 +16,17 @@ static double now(void) {
     return time.tv_sec + time.tv_nsec / 1e9;
 }
 
-static double time_for(double seconds, const uint8_t *cards, size_t hands) {
+static void run(const uint8_t *cards, size_t hands) {
     double start = now(), count = 0;
-    for (; now() - start < seconds; count += hands)
+    for (; now() - start < 0.5; count += hands)
         for (size_t row = 0; row < hands; row++) {
             Card hand[XYZHAND] = {0};
             for (int i = 0; i < 7; i++)
                 XYZ_addcard(hand, deck[cards[7 * row + i]]);
             volatile EquivClass value = XYZ_evaluate(hand);
         }
-    return 1e9 * (now() - start) / count;
+    printf("%f %.0f\n", now() - start, count);
+    fflush(stdout);
 }
 
 int main(int count, char **arguments) {
@@ -39,6 +41,6 @@ int main(int count, char **arguments) {
         order[other] = order[i];
         order[i] = cards[n];
     }
-    time_for(0.5, cards, hands);
-    printf("%f\n", time_for(2, cards, hands));
+    while (getchar() == '\n')
+        run(cards, hands);
 }

@@ -1,4 +1,5 @@
-// Prints the nanoseconds that `score` takes for a hand. The argument is how many to deal.
+// For each line of input, runs for half a second, and prints the seconds and the hands.
+// The argument is how many hands to deal.
 const { score } = require("./xyz.js");
 
 const deck = [..."23456789TJQKA"].flatMap((face) => [..."cdhs"].map((suit) => face + suit));
@@ -14,12 +15,9 @@ function pass() {
   return sum;
 }
 
-function timeFor(seconds) {
+require("node:readline").createInterface({ input: process.stdin }).on("line", () => {
   const start = performance.now();
   let [count, sum] = [0, 0];
-  for (; performance.now() - start < 1000 * seconds; count += hands.length) sum += pass();
-  return [(1e6 * (performance.now() - start)) / count, sum];
-}
-
-timeFor(1);
-console.log(timeFor(2).join(" "));
+  for (; performance.now() - start < 500; count += hands.length) sum += pass();
+  console.log(`${(performance.now() - start) / 1000} ${count} ${sum}`);
+});

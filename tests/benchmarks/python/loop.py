@@ -1,4 +1,7 @@
-"""Prints the nanoseconds that `score` takes for a hand. The argument is how many to deal."""
+"""For each line of input, runs for half a second, and prints the seconds and the hands.
+
+The argument is how many hands to deal.
+"""
 
 import random
 import sys
@@ -8,16 +11,10 @@ from xyz import score
 
 deck = [face + suit for suit in "cdhs" for face in "23456789TJQKA"]
 hands = [random.sample(deck, 7) for _ in range(int(sys.argv[1]))]
-
-
-def time_for(seconds):
+for _ in sys.stdin:
     start, count = time.perf_counter(), 0
-    while time.perf_counter() - start < seconds:
+    while time.perf_counter() - start < 0.5:
         for hand in hands:
             score(hand)
         count += len(hands)
-    return 1e9 * (time.perf_counter() - start) / count
-
-
-time_for(0.5)
-print(time_for(2))
+    print(time.perf_counter() - start, count, flush=True)

@@ -1,8 +1,9 @@
-//! Prints the nanoseconds that `score` takes for a hand. The argument is how many to deal.
+//! For each line of input, runs for half a second, and prints the seconds and the hands.
+//! The argument is how many hands to deal.
 
 mod score;
 
-use std::{env, time::Instant};
+use std::{env, io, time::Instant};
 
 fn main() {
     let count: usize = env::args().nth(1).unwrap().parse().unwrap();
@@ -15,18 +16,18 @@ fn main() {
             hand[i] = deck[i];
         }
     }
-    time_for(0.5, &hands);
-    let (nanoseconds, sum) = time_for(2.0, &hands);
-    println!("{nanoseconds} {sum}");
+    for _ in io::stdin().lines() {
+        run(&hands);
+    }
 }
 
-fn time_for(seconds: f64, hands: &[[u8; 7]]) -> (f64, u64) {
+fn run(hands: &[[u8; 7]]) {
     let (start, mut count, mut sum) = (Instant::now(), 0, 0);
-    while start.elapsed().as_secs_f64() < seconds {
+    while start.elapsed().as_secs_f64() < 0.5 {
         for hand in hands {
             sum += u64::from(score::score(hand));
         }
         count += hands.len();
     }
-    (start.elapsed().as_nanos() as f64 / count as f64, sum)
+    println!("{} {count} {sum}", start.elapsed().as_secs_f64());
 }
