@@ -188,7 +188,12 @@ def by_commit(title: str, history: History, workload: str) -> str:
             axes.xaxis.set_major_locator(MaxNLocator(5))
             axes.xaxis.set_major_formatter(FuncFormatter(lambda value, _: rate(value)))
         names = [f"{each.commit.short_id} {one_line(each.commit.subject)}" for each in versions]
-        axes.set_yticks(range(len(names)), [f"{n[:29]}…" if n[30:] else n for n in names])
+        axes.set_yticks(
+            range(len(names)), [f"{n[:29]}…" if n[30:] else n for n in names], ha="left"
+        )
+        # The ids are in a column, which is as far from the axis as the longest label is wide.
+        widest = max(label.get_window_extent().width for label in axes.get_yticklabels())
+        axes.tick_params(axis="y", pad=widest * 72 / figure.dpi + 6)
         axes.set_ylim(len(versions) - 0.4, -0.6)
         axes.tick_params(axis="y", length=0)
         axes.grid(axis="x")

@@ -77,6 +77,11 @@ def _machine(facts: Mapping[str, str]) -> str:
 def _histories(runs: Sequence[Run]) -> Iterator[Block]:
     """Each is drawn on its first workload, and on any other on which a commit is slower."""
     found = [(run, each) for run in runs for each in histories(run.checks, run.timings)]
+    if any(history.workloads for _, history in found):
+        yield (
+            "Commits are listed oldest first. A bar is the 95% interval of one speed. Two commits "
+            "are compared on neighbouring turns, so they may differ though their bars overlap."
+        )
     for number, (run, history) in enumerate(found, start=1):
         yield run.prefixed(f"{history.name}: {' '.join(history.sentences())}")
         items = {(w.suite, w.variant, w.name): w.item for w in run.workloads}

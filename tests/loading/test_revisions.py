@@ -286,6 +286,35 @@ def test_each_language_at_a_revision(kind, tool, monkeypatch):
     assert [path.name for path in Path().iterdir()] == [".git"]
 
 
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("cargo"), reason="needs Cargo")
+def test_versions_of_a_package_do_not_replace_each_other_in_a_shared_target_folder(monkeypatch):
+    monkeypatch.setenv("CARGO_TARGET_DIR", str(Path("../shared").resolve()))
+    assert cli("new", "rust", "NEW").returncode == 0
+    manifest, main = Path("NEW/testbed.toml"), Path("NEW/src/main.rs")
+    manifest.write_text(manifest.read_text().replace(', "--target-dir", "target"', ""))
+    shutil.copytree("NEW", "OLD")
+    main.write_text('fn main() { println!("error as committed"); }'), commit()
+    main.write_text('fn main() { println!("error today"); }')
+    Path("OLD/src/main.rs").write_text('fn main() { println!("error in OLD"); }')
+    checks = testbed.check("NEW@HEAD", "./NEW", "./OLD", settings=testbed.Settings(jobs=1))
+    for check, words in zip(checks, ("as committed", "today", "in OLD"), strict=True):
+        assert words in check.findings[0].message
+    assert len(list(Path("../shared").glob("**/release/entrant"))) == 2
+
+
+@pytest.mark.slow
+def test_a_solver_of_a_game_given_by_path_is_judged_by_todays_game():
+    assert cli("new", "game", "pips").returncode == 0
+    game = Path("pips/pips_game.py")
+    sound = game.read_text()
+    game.write_text(f"{sound}\nraise RuntimeError('the game of that time')")
+    old = commit()
+    game.write_text(sound)
+    result = check_one("pips@HEAD")
+    assert (result.name, result.findings) == (f"pips.sums@{old}", ())
+
+
 @pytest.mark.skipif(not shutil.which("node"), reason="needs Node.js")
 def test_javascript_gets_installed_packages_but_its_own_as_they_were():
     write("node_modules/dep/index.js", "module.exports = 'dep'")

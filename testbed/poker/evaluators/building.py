@@ -99,10 +99,13 @@ def _environment(program: Manifest) -> dict[str, str]:
     if not program.build:
         return {}
     added = toolchains.environment_for(program.build, program.path)
-    # If the user has one folder for all that Cargo builds, each revision would replace the last.
-    may_share = program.build[0] == "cargo" or any(n.endswith("_TARGET_DIR") for n in os.environ)
-    if may_share and program.path.is_relative_to(exports_folder()):
-        added["CARGO_TARGET_DIR"] = str(program.path / "target")
+    # If the user has one folder for all that Cargo builds, then of two versions of a package, the
+    # second would replace the first, and both entrants would run it.
+    if shared := toolchains.cargo_target_folder(program.path):
+        if program.path.is_relative_to(exports_folder()):
+            added["CARGO_TARGET_DIR"] = str(program.path / "target")
+        elif program.build[0] == "cargo":  # a script may look for the product in the usual place
+            added["CARGO_TARGET_DIR"] = str(shared / f"testbed-{_digest(program.path)[:16]}")
     return added
 
 

@@ -21,6 +21,7 @@ from testbed.native.compiler import BASELINE_VARIABLE
 from testbed.native.library import dependencies_in
 
 _NATIVE_RUST = "-Ctarget-cpu=native"
+_TARGET_VARIABLES = ("CARGO_TARGET_DIR", "CARGO_BUILD_TARGET_DIR")
 _CHOOSES_A_CPU = re.compile("target[-_](cpu|feature)")
 # What each GOAMD64 level needs beyond the one before it, as /proc/cpuinfo names the features.
 _GO_LEVELS = {
@@ -90,12 +91,21 @@ def cargo_results(output: str) -> tuple[list[Path], list[Path], list[str]]:
     return programs, [each for each in sources if made_here.isdisjoint(each.parents)], others
 
 
+def cargo_target_folder(folder: Path) -> Path | None:
+    """Where Cargo builds a package in `folder`, if a variable or its configuration says so."""
+    chosen = [folder / os.environ[name] for name in _TARGET_VARIABLES if os.environ.get(name)]
+    for place, config in _cargo_configurations(folder):
+        if isinstance(given := config.get("build", {}).get("target-dir"), str):
+            chosen.append(place.parent / given)
+    return chosen[0] if chosen else None
+
+
 def _may_choose_rusts_cpu(folder: Path, command: Sequence[str]) -> bool:
     """Not if the user has chosen a CPU, or builds for another kind of machine."""
     settings, targets = list(command), re.findall(r"--target[= ](\S+)", " ".join(command))
     settings += [value for name, value in os.environ.items() if name.endswith("RUSTFLAGS")]
     targets += filter(None, [os.environ.get("CARGO_BUILD_TARGET")])
-    for config in _cargo_configurations(folder):
+    for _, config in _cargo_configurations(folder):
         settings.append(repr(config))
         given = config.get("build", {}).get("target", [])
         targets += [given] if isinstance(given, str) else given
@@ -107,12 +117,13 @@ def _may_choose_rusts_cpu(folder: Path, command: Sequence[str]) -> bool:
     )
 
 
-def _cargo_configurations(folder: Path) -> Iterator[dict[str, Any]]:
+def _cargo_configurations(folder: Path) -> Iterator[tuple[Path, dict[str, Any]]]:
+    """Each with the folder that holds it, nearest first."""
     home = Path(os.environ.get("CARGO_HOME") or os.path.expanduser("~/.cargo"))  # noqa: PTH111
     for place in (*(each / ".cargo" for each in (folder, *folder.parents)), home):
         for name in ("config", "config.toml"):
             with suppress(OSError, ValueError):  # Cargo will say what is wrong with it
-                yield tomllib.loads((place / name).read_text(encoding="utf-8-sig"))
+                yield place, tomllib.loads((place / name).read_text(encoding="utf-8-sig"))
 
 
 def _go_setting(name: str) -> str:
