@@ -59,6 +59,7 @@ class Bundle:
             if name not in own and file.role == "code" and not is_compiled(name)
         }
         self.sent = sorted(sent)
+        self.export = next((source.export for source in plugins.sources if source.export), None)
         opened = (Path(file.path) for file in own.values() if file.role == "opened")
         #: The data that the plugins opened without declaring it. Not even its name is sent.
         self.left_out = sorted(path for path in opened if not os.access(path, os.X_OK))
@@ -67,7 +68,8 @@ class Bundle:
         return {name: value for name, value in vars(self).items() if name.startswith("_")}
 
     def listing(self) -> str:
-        lines = [printable(os.path.relpath(path)) for path in self.sent]
+        as_known = self.export.working_path if self.export else Path
+        lines = [printable(os.path.relpath(as_known(path))) for path in self.sent]
         return "\n  ".join([f"Sending {counted(len(lines), 'file')} to the cluster:", *lines])
 
     def unpack(self, job: Job, root: Path) -> Job:

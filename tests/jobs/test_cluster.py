@@ -18,6 +18,7 @@ import pytest
 
 from long_jobs import greedys_result, shards_done, solver, survey
 from programs import program
+from repositories import commit
 from support import c_evaluator, cli, cli_json, real_cli, refused, write
 from testbed import InputError, Settings, games
 from testbed.jobs import cluster, dask_worker
@@ -122,6 +123,14 @@ def test_a_plugin_travels_with_the_code_that_it_loaded_and_what_it_declares(sche
     listed = "to the cluster:\n  my solver/mine.py\n  my solver/numbers.txt\n  src/engine.py\n"
     assert f"Sending 3 files {listed}" in done.stderr
     assert f"Sending 4 files {listed}  src/late.py\n" in done.stderr
+
+
+def test_a_revision_travels_as_it_was(scheduler):
+    write("engine.py", ""), solver("import engine"), commit()
+    write("engine.py", "broken today")
+    done = cli(*survey("mine.py@HEAD", scheduler, "--json"))
+    assert json.loads(done.stdout) == greedys_result()
+    assert "to the cluster:\n  engine.py\n  mine.py\n" in done.stderr
 
 
 def test_a_file_that_it_needs_but_does_not_declare_is_named(scheduler):

@@ -115,11 +115,13 @@ def is_plugin_file(path: Path) -> bool:
 
 
 def may_be_built_from(manifest: Manifest, path: Path) -> bool:
-    """Whether the file may change the evaluator without being among those that it is seen to use.
+    """Whether the file may change the evaluator, even if it is not seen to use the file.
 
     That holds for a new manifest, for a new match of a pattern, and for whatever a build might
     read, since only Cargo says what it has read.
     """
+    if path == manifest.path:  # which is known without the cost of a check
+        return True
     if manifest.header and path.suffix == ".toml" and path.parent == manifest.path.parent:
         return path == manifest.file or path.stem in _names_of(manifest.path)
     if not manifest.file:
@@ -127,7 +129,8 @@ def may_be_built_from(manifest: Manifest, path: Path) -> bool:
     entries, folder = read_toml(manifest.file), manifest.file.parent
     listed = (name for key in ("sources", "data_files") for name in entries.get(key, ()))
     patterns = (os.path.normpath(name).replace("**/", "*") for name in listed)
-    if any(fnmatch(os.path.relpath(path, folder), pattern) for pattern in patterns):
+    name = os.path.relpath(path, folder)
+    if any(fnmatch(name, each) or fnmatch(name, f"{each}/*") for each in patterns):
         return True
     if not manifest.build or path.suffix in _PROSE_SUFFIXES:
         return False
