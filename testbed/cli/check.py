@@ -40,6 +40,7 @@ def check(plugins: tuple[str, ...], failures: Path | None, as_json: bool, **chos
       testbed check TAB --exhaustive --checkpoint tab.json
     """
     from testbed.checking.failures import failures_file, write_failures
+    from testbed.reporting.history import history_lines
     from testbed.reporting.verdicts import checks_text
 
     settings = shared.settings_from(**chosen)
@@ -49,7 +50,7 @@ def check(plugins: tuple[str, ...], failures: Path | None, as_json: bool, **chos
     if as_json:
         print_json([each.to_json() for each in checks])
     else:
-        click.echo(checks_text(checks))
+        click.echo("\n".join([checks_text(checks), *history_lines(checks)]))
     if failures:
         written = counted(write_failures(failures, checks), "failing hand")
         click.echo(f"{failures} has {written}.", err=True)

@@ -99,9 +99,11 @@ def finish(results: Results, as_json: bool, where: str) -> None:
 
 
 def _print(results: Results, as_json: bool) -> None:
+    from testbed.reporting.history import histories
     from testbed.reporting.terminal import results_text
 
     if as_json:
-        print_json(results.to_json())
+        found = histories(results.checks, results.timings)
+        print_json(results.to_json() | {"histories": [each.to_json() for each in found]})
     else:
         click.echo(results_text([results]))

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from testbed.model.findings import CheckResult, Commit
 from testbed.reporting.document import Cell, Table, TextBlock, Verbatim
+from testbed.results.noise import MARGIN
 from testbed.util.text import listing, one_line, rate, three_digits
 
 if TYPE_CHECKING:
@@ -61,7 +62,9 @@ class Slowdown(NamedTuple):
 
 
 def is_slower(later: Timing, earlier: Timing) -> bool:
-    return earlier.beats(later)
+    """A history has many pairs, so the whole interval must be past the margin, and not just 1."""
+    ratio = later.ratio_to(earlier)
+    return ratio is not None and ratio.low > 1 + MARGIN
 
 
 @dataclass(frozen=True)

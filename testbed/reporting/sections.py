@@ -17,8 +17,18 @@ from testbed.util.text import duration, three_digits
 
 _KEY = "Under each speed are ✓, for a passed check, and the place in that column; = marks a tie."
 _MOST_UNFOLDED_ROWS = 20
+_METHODS = {
+    "1": "it repeated the same cases and left out child processes. It flatters an entrant that "
+    "remembers its answers, and cannot be compared with later methods.",
+    "2": "a figure is the median of the rounds' best turns, in CPU time. It leaves out pauses and "
+    "waits, and cannot be compared with later methods.",
+    "3": "each round has new processes and new cases. Entrants are warmed up, and then take many "
+    "short turns. A figure is the mean of all that work, with its pauses and waits.",
+}
 _ENVIRONMENT = {
     "cpu_model_name": "CPU",
+    "cpu_model": "CPU model",
+    "vector_instructions": "Vector instructions",
     "cpu_count": "Cores",
     "platform": "System",
     "compiler": "Compiler",
@@ -30,6 +40,8 @@ _ENVIRONMENT = {
     "cffi_version": "cffi",
     "pluggy_version": "pluggy",
     "seed": "Seed",
+    "check_seed": "Seed of the check",
+    "effort": "Effort",
     "rounds": "Rounds",
     "run_date": "Date",
     "timing_method": "Timing method",
@@ -38,7 +50,12 @@ _ENVIRONMENT = {
 
 def preface(runs: Sequence[Run]) -> list[str]:
     """The lines under the title: where and when each run was made."""
-    return [run.prefixed(_machine(run.environment)) for run in runs]
+    lines = [run.prefixed(_machine(run.environment)) for run in runs]
+    if len({run.environment.get("timing_method") for run in runs}) > 1:
+        lines.append(
+            "These runs have different timing methods, so their speeds cannot be compared."
+        )
+    return lines
 
 
 def sections(runs: Sequence[Run]) -> list[Section]:
@@ -206,16 +223,11 @@ def _costs(runs: Sequence[Run], workloads: Sequence[Workload]) -> list[Block]:
 def _environment(runs: Sequence[Run]) -> Iterator[Block]:
     yield (
         "An entrant is an evaluator or a solver, and only those that passed the check are timed. "
-        "They take short turns, and are restarted for every round. A figure is the median of the "
-        "rounds' best turns, in CPU time. Leads and ties (=) come from comparing two entrants "
-        "round by round; a difference under 3% is always a tie. A baseline does no work and shows "
-        "the cost of the loop itself. Compare figures only within one run."
+        "Leads and ties (=) come from comparing two entrants round by round. A baseline does no "
+        "work and shows the cost of the loop itself. Compare figures only within one run."
     )
-    if any(run.environment.get("timing_method") == "1" for run in runs):
-        yield (
-            "Timing method 1 repeated the same cases and left out child processes. It flatters an "
-            "entrant that remembers its answers, and cannot be compared with later methods."
-        )
+    for method in sorted({run.environment.get("timing_method", "") for run in runs} & {*_METHODS}):
+        yield f"Timing method {method}: {_METHODS[method]}"
     head = ["", *(f"Run {run.label}" if run.label else "This run" for run in runs)]
     rows = [
         [title, *(run.environment.get(key, "not recorded") for run in runs)]

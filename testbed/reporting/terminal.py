@@ -5,6 +5,7 @@ from operator import attrgetter
 
 from testbed.model.suite import Workload
 from testbed.reporting.document import Table, TextBlock, Verbatim, as_text
+from testbed.reporting.history import history_blocks
 from testbed.reporting.standings import Run, Standings, quality_columns, speed, unranked_notes
 from testbed.reporting.verdicts import checks_text
 from testbed.results.comparing import Comparison
@@ -72,6 +73,7 @@ def _run(run: Run) -> Iterator[TextBlock]:
     kind_of = attrgetter("suite", "variant", "item")
     for kind in dict.fromkeys(map(kind_of, run.workloads)):
         yield from _tables(run, [each for each in run.workloads if kind_of(each) == kind])
+    yield from history_blocks(run)
     yield Verbatim(f"{_MARKS}\n{_KEY}")
     names = dict.fromkeys(t.name for t in sorted(run.timings, key=lambda timing: timing.baseline))
     yield Table(["entrant", "what it is"], [[name, run.description(name)] for name in names])

@@ -21,8 +21,6 @@ from testbed.timing.schedules import Schedule
 
 # A shared machine changes speed every few milliseconds, and only neighbouring turns meet it alike.
 _TURN_SECONDS = 0.001
-# Sending a case to another process empties that one's caches, and refilling them must not count.
-_TURN_SECONDS_IF_SENT = 0.003
 # Even if making its cases takes most of the time, an entrant that is quick gets so many turns.
 _FEWEST_TURNS = 4
 # A suite's first workload is its headline, so its rounds are longer.
@@ -158,19 +156,20 @@ def with_cases(task: Task, pickled: bytes) -> Task:
 
 def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: Plan | None) -> Plan:
     """What the entrant's `first` such plan says of its caches and its pauses holds here too."""
-    least = _TURN_SECONDS if task.around is nullcontext else _TURN_SECONDS_IF_SENT
-    turn_seconds, is_brief = (
-        max(task.shortest_pass, least),
-        first and not first.items_between_pauses,
-    )
+    is_sent, turn_seconds = task.around is not nullcontext, max(task.shortest_pass, _TURN_SECONDS)
+    is_brief = first and not first.items_between_pauses
     seconds = _SECONDS_FOR_A_LATER_CALIBRATION if is_brief else schedule.calibration_seconds
-    calibration = calibrate(task, workload, turn_seconds, seconds)
+    calibration = calibrate(
+        task, workload, turn_seconds * (STRETCH_STEP if is_sent else 1), seconds
+    )
     seconds_per_item = calibration.usual_seconds_per_item
     if task.whole and seconds_per_item * workload.size <= task.complete_within:
         return Plan(workload, workload.size)
     items = items_for(task, workload, turn_seconds / seconds_per_item)
     if task.shortest_pass or items * seconds_per_item > _LIKE_SPEED * turn_seconds:
         stretch = 1  # the turn is long already
+    elif is_sent:  # sending a case always empties the other process's caches
+        stretch = STRETCH_STEP**2
     else:
         stretch = (
             first.stretch if first else stretch_for_caches(task, workload, items, turn_seconds)

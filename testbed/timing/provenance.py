@@ -14,7 +14,7 @@ from testbed.model.findings import CheckResult
 from testbed.model.settings import Settings, as_names, call_flags
 from testbed.results.records import TIMING_METHOD
 from testbed.util import DISTRIBUTION
-from testbed.util.system.cpus import pinnable_cores
+from testbed.util.system.cpus import cpu_model, pinnable_cores, vector_instructions
 
 
 def seed_for_timing(settings: Settings) -> int:
@@ -32,6 +32,8 @@ def environment_of(
         "run_date": date.today().isoformat(),
         "compiler": used("compiler"),
         "cflags": used("flags"),
+        "cpu_model": cpu_model(),
+        "vector_instructions": vector_instructions(),
         "cpu_pinning": "" if pinnable_cores() else "none",
         "seed": str(seed),
         "check_seed": str(settings.seed),

@@ -60,8 +60,10 @@ class FunctionAdapter(Adapter):
             return ComparedHand.signs(first, second)
         return np.fromiter(map(sign_of, first.tolist(), second.tolist()), np.int8, len(first))
 
-    def understood(self, calls: Hands, returned: Sequence[Any]) -> Values:
+    def understood(self, calls: Hands, returned: Sequence[Any] | Values) -> Values:
         """What the function returned, as values; or as signs, if it compares."""
+        if isinstance(returned, np.ndarray):  # of integers
+            return np.sign(returned) if self.comparator else returned
         return (as_signs if self.comparator else as_values)(self.name, calls, returned)
 
     def calls_for(self, hands: Hands) -> Hands:

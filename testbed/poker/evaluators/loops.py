@@ -1,7 +1,7 @@
 """The timed loops that every adapter has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
@@ -40,7 +40,7 @@ class CallLoop(NamedTuple):
     hand_count: int
     run: Callable[[], None]
     #: Afterwards, this gives what each call returned.
-    returned: Callable[[], Sequence[Any]]
+    returned: Callable[[], Any]
     transfer: Transfer | None = None
 
 

@@ -2,8 +2,9 @@
 
 import json
 import time
+import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -103,7 +104,7 @@ class ProgramAdapter(FunctionAdapter):
             calls,
             calls.size // self.variant.cards,
             transfer.run,
-            lambda: self._values_in(transfer.values, len(calls)),
+            lambda: self._many_values_in(transfer.values, len(calls)),
             transfer,
         )
 
@@ -120,6 +121,15 @@ class ProgramAdapter(FunctionAdapter):
 
     def _hands_request(self, calls: Hands) -> bytes:
         return b"hands %d %b" % (self.variant.cards, calls.tobytes().translate(self._characters))
+
+    def _many_values_in(self, text: bytes, count: int) -> Any:
+        """NumPy reads natural numbers several times as fast. It clips those that are too large."""
+        if text.translate(None, b"0123456789, ") == b"[]" and text.count(b",") == count - 1:
+            with suppress(ValueError), warnings.catch_warnings(action="ignore"):
+                values = np.fromstring(text[1:-1], np.int64, sep=",")
+                if len(values) == count and values.max() < np.iinfo(np.int64).max:
+                    return values
+        return self._values_in(text, count)
 
     def _values_in(self, text: bytes, count: int) -> list[Any]:
         recorder.read_reports()

@@ -121,12 +121,17 @@ def cpu_seconds_of(process: psutil.Process) -> float:
     own = times.user + times.system
     if IS_LINUX:  # where psutil counts in steps of 10 ms, which is longer than a timed pass
         clock = ctypes.c_int()
-        if error := ctypes.CDLL(None).clock_getcpuclockid(process.pid, ctypes.byref(clock)):
+        if error := _c_library().clock_getcpuclockid(process.pid, ctypes.byref(clock)):
             raise OSError(error, os.strerror(error))
         own = time.clock_gettime(clock.value)
     elif IS_MACOS:
         own *= _rosetta_factor()
     return own + times.children_user + times.children_system
+
+
+@cache
+def _c_library() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
 
 
 @cache
