@@ -3,6 +3,8 @@ PYTHON ?= python3
 EXTRAS ?=
 # How long `make report` times each entrant: quick, normal or rigorous.
 EFFORT ?= quick
+# `make report VARIANT=all` takes each entrant in all its variants, and not just its first.
+VARIANT ?=
 
 BIN := .venv/bin
 INSTALLED := .venv/installed-$(EXTRAS)
@@ -11,7 +13,7 @@ PYTEST := $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
 .PHONY: report test slow-test benchmark lint install clean
 
 report: install
-	$(BIN)/testbed run --verbose --variant all --effort $(EFFORT) -o reports/latest
+	$(BIN)/testbed run --verbose $(if $(VARIANT),--variant $(VARIANT)) --effort $(EFFORT) -o reports/latest
 
 test:
 	$(MAKE) install EXTRAS=test
@@ -23,7 +25,7 @@ slow-test:
 
 # It needs node, cargo and a JDK, and a quiet machine.
 benchmark: install
-	$(BIN)/python tests/benchmarks/languages.py
+	missed=0; for each in languages changes; do $(BIN)/python tests/benchmarks/$$each.py || missed=1; done; exit $$missed
 
 lint:
 	$(MAKE) install EXTRAS=lint

@@ -1,8 +1,8 @@
 """Is the time that the testbed reports the time of a user's own loop? Run it on a quiet machine.
 
 Each evaluator here is timed on `deal`, and in a plain loop of some seconds inside its own runtime.
-A shared machine changes speed from one second to the next, so the loop runs in stretches, one before
-each of the testbed's rounds. The two times must be within 15%.
+A shared machine changes speed from one second to the next, so the loop runs in stretches, one
+before each of the testbed's rounds. The two times must be within 15%.
 
 Arguments, such as `rust` or `rust/lazy`, choose among the evaluators.
 """
@@ -118,7 +118,7 @@ def measure(evaluator: Path, scratch: Path) -> bool:
     ratio = reported / (seconds / hands)
     met = abs(ratio - 1) <= TOLERANCE
     print(
-        f"{name_of(evaluator)}: testbed {1e9 * reported:,.1f} ns, {seconds:.0f} s of the plain loop "
+        f"{name_of(evaluator)}: testbed {1e9 * reported:,.1f} ns, {seconds:.0f} s of a plain loop "
         f"{1e9 * seconds / hands:,.1f} ns, ratio {ratio:.2f}{'' if met else ': MISSED'}",
         flush=True,
     )

@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from testbed.model import heartbeat
 from testbed.model.cards import DECK, Card
 from testbed.model.plugin_files import recorder
