@@ -1,7 +1,7 @@
 /* The inner loops of testbed/poker/rules, whose NumPy code gives the same results more slowly.
  *
  * Nothing here knows how hands rank. The oracle passes in the lookup tables that it has built from
- * the rules, so it shares no code with any evaluator. `compiled.py` declares these functions.
+ * the rules, so it shares no code with any evaluator. `compiled.py` loads this file.
  *
  * A row is copied as a whole word, which may be longer than the row. So each array of rows that
  * is written here needs SPARE_BYTES after its end.
@@ -10,14 +10,21 @@
 #include <stdint.h>
 #include <string.h>
 
+#ifdef __SSSE3__
+#include <tmmintrin.h>
+#endif
+
 #define INLINE static inline __attribute__((always_inline))
 
 enum { FACES = 13, SUITS = 4, DECK = FACES * SUITS, PATTERN = (1 << FACES) - 1 };
-enum { SPARE_BYTES = 16 };
+enum { WORD = 8, LONGEST_HAND = 16, SPARE_BYTES = 64 };
 
-/* ---- Dealing ---- */
+INLINE size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+INLINE unsigned larger(unsigned a, unsigned b) { return a > b ? a : b; }
 
-enum { ROWS = 128, WORD = 8, FRACTION_BITS = 26 };
+/* ---- Dealing: each function does the work of its namesake in `dealing.py` ---- */
+
+enum { ROWS = 128, FRACTION_BITS = 26 };
 
 /* Chris Wellons's hash "triple32", with a key mixed in at two places. */
 INLINE uint32_t random_bits(uint32_t x, uint32_t first_key, uint32_t second_key) {
@@ -28,9 +35,9 @@ INLINE uint32_t random_bits(uint32_t x, uint32_t first_key, uint32_t second_key)
     return x ^ x >> 14;
 }
 
-/* As `dealing.deal_series`. Each row starts with `blank` bytes that the caller will fill. */
-void deal(const uint32_t *keys, size_t lowest_face, size_t faces, size_t blank, size_t size,
-          size_t count, uint8_t *rows) {
+/* Each row starts with `blank` bytes that the caller will fill. */
+void deal_series(const uint32_t *keys, size_t lowest_face, size_t faces, size_t blank, size_t size,
+                 size_t count, uint8_t *rows) {
     uint8_t columns[DECK + 2 * WORD][ROWS] = {{0}}, (*picks)[ROWS] = columns + blank;
     const uint8_t suit = faces, gap = FACES - faces;
     const size_t width = blank + size;
@@ -59,7 +66,7 @@ void deal(const uint32_t *keys, size_t lowest_face, size_t faces, size_t blank, 
             }
         }
         /* A row's last word may run into the next row, so the first words are written last. */
-        const size_t wanted = count - start < ROWS ? count - start : ROWS;
+        const size_t wanted = smaller(count - start, ROWS);
         for (size_t word = (width + WORD - 1) / WORD; word--;) {
             uint8_t words[ROWS][WORD], (*some)[ROWS] = columns + WORD * word;
             for (int row = 0; row < ROWS; row++)
@@ -72,22 +79,22 @@ void deal(const uint32_t *keys, size_t lowest_face, size_t faces, size_t blank, 
 }
 
 /* `tails` needs SPARE_BYTES too. Each head takes as many of the first tails as its count says. */
-void join(const uint8_t *heads, size_t head_count, size_t head_size, const int64_t *counts,
-          const uint8_t *tails, size_t tail_size, uint8_t *hands) {
+void hands_of_heads(const uint8_t *heads, size_t head_count, size_t head_size,
+                    const int64_t *counts, const uint8_t *tails, size_t tail_size, uint8_t *hands) {
     for (size_t n = 0; n < head_count; n++) {
-        uint8_t head[SPARE_BYTES] = {0};
+        uint8_t head[LONGEST_HAND] = {0};
         memcpy(head, heads + n * head_size, head_size);
         for (int64_t tail = 0; tail < counts[n]; tail++, hands += head_size + tail_size) {
-            memcpy(hands, head, SPARE_BYTES);
-            memcpy(hands + head_size, tails + tail * tail_size, SPARE_BYTES);
+            memcpy(hands, head, LONGEST_HAND);
+            memcpy(hands + head_size, tails + tail * tail_size, LONGEST_HAND);
         }
     }
 }
 
 /* Every seat is copied, since a loop over the players alone would end unpredictably. So `hands`
  * also needs room for the empty seats of the last table, and `tables` needs SPARE_BYTES. */
-void seat(const uint8_t *tables, size_t count, size_t board_size, size_t hole_cards, size_t seats,
-          uint8_t *hands) {
+void hands_of_tables(const uint8_t *tables, size_t count, size_t board_size, size_t hole_cards,
+                     size_t seats, uint8_t *hands) {
     const size_t size = board_size + hole_cards, width = 1 + board_size + seats * hole_cards;
     for (; count--; hands += tables[0] * size, tables += width)
         for (size_t player = 0; player < seats; player++) {
@@ -95,6 +102,59 @@ void seat(const uint8_t *tables, size_t count, size_t board_size, size_t hole_ca
             memcpy(hands + player * size + board_size,
                    tables + 1 + board_size + player * hole_cards, WORD);
         }
+}
+
+/* It returns the number of tables. `hands` needs SPARE_BYTES. It works in `holes`, which has room
+ * for the hole cards of `count + seats` hands, and in `firsts`, which has `count + 1` numbers. */
+int tables_of_hands(const uint8_t *hands, size_t count, size_t board_size, size_t hole_cards,
+                    size_t seats, uint8_t *restrict holes, uint32_t *restrict firsts,
+                    uint8_t *restrict tables) {
+    const size_t size = board_size + hole_cards, all_holes = seats * hole_cards;
+    uint64_t board_mask = 0, last_board = 0;
+    memset(&board_mask, 0xFF, board_size);
+    size_t table_count = 0, full_at = 0;
+    for (size_t n = 0; n < count; n++) {
+        uint64_t board;
+        memcpy(&board, hands + n * size, WORD);
+        memcpy(holes + n * hole_cards, hands + n * size + board_size, WORD);
+        if ((board ^ last_board) & board_mask || n == full_at) {
+            firsts[table_count++] = n;
+            full_at = n + seats;
+        }
+        last_board = board;
+    }
+    memset(holes + count * hole_cards, 0, all_holes);
+    firsts[table_count] = count;
+    for (size_t n = 0; n < table_count; n++, tables += 1 + board_size + all_holes) {
+        const uint8_t *from = holes + firsts[n] * hole_cards;
+        tables[0] = firsts[n + 1] - firsts[n];
+        memcpy(tables + 1, hands + firsts[n] * size, WORD);
+        memcpy(tables + 1 + board_size, from, SPARE_BYTES / 2);
+        if (all_holes > SPARE_BYTES / 2)
+            memcpy(tables + 1 + board_size, from, SPARE_BYTES);
+    }
+    return table_count;
+}
+
+void reordered(const uint8_t *hands, size_t count, size_t size, const uint8_t *order, size_t run,
+               uint8_t *restrict result) {
+    for (size_t start = 0; start < count; start += 2 * run, order += size) {
+        const size_t middle = size * smaller(start + run, count);
+        size_t at = size * start;
+#ifdef __SSSE3__
+        uint8_t places[LONGEST_HAND] = {0};
+        memcpy(places, order, size);
+        const __m128i shuffle = _mm_loadu_si128((const __m128i *)places);
+        for (; at + LONGEST_HAND <= middle; at += size) {
+            const __m128i cards = _mm_loadu_si128((const __m128i *)(hands + at));
+            _mm_storeu_si128((__m128i *)(result + at), _mm_shuffle_epi8(cards, shuffle));
+        }
+#endif
+        for (; at < middle; at += size)
+            for (size_t column = 0; column < size; column++)
+                result[at + column] = hands[at + order[column]];
+        memcpy(result + at, hands + at, size * smaller(start + 2 * run, count) - at);
+    }
 }
 
 /* ---- The oracle ----
@@ -116,8 +176,6 @@ __attribute__((constructor)) static void describe_cards(void) {
         suit_digit[card] = 1 << 4 * (card / FACES);
     }
 }
-
-INLINE unsigned larger(unsigned a, unsigned b) { return a > b ? a : b; }
 
 /* Two cards of all the rows at a time. One row's lookups would each wait for the last. */
 INLINE void face_numbers(Tables with_face, const uint8_t *hands, size_t rows, size_t width,
@@ -204,7 +262,7 @@ INLINE void two_hole_cards_of(size_t size, Tables tables, const uint8_t *hands, 
 #define FOR_SIZES_FROM(least, name)                                                                \
     void name(Tables tables, const uint8_t *hands, size_t count, size_t size, uint16_t *classes) { \
         for (size_t start = 0; start < count; start += ROWS, hands += ROWS * size) {               \
-            const size_t rows = count - start < ROWS ? count - start : ROWS;                       \
+            const size_t rows = smaller(count - start, ROWS);                                      \
             if (size == least)                                                                     \
                 name##_of(least, tables, hands, rows, classes + start);                            \
             else if (size == least + 1)                                                            \
@@ -232,18 +290,39 @@ void any_four(Tables tables, const uint8_t *hands, size_t count, size_t size, ui
             held |= bit_of[hands[card]];
         for (int card = 0; card < 4; card++, held &= held - 1)
             row += rows_before[card][__builtin_ctzll(held)];
-        classes[n] = tables[0][row < LAST_ROW ? row : LAST_ROW];
+        classes[n] = tables[0][smaller(row, LAST_ROW)];
     }
 }
 
-/* ---- Totals ---- */
+/* `_block` in any_five.py: puts two cards in front of each tail, and finds the hand's class. */
+void complete_tails(size_t first, size_t second, uint8_t *restrict hands, size_t count, size_t size,
+                    const uint16_t *by_faces, const uint16_t *faces, const uint16_t *by_flush,
+                    const uint16_t *flushes, uint16_t *restrict classes) {
+    const uint8_t top[] = {first, second};
+    for (size_t n = 0; n < count; n++) {
+        memcpy(hands + n * size, top, sizeof top);
+        classes[n] = larger(by_faces[faces[n]], by_flush[flushes[n]]);
+    }
+}
+
+/* ---- Arrays of classes and cards ---- */
+
+/* An item of the table has four bytes or eight. */
+void take(const void *table, size_t item_bytes, const uint16_t *classes, size_t count,
+          void *restrict found) {
+    for (size_t n = 0; n < count; n++)
+        if (item_bytes == 4)
+            ((uint32_t *)found)[n] = ((const uint32_t *)table)[classes[n]];
+        else
+            ((uint64_t *)found)[n] = ((const uint64_t *)table)[classes[n]];
+}
 
 void count_each(const uint16_t *classes, size_t count, int64_t *counts) {
     for (size_t n = 0; n < count; n++)
         counts[classes[n]]++;
 }
 
-uint64_t total(const uint8_t *cards, size_t count) {
+uint64_t card_total(const uint8_t *cards, size_t count) {
     enum { RUN = 256 }; /* its sum fits in 16 bits, of which a vector holds many */
     uint64_t sum = 0;
     for (; count >= RUN; count -= RUN, cards += RUN) {

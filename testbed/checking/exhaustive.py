@@ -43,6 +43,7 @@ def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Setti
         culprit=entrant.name,
         settings=settings,
         is_check=True,
+        preloads=entrant.preloads(settings.seed),
     )
     try:
         findings = [_restored(each) for each in run_job(job, _merge) or ()]

@@ -9,6 +9,7 @@ from testbed.jobs.inventory import Files
 from testbed.loading.sources import Source
 from testbed.model.settings import Settings
 from testbed.native.compiler import Builds
+from testbed.workers.fork_server import Preload
 
 
 class ShardResult(NamedTuple):
@@ -51,6 +52,7 @@ class Job:
     #: Variables to add for its workers, and folders to add to their `sys.path`.
     environment: Mapping[str, str] = field(default_factory=dict)
     import_path: Sequence[str] = ()
+    preloads: Sequence[Preload] = ()
 
     @property
     def needs_files(self) -> bool:

@@ -89,6 +89,7 @@ class WorkerPool:
             job.settings,
             sanitize=job.is_check and job.settings.sanitize,
             environment=job.environment,
+            preloads=job.preloads,
         )
 
 

@@ -22,8 +22,8 @@ from testbed.poker.evaluators.batch_hooks import (
     ALIGNMENT,
     BatchHook,
     Offsets,
-    tables_of_hands,
 )
+from testbed.poker.rules.dealing import tables_of_hands
 from testbed.poker.rules.hands import Hands, Indexes, card_sets
 from testbed.poker.rules.words import described
 from testbed.util.stopwatch import Stopwatch

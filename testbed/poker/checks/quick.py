@@ -26,6 +26,7 @@ from testbed.poker.checks.shards import exhaustive_plan
 from testbed.poker.checks.tables import TableCheck
 from testbed.poker.evaluators.adapter import Adapter
 from testbed.poker.evaluators.function import FunctionAdapter
+from testbed.poker.rules import compiled
 from testbed.util.stopwatch import Stopwatch
 
 _FEW_HANDS = 3  # a mistake on so few may be a cache's
@@ -45,6 +46,7 @@ class QuickCheck:
 
     def _result(self) -> CheckResult:
         adapter, seed, stopwatch = self._adapter, self._settings.seed, Stopwatch()
+        compiled.load()
         with stopwatch:
             hands, classes = quick_hands(self._variant, seed)
         plan, count = None, len(hands)

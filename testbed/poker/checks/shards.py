@@ -15,7 +15,7 @@ from testbed.poker.checks.answers import Answers
 from testbed.poker.checks.class_values import ClassValues
 from testbed.poker.checks.quick_hands import one_hand_per_class
 from testbed.poker.evaluators.adapter import Adapter
-from testbed.poker.rules import dealing
+from testbed.poker.rules import compiled, dealing
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
 from testbed.util.stopwatch import Stopwatch
@@ -62,6 +62,7 @@ def _checked_blocks(
 ) -> Iterator[tuple[int, list[Finding]]]:
     """For each block of the shard's hands, how many it has, and its findings."""
     variant, oracle = adapter.variant, adapter.variant.oracle
+    compiled.load()
     rng, known = np.random.default_rng([seed, shard]), _class_values(adapter, seed)
     copier = adapter.copier if oracle.shards_are_boards else None
     for in_order, right in oracle.every_hand(shard, oracle.shards, known.values):
@@ -109,13 +110,11 @@ def _reordered(variant: Variant, hands: Hands, rng: np.random.Generator) -> Hand
     An order for each hand would take longer to make than the hand takes to evaluate. And a large
     lookup table is three times slower in any new order, so half of the runs keep theirs.
     """
-    result, columns = hands.copy(), np.arange(variant.cards, dtype=np.uint8)
-    for start in range(0, len(hands), 2 * _HANDS_IN_ONE_ORDER):
-        rows = slice(start, start + _HANDS_IN_ONE_ORDER)
-        order = variant.play.rearranged(columns, rng.permutation)
-        for column, cards in zip(order, hands[rows].T, strict=True):
-            result[rows, column] = cards
-    return result
+    runs = len(range(0, len(hands), 2 * _HANDS_IN_ONE_ORDER))
+    orders = variant.play.shuffled(
+        np.tile(np.arange(variant.cards, dtype=np.uint8), (runs, 1)), rng
+    )
+    return dealing.reordered(hands, orders, _HANDS_IN_ONE_ORDER)
 
 
 @cache

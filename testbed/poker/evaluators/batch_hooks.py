@@ -9,15 +9,16 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from testbed.model import heartbeat
+from testbed.poker.rules.dealing import tables_of_hands
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
 from testbed.util.text import counted
 
 BATCH_ROWS = 4096
-_LARGE_BATCH_ROWS = 16_384  # with fewer, Python's calls are much of a fast evaluator's check
+_LARGE_BATCH_ROWS = 65_536  # with fewer, Python's calls are much of a fast evaluator's check
 #: In bytes. An address that is a multiple of this suits every vector instruction.
 ALIGNMENT = 64
 
@@ -81,37 +82,11 @@ class BatchHook:
         batches = (hands[start : start + size] for start in range(0, len(hands), size))
         if self.takes_tables:
             batches = (tables_of_hands(self.variant, batch) for batch in batches)
-        return np.concatenate([self.one_batch(batch) for batch in batches])[:count]
+        first, *more = map(self.one_batch, batches)
+        return (np.concatenate([first, *more]) if more else first)[:count]
 
 
 def aligned_bytes(size: int, offset: int = 0) -> NDArray[np.uint8]:
     """Zeros that start `offset` bytes past a multiple of ALIGNMENT."""
     spare = np.zeros(size + ALIGNMENT, dtype=np.uint8)
     return spare[(offset - spare.ctypes.data) % ALIGNMENT :][:size]
-
-
-def tables_of_hands(variant: Variant, hands: Hands) -> Hands:
-    """The same hands in the same order. Neighbours with one board share a table until it is full.
-
-    The empty seats hold the hole cards of the hands that follow.
-    """
-    count, board, hole = len(hands), variant.board_size, variant.hole_cards
-    most, cards = variant.seats, np.append(hands, np.zeros(8, dtype=np.uint8))
-    boards = _items(cards, count, "<u8", variant.cards) & np.uint64(256**board - 1)
-    starts = np.flatnonzero(np.append(True, boards[1:] != boards[:-1]))
-    needed = (np.diff(starts, append=count) + most - 1) // most  # tables, for each run of a board
-    firsts = np.repeat(starts - most * (needed.cumsum() - needed), needed)
-    firsts += most * np.arange(len(firsts))  # the first hand of each table
-
-    holes = np.zeros(count + most, dtype=f"V{hole}")
-    holes[:count] = _items(cards[board:], count, holes.dtype, variant.cards)
-    tables = np.empty(len(firsts), dtype=f"u1, V{board}, V{most * hole}")
-    tables["f0"] = np.diff(firsts, append=count)
-    tables["f1"] = _items(cards, count, f"V{board}", variant.cards)[firsts]
-    tables["f2"] = _items(holes, count, f"V{most * hole}", hole)[firsts]
-    return tables.view(np.uint8).reshape(len(firsts), -1)
-
-
-def _items(memory: NDArray[Any], count: int, dtype: DTypeLike, stride: int) -> NDArray[Any]:
-    """An item every `stride` bytes. NumPy handles these far faster than short rows of bytes."""
-    return np.ndarray(count, dtype, memory, strides=stride)

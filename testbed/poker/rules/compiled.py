@@ -18,7 +18,7 @@ from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.lazy_numpy import Array, np
 from testbed.util.errors import MachineError, Unavailable
 
-_SPARE_BYTES = 16
+_SPARE_BYTES = 64
 
 #: None until `load` has succeeded.
 library: ctypes.CDLL | None = None
@@ -32,13 +32,13 @@ def load() -> None:
     global library
     with suppress(Unavailable, MachineError, Fault, OSError):
         library = ctypes.CDLL(str(build_own_library(C_SRC / "rules.c")))
-        library.total.restype = ctypes.c_uint64
+        library.card_total.restype = ctypes.c_uint64
 
 
 def call(function: str, *arguments: int | Array) -> Any:
     """Each parameter in C is a size or a pointer. The arrays must be contiguous."""
-    words = (each.ctypes.data if isinstance(each, np.ndarray) else each for each in arguments)
-    return getattr(library, function)(*(ctypes.c_size_t(word) for word in words))
+    words = [each if isinstance(each, int) else each.ctypes.data for each in arguments]
+    return getattr(library, function)(*map(ctypes.c_size_t, words))
 
 
 def rows_to_fill(count: int, width: int) -> Hands:
@@ -50,6 +50,15 @@ def with_spare_bytes(rows: Hands) -> Hands:
     copy = rows_to_fill(*rows.shape)
     copy[:] = rows
     return copy
+
+
+def take(table: Array, classes: Array) -> Array:
+    """`table.take(classes)`, for which NumPy would first widen each class to 64 bits."""
+    if not library or table.dtype.hasobject or table.itemsize not in (4, 8):
+        return table.take(classes)
+    found = np.empty(len(classes), table.dtype)
+    call("take", np.ascontiguousarray(table), table.itemsize, classes, len(classes), found)
+    return found
 
 
 class Lookup:

@@ -6,7 +6,7 @@ from functools import cache
 from math import comb
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from testbed.model.cards import face_of
 from testbed.poker.rules import compiled
@@ -43,7 +43,9 @@ def _series(
     keys, faces = np.frombuffer(digest, "<u4").astype(np.uint32), variant.faces
     rows = compiled.rows_to_fill(count, blank_columns + size)
     if compiled.library:
-        compiled.call("deal", keys, faces.start, len(faces), blank_columns, size, count, rows)
+        compiled.call(
+            "deal_series", keys, faces.start, len(faces), blank_columns, size, count, rows
+        )
         return rows
     for start in range(0, count, DECKS_AT_ONCE):
         numbers = np.arange(start, min(start + DECKS_AT_ONCE, count), dtype=np.uint32)
@@ -77,11 +79,27 @@ def _picked_cards(variant: Variant, picks: Hands) -> Hands:
     return np.array(variant.deck, dtype=np.uint8).take(picks.T)
 
 
+def reordered(hands: Hands, orders: Hands, run: int) -> Hands:
+    """The same hands. The first `run` of them take their cards from the first order's places.
+
+    The next run keeps its order, the one after that has the second, and so on.
+    """
+    if compiled.library:
+        hands, orders = np.ascontiguousarray(hands), np.ascontiguousarray(orders)
+        result = np.empty_like(hands)
+        compiled.call("reordered", hands, *hands.shape, orders, run, result)
+        return result
+    result = hands.copy()
+    for start, order in zip(range(0, len(hands), 2 * run), orders, strict=True):
+        result[start : start + run] = hands[start : start + run, order]
+    return result
+
+
 def card_total(hands: Hands) -> int:
     """The sum of all the card numbers."""
     if not compiled.library:
         return int(hands.sum(dtype=np.int64))
-    return int(compiled.call("total", np.ascontiguousarray(hands, np.uint8), hands.size))
+    return int(compiled.call("card_total", np.ascontiguousarray(hands, np.uint8), hands.size))
 
 
 def deal_opponents(variant: Variant, rng: np.random.Generator, count: int) -> Hands:
@@ -112,12 +130,45 @@ def hands_of_tables(variant: Variant, tables: Hands) -> Hands:
         count, seats = int(tables[:, 0].sum()), variant.seats
         hands = compiled.rows_to_fill(count + seats, variant.cards)
         shape = (len(tables), variant.board_size, variant.hole_cards, seats)
-        compiled.call("seat", compiled.with_spare_bytes(tables), *shape, hands)
+        compiled.call("hands_of_tables", compiled.with_spare_bytes(tables), *shape, hands)
         return hands[:count]
     table, seat = np.nonzero(np.arange(variant.seats) < tables[:, :1])
     boards, holes = np.hsplit(tables[:, 1:], [variant.board_size])
     by_seat = holes.reshape(-1, variant.seats, variant.hole_cards)
     return np.hstack([boards[table], by_seat[table, seat]])
+
+
+def tables_of_hands(variant: Variant, hands: Hands) -> Hands:
+    """The same hands in the same order. Neighbours with one board share a table until it is full.
+
+    The empty seats hold the hole cards of the hands that follow.
+    """
+    count, board, hole = len(hands), variant.board_size, variant.hole_cards
+    most = variant.seats
+    if compiled.library:
+        rows = compiled.rows_to_fill(count, 1 + board + most * hole)
+        holes, firsts = compiled.rows_to_fill(count + most, hole), np.empty(count + 1, np.uint32)
+        shape, hands = (count, board, hole, most), compiled.with_spare_bytes(hands)
+        return rows[: compiled.call("tables_of_hands", hands, *shape, holes, firsts, rows)]
+    cards = np.append(hands, np.zeros(8, dtype=np.uint8))
+    boards = _items(cards, count, "<u8", variant.cards) & np.uint64(256**board - 1)
+    starts = np.flatnonzero(np.append(True, boards[1:] != boards[:-1]))
+    needed = (np.diff(starts, append=count) + most - 1) // most  # tables, for each run of a board
+    firsts = np.repeat(starts - most * (needed.cumsum() - needed), needed)
+    firsts += most * np.arange(len(firsts))  # the first hand of each table
+
+    holes = np.zeros(count + most, dtype=f"V{hole}")
+    holes[:count] = _items(cards[board:], count, holes.dtype, variant.cards)
+    tables = np.empty(len(firsts), dtype=f"u1, V{board}, V{most * hole}")
+    tables["f0"] = np.diff(firsts, append=count)
+    tables["f1"] = _items(cards, count, f"V{board}", variant.cards)[firsts]
+    tables["f2"] = _items(holes, count, f"V{most * hole}", hole)[firsts]
+    return tables.view(np.uint8).reshape(len(firsts), -1)
+
+
+def _items(memory: Array, count: int, dtype: DTypeLike, stride: int) -> Array:
+    """An item every `stride` bytes. NumPy handles these far faster than short rows of bytes."""
+    return np.ndarray(count, dtype, memory, strides=stride)
 
 
 # A head is a hand's first cards, as rising places in `deck_by_face`. It stands for every hand that
@@ -139,7 +190,7 @@ def hands_of_heads(variant: Variant, heads: Hands) -> Hands:
     cards = np.array(deck_by_face(variant), dtype=np.uint8).take(heads)
     if compiled.library:
         hands = compiled.rows_to_fill(int(counts.sum()), variant.cards)
-        compiled.call("join", cards, *cards.shape, counts, tails, tails.shape[1], hands)
+        compiled.call("hands_of_heads", cards, *cards.shape, counts, tails, tails.shape[1], hands)
         return hands
     completions = np.concatenate([tails[:count] for count in counts])
     return np.hstack([np.repeat(cards, counts, axis=0), completions])

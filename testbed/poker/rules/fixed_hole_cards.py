@@ -11,6 +11,7 @@ from functools import cache, cached_property
 from itertools import combinations, permutations, product
 
 from testbed.model.cards import SUITS, Card, face_of, format_cards, suit_of
+from testbed.poker.rules import compiled
 from testbed.poker.rules.best_hand import MOST_PLAYING
 from testbed.poker.rules.hands import NEXT_SUIT, Classes, Hands, combinations_of, suit_patterns
 from testbed.poker.rules.lazy_numpy import Array, np
@@ -48,7 +49,7 @@ class BoardOracle(Oracle):
                 for column, cards in enumerate([*board, *rest.take(places)]):
                     hands[:, column] = cards
                 classes = classes_of(hands, places)
-                yield hands, classes if by_class is None else by_class.take(classes)
+                yield hands, classes if by_class is None else compiled.take(by_class, classes)
 
     def _oracle_for_board(self, board: Hands, rest: Hands) -> Callable[[Hands, Hands], Classes]:
         """A function of hands on this board, and of the places of their hole cards in `rest`."""

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from planted import READS_CASE, by_case, check_here
 from support import c_evaluator, c_mask, check_one, only_finding, python_evaluator, slow
-from testbed.poker.evaluators.batch_hooks import tables_of_hands
 from testbed.poker.rules import dealing
 from testbed.poker.rules.variants import BUILT_IN
 
@@ -164,6 +163,6 @@ def test_hands_that_share_a_board_share_as_few_tables_as_they_can(variant, runs)
     hands = dealing.deal(variant, np.random.default_rng(runs), sum(runs))
     hands[:, : variant.board_size] = range(variant.board_size)
     hands[:, variant.board_size - 1] = np.repeat(range(len(runs)), runs)
-    tables = tables_of_hands(variant, hands)
+    tables = dealing.tables_of_hands(variant, hands)
     assert np.array_equal(dealing.hands_of_tables(variant, tables), hands)
     assert len(tables) == sum(-(-run // variant.seats) for run in runs)

@@ -53,7 +53,11 @@ def test_dealing_in_c(variant, alike):
     assert np.array_equal(dealing.deal_table_series(variant, [4], 131), tables[:131])
     assert set(tables[:, 0]) == set(range(2, variant.seats + 1))
     assert are_distinct(tables[:, 1:]).all()
-    alike(dealing.hands_of_tables, variant, tables)
+    seated = alike(dealing.hands_of_tables, variant, tables)
+    if variant.board_size:
+        alike(dealing.tables_of_hands, variant, np.vstack([seated, hands[:99], hands[[0] * 20]]))
+    orders = np.argsort(hands[:3]).astype(np.uint8)
+    assert (np.sort(alike(dealing.reordered, hands[:45], orders, 10)) == np.sort(hands[:45])).all()
     for missing in (1, 3):
         heads = dealing.sample_heads(
             variant, np.random.default_rng(5), variant.cards - missing, 999

@@ -9,13 +9,14 @@ from math import comb
 from typing import NamedTuple
 
 from testbed.model.cards import DECK, SUITS, Card, face_of, suit_of
+from testbed.poker.rules import compiled
 from testbed.poker.rules.best_hand import Rules
 from testbed.poker.rules.compiled import Lookup
 from testbed.poker.rules.hands import (
     NEXT_SUIT,
+    PATTERN_COUNT,
     Classes,
     Hands,
-    Indexes,
     as_rows,
     combinations_of,
     face_combinations,
@@ -91,9 +92,10 @@ class _Tails(NamedTuple):
     #: The first two columns are left for those two cards.
     hands: Hands
     #: The number of each tail's combination of faces.
-    faces: Indexes
-    #: `flushes[suit][n]`: the rows that make a flush with n more of the suit, and their patterns.
-    flushes: list[list[tuple[Indexes, Indexes]]]
+    faces: Array
+    #: A flush needs three cards of the tail, so only one suit can make it. This is that suit's
+    #: pattern, plus `PATTERN_COUNT` times the suit; or else 0.
+    flushes: Array
 
 
 class _Oracle(Oracle):
@@ -127,49 +129,58 @@ class _Oracle(Oracle):
         self, shard: int = 0, shards: int = 1, by_class: Array | None = None
     ) -> Iterator[tuple[Hands, Array]]:
         """A hand is its two highest cards and a tail. What a tail contributes is found once."""
-        size, deck, tails = self._rules.cards, self._rules.deck, self._tails
-        labels = np.arange(len(self.rank_of_class)) if by_class is None else by_class
-        for places in tails.tops[shard::shards]:
-            first, second = top = [deck[place] for place in places]
-            with_first = self._with_face[size - 2][:, face_of(first)]
-            with_both = self._with_face[size - 1][with_first, face_of(second)]
-            unsuited = self._unsuited_class[size][with_both]
-            unsuited_labels, count = labels[unsuited], comb(places[1], size - 2)
+        size, deck = self._rules.cards, self._rules.deck
+        for places in self._tails.tops[shard::shards]:
+            top, count = [deck[place] for place in places], comb(places[1], size - 2)
+            tables = self._tables_for(top)
             for start in range(0, count, BLOCK):
-                block = slice(start, min(start + BLOCK, count))
-                hands, faces = tails.hands[block], tails.faces[block]
-                hands[:, 0], hands[:, 1] = top
-                found = unsuited_labels.take(faces, mode="wrap")  # the mode only saves a check
-                for rows, flush in self._flushes(top, block):
-                    best = flush if size == 5 else np.maximum(unsuited[faces[rows]], flush)
-                    found[rows] = labels[best]
-                yield hands, found
+                hands, classes = self._block(top, slice(start, min(start + BLOCK, count)), *tables)
+                yield hands, classes if by_class is None else compiled.take(by_class, classes)
 
-    def _flushes(self, top: Sequence[int], block: slice) -> Iterator[tuple[Indexes, Classes]]:
-        """For each suit, the rows of the block that make a flush with `top`, and its class."""
-        for suit, by_count in enumerate(self._tails.flushes):
-            held = [1 << face_of(card) for card in top if suit_of(card) == suit]
-            rows, patterns = by_count[len(held)]
-            inside = slice(*rows.searchsorted([block.start, block.stop]))
-            yield rows[inside] - block.start, self._flush_class[patterns[inside] | sum(held)]
+    def _tables_for(self, top: Sequence[int]) -> tuple[Classes, Classes]:
+        """With those two cards, the class that a tail has by its `faces`, and by its `flushes`."""
+        flushes = [self._flush_class] * len(SUITS)
+        for card in top:
+            with_card = np.arange(PATTERN_COUNT) | 1 << face_of(card)
+            flushes[suit_of(card)] = flushes[suit_of(card)].take(with_card)
+        return self._by_two_faces[face_of(top[0]), face_of(top[1])], np.concatenate(flushes)
+
+    @cached_property
+    def _by_two_faces(self) -> Classes:
+        """The unsuited class by two faces, and then by the number of the other faces."""
+        *_, with_first, with_second = self._with_face
+        by_last = self._unsuited_class[self._rules.cards][with_second].T
+        return by_last.take(with_first.T, axis=1)
+
+    def _block(
+        self, top: Sequence[int], rows: slice, by_faces: Classes, by_flush: Classes
+    ) -> tuple[Hands, Classes]:
+        _, hands, faces, flushes = self._tails
+        hands, faces, flushes = hands[rows], faces[rows], flushes[rows]
+        if compiled.library and self._rules.cards > 5:
+            classes, lookups = np.empty_like(faces), (by_faces, faces, by_flush, flushes)
+            compiled.call("complete_tails", *top, hands, *hands.shape, *lookups, classes)
+            return hands, classes
+        hands[:, 0], hands[:, 1] = top
+        if self._rules.cards == 5:  # here a flush may count against a hand
+            return hands, self.classes(hands)
+        return hands, np.maximum(by_faces.take(faces), by_flush.take(flushes))
 
     @cached_property
     def _tails(self) -> _Tails:
         deck, size = self._rules.deck[:-2], self._rules.cards - 2
-
-        def with_face(numbers: Indexes, card: int, held: int) -> Indexes:
-            return self._with_face[held][:, face_of(card)].take(numbers)
-
-        faces = _fold_combinations(deck, size, np.zeros(1, np.intp), with_face)
-        flushes = []
+        steps = [np.ascontiguousarray(step.T, np.uint16) for step in self._with_face[:size]]
+        empty = np.zeros(1, np.uint16)
+        faces = _fold_combinations(
+            deck, size, empty, lambda numbers, card, held: steps[held][face_of(card)].take(numbers)
+        )
+        flushes = np.zeros_like(faces)
         for suit in range(len(SUITS)):
             bit = [(suit_of(card) == suit) << face_of(card) for card in DECK]
             patterns = _fold_combinations(
-                deck, size, np.zeros(1, np.uint16), lambda held, card, _, bit=bit: held | bit[card]
+                deck, size, empty, lambda held, card, _, bit=bit: held | bit[card]
             )
-            lengths = np.bitwise_count(patterns)
-            by_count = [np.flatnonzero(lengths >= 5 - more) for more in range(3)]
-            flushes.append([(rows, patterns[rows].astype(np.intp)) for rows in by_count])
+            flushes += (patterns + PATTERN_COUNT * suit) * (np.bitwise_count(patterns) >= 3)
         tops = combinations_of(range(len(deck) + 2), 2).tolist()
         return _Tails(tops, combinations_of(deck, size, blank_columns=2), faces, flushes)
 
