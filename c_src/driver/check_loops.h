@@ -22,6 +22,9 @@ enum { PET_NEAR = PET_CANARY / 32 };
  * one catches writes of zero. */
 enum { PET_ZEROS = 0, PET_PATTERN = 0xA5 };
 
+/* Unless the compiler is told that no write changes them, it stores a hand after every card. */
+typedef const uint8_t *__restrict pet_card_rows;
+
 /* `size` bytes that start `offset` bytes past a 64-byte boundary. */
 static void *pet_allocate_at(size_t offset, size_t size) {
     return (uint8_t *)pet_allocate(offset + size) + offset;
@@ -85,7 +88,12 @@ PET_INLINE int pet_canary_changed(const void *inside, size_t size, int fill, int
     pet_barrier(inside);
     for (int i = 0; i < reach / (int)sizeof changed; i++)
         changed |= (before[i] ^ known) | (after[i] ^ known);
+#ifdef __AVX__ /* one instruction, where compilers would take the vector apart */
+    typedef long long pet_lanes __attribute__((vector_size(32)));
+    return !__builtin_ia32_ptestz256((pet_lanes)changed, (pet_lanes)changed);
+#else
     return (changed[0] | changed[1] | changed[2] | changed[3]) != 0;
+#endif
 }
 
 PET_INLINE void pet_record_case(uint8_t *current_case, const uint8_t *cards) {
@@ -102,7 +110,7 @@ PET_INLINE void pet_store_value(void *out, size_t row, EquivClass value) {
 }
 
 /* addcard for each card, and then evaluate. */
-PET_EXPORT size_t pet_check_single(const uint8_t *cards, size_t count, void *out,
+PET_EXPORT size_t pet_check_single(pet_card_rows cards, size_t count, void *out,
                                    uint8_t *current_case) {
     pet_hand *hand = (pet_hand *)pet_allocate_guarded(sizeof *hand, PET_ZEROS);
     size_t row = 0;
@@ -121,7 +129,7 @@ PET_EXPORT size_t pet_check_single(const uint8_t *cards, size_t count, void *out
 
 /* The same, but quicker where rows share their head, which is built once and copied. The canary is
  * inspected only at the end, so this cannot tell which row changed it. */
-PET_EXPORT size_t pet_check_runs(const uint8_t *cards, size_t count, void *out,
+PET_EXPORT size_t pet_check_runs(pet_card_rows cards, size_t count, void *out,
                                  uint8_t *current_case) {
     pet_hand head, *hand = (pet_hand *)pet_allocate_guarded(sizeof *hand, PET_ZEROS);
     for (size_t row = 0; row < count;) {
@@ -201,14 +209,14 @@ static void pet_call_batch(const uint8_t *cards, size_t count, size_t offset, Eq
     pet_batch(exact, count, values);
 }
 
-static void pet_call_built(const uint8_t *cards, size_t count, size_t offset, EquivClass *values) {
+static void pet_call_built(pet_card_rows cards, size_t count, size_t offset, EquivClass *values) {
     pet_hand *hands = (pet_hand *)pet_input_at(offset, count * sizeof *hands);
     pet_build_all(hands, cards, count);
     pet_built(hands, count, values);
 }
 
 /* One call for each run of rows that begin with the same head; or, with no rows, one empty call. */
-static void pet_call_joined(const uint8_t *cards, size_t count, size_t offset, EquivClass *values) {
+static void pet_call_joined(pet_card_rows cards, size_t count, size_t offset, EquivClass *values) {
     static const uint8_t any_head[] = {PET_DECK_BY_FACE};
     pet_hand *head = (pet_hand *)pet_allocate_at(offset, sizeof *head);
     pet_hand *tails = (pet_hand *)pet_input_at(offset, count * sizeof *tails);

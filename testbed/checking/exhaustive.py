@@ -1,6 +1,5 @@
 """The exhaustive check of one entrant, as a long job."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -8,6 +7,7 @@ from testbed.jobs import run_job
 from testbed.jobs.job import Job
 from testbed.loading.entrant_process import WorkerPlugins
 from testbed.loading.entrants import Entrant
+from testbed.model import heartbeat
 from testbed.model.findings import CheckResult, ExhaustivePlan, Fault, Finding, by_kind
 from testbed.model.settings import Settings
 from testbed.util import log
@@ -15,6 +15,8 @@ from testbed.util.text import long_duration
 from testbed.workers.parallel import default_worker_count
 
 _LONG_SECONDS = 60
+# A call of a worker costs about 2 ms, so quick shards are put together into calls of this length.
+_SECONDS_A_CALL, _MOST_SHARDS_A_CALL = 0.05, 8
 
 
 def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Settings) -> CheckResult:
@@ -33,12 +35,13 @@ def after_exhaustive_check(entrant: Entrant, quick: CheckResult, settings: Setti
     variant = {"variant": entrant.variant} if entrant.named_variant else {}
     if plan.seconds > _LONG_SECONDS:
         _announce(entrant, plan, settings)
+    at_once = _shards_a_call(plan, settings)
     job = Job(
         title=f"checking {entrant.label}",
         identity={"name": "check", **runtime, **variant, **plan.options},
-        shards=plan.shards,
-        function=_check_shard,
-        arguments=(settings.seed, plan.options),
+        shards=-(-plan.shards // at_once),
+        function=_check_shards,
+        arguments=(at_once, plan, settings.seed),
         sources=[entrant.source],
         culprit=entrant.name,
         settings=settings,
@@ -66,11 +69,25 @@ def _announce(entrant: Entrant, plan: ExhaustivePlan, settings: Settings) -> Non
     )
 
 
-def _check_shard(
-    plugins: WorkerPlugins, shard: int, seed: int, options: Mapping[str, Any]
+def _shards_a_call(plan: ExhaustivePlan, settings: Settings) -> int:
+    """A checkpoint counts the suite's own shards, so those are never put together for one."""
+    if settings.checkpoint or not plan.seconds:
+        return 1
+    return max(1, min(int(_SECONDS_A_CALL * plan.shards / plan.seconds), _MOST_SHARDS_A_CALL))
+
+
+def _check_shards(
+    plugins: WorkerPlugins, number: int, at_once: int, plan: ExhaustivePlan, seed: int
 ) -> list[dict[str, Any]]:
+    shards, shared = range(plan.shards)[number * at_once :][:at_once], heartbeat.current()
+    if shared.block:  # an earlier worker failed in a batch there, and the host asks on which case
+        shards, shared.single_cases = shards[shared.block - 1 :][:1], True
     suite, plugin, _ = plugins.started()
-    return [_stored(finding) for finding in suite.check_shard(plugin, shard, seed, **options)]
+    findings: list[Finding] = []
+    for shared.block, shard in enumerate(shards, start=1):
+        findings += suite.check_shard(plugin, shard, seed, **plan.options)
+    shared.block = 0
+    return list(map(_stored, findings))
 
 
 def _merge(total: list[dict[str, Any]], more: list[dict[str, Any]]) -> list[dict[str, Any]]:

@@ -17,6 +17,7 @@ from testbed.poker.checks.quick_hands import one_hand_per_class
 from testbed.poker.evaluators.adapter import Adapter
 from testbed.poker.rules import compiled, dealing
 from testbed.poker.rules.hands import Hands
+from testbed.poker.rules.oracle import BLOCK
 from testbed.poker.rules.variant import Variant
 from testbed.util.stopwatch import Stopwatch
 
@@ -25,7 +26,7 @@ from testbed.util.stopwatch import Stopwatch
 _WITHIN_SECONDS, _MOST_HANDS_BY_DEFAULT = 60, 10**10
 _HANDS_FOR_AN_ESTIMATE, _SHARDS_FOR_AN_ESTIMATE = 2000, 200
 _FAST_SECONDS_A_HAND, _SECONDS_FOR_AN_ESTIMATE = 2e-6, 0.5
-_HANDS_IN_ONE_ORDER = 2048
+_HANDS_IN_ONE_ORDER, _BLOCKS_AT_ONCE = 2048, 8
 
 
 def exhaustive_plan(adapter: Adapter, settings: Settings, *, passed: bool) -> ExhaustivePlan | None:
@@ -63,10 +64,12 @@ def _checked_blocks(
     """For each block of the shard's hands, how many it has, and its findings."""
     variant, oracle = adapter.variant, adapter.variant.oracle
     compiled.load()
-    rng, known = np.random.default_rng([seed, shard]), _class_values(adapter, seed)
+    orders = _new_orders(variant, np.random.default_rng([seed, shard]))
+    known = _class_values(adapter, seed)
     copier = adapter.copier if oracle.shards_are_boards else None
     for in_order, right in oracle.every_hand(shard, oracle.shards, known.values):
-        for hands in oracle.renamed_blocks(_reordered(variant, in_order, rng), shard, up_to_suits):
+        reordered = dealing.reordered(in_order, next(orders), _HANDS_IN_ONE_ORDER)
+        for hands in oracle.renamed_blocks(reordered, shard, up_to_suits):
             values = copier.values_in_runs(hands) if copier else adapter.values(hands)
             findings = list(known.findings(hands, values, right, from_copies=bool(copier)))
             for hook in adapter.batch_hooks:
@@ -104,17 +107,16 @@ def _seconds_a_hand(adapter: Adapter, seed: int, up_to_suits: bool = False) -> f
     return stopwatch.total / count
 
 
-def _reordered(variant: Variant, hands: Hands, rng: np.random.Generator) -> Hands:
-    """The same hands. Every second run of them has its cards in a new order, one for the run.
+def _new_orders(variant: Variant, rng: np.random.Generator) -> Iterator[Hands]:
+    """For each block, a new order of the cards for every second run of its hands.
 
     An order for each hand would take longer to make than the hand takes to evaluate. And a large
     lookup table is three times slower in any new order, so half of the runs keep theirs.
     """
-    runs = len(range(0, len(hands), 2 * _HANDS_IN_ONE_ORDER))
-    orders = variant.play.shuffled(
-        np.tile(np.arange(variant.cards, dtype=np.uint8), (runs, 1)), rng
-    )
-    return dealing.reordered(hands, orders, _HANDS_IN_ONE_ORDER)
+    runs, places = BLOCK // (2 * _HANDS_IN_ONE_ORDER), np.arange(variant.cards, dtype=np.uint8)
+    while True:
+        orders = variant.play.shuffled(np.tile(places, (_BLOCKS_AT_ONCE * runs, 1)), rng)
+        yield from orders.reshape(_BLOCKS_AT_ONCE, runs, -1)
 
 
 @cache

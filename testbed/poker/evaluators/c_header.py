@@ -22,6 +22,8 @@ from testbed.poker.evaluators.manifest import Manifest
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
 
+_FACTS = FFI.typeof("struct pet_facts *")  # parsed here, so that each forked worker need not
+
 
 class HeaderAdapter(Adapter):
     """The header is compiled at once. It is loaded by the first `started`, as part of start-up."""
@@ -31,7 +33,7 @@ class HeaderAdapter(Adapter):
         self._workdir = manifest.workdir or manifest.path.parent
         self._build = build(manifest, variant, sanitizers.are_loaded())
         self._library: Any = None
-        self._facts = FFI.new("struct pet_facts *")
+        self._facts = FFI.new(_FACTS)
         compiler = self._build.compiler
         self.details = {
             "language": compiler.language,

@@ -90,7 +90,7 @@ def reordered(hands: Hands, orders: Hands, run: int) -> Hands:
         compiled.call("reordered", hands, *hands.shape, orders, run, result)
         return result
     result = hands.copy()
-    for start, order in zip(range(0, len(hands), 2 * run), orders, strict=True):
+    for start, order in zip(range(0, len(hands), 2 * run), orders, strict=False):
         result[start : start + run] = hands[start : start + run, order]
     return result
 
