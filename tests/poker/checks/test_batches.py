@@ -6,7 +6,8 @@ from itertools import starmap
 import pytest
 
 from planted import READS_CASE, check_here
-from support import c_evaluator, check_one, python_evaluator
+from support import c_evaluator, c_mask, check_one, python_evaluator
+from testbed import parse_cards
 
 HELPERS = """
     static EquivClass of_row(const uint8_t *row) {
@@ -158,3 +159,11 @@ def test_python_hooks_are_held_to_it_too():
 @pytest.mark.slow
 def test_a_slow_hook_has_time_for_the_long_batch():
     assert check_one(python_batch("time.sleep(len(hands) / 40_000)"), timeout=2).findings == ()
+
+
+@pytest.mark.slow
+def test_a_crash_in_a_batch_of_the_exhaustive_check_names_its_hand():
+    hand = "Kd Jc 9h 8s 6d 4c 3c"  # which the checks before it do not deal
+    body = f"EACH out[i] = hands[i] == {c_mask(hand)} ? (abort(), 0) : of_hand(hands[i]);"
+    (finding,) = check_one(with_hook("built", body), depth="exhaustive").findings
+    assert (finding.kind, set(finding.hands[0])) == ("crash", set(parse_cards(hand)))
