@@ -1,11 +1,11 @@
 import marshal
 import os
+from dataclasses import replace
 
 import pytest
 from hypothesis import settings
 
-from testbed.timing import rounds
-from testbed.timing.planning import Schedule
+from testbed.timing.schedules import SCHEDULES
 from testbed_evaluators import tab
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -51,4 +51,6 @@ def blank_charts(monkeypatch):
 
 @pytest.fixture
 def brief_rounds(monkeypatch):
-    monkeypatch.setitem(rounds.SCHEDULES, "normal", Schedule(2, 2, 0.001))
+    seconds = {"calibration_seconds": 0.02, "round_seconds": 0.004, "budget_seconds": 1e-9}
+    brief = replace(SCHEDULES["quick"], fewest_rounds=2, share_for_cases_in_order=0.1, **seconds)
+    monkeypatch.setitem(SCHEDULES, "normal", brief)

@@ -4,6 +4,7 @@ import math
 import statistics
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from operator import attrgetter
 from typing import NamedTuple, Self
 
 from testbed.model.findings import CheckResult
@@ -81,11 +82,12 @@ class Comparison(AsJson):
 
 
 class _Pair(NamedTuple):
-    """A new timing, and the old and the new rounds on work that both did."""
+    """Two timings, and their rounds on work that both did."""
 
-    timing: Timing
-    old: Sequence[float]
-    new: Sequence[float]
+    old: Timing
+    new: Timing
+    old_rounds: Sequence[float]
+    new_rounds: Sequence[float]
 
     @classmethod
     def of(cls, old: Timing, new: Timing | None) -> Self | str:
@@ -101,26 +103,44 @@ class _Pair(NamedTuple):
             return f"the work differs: {', and then '.join(sizes)}"
         if abs((before := old.given_up_share) - (after := new.given_up_share)) > MOST_GIVEN_UP:
             return f"it gave up on {before:.0%} of the cases, and then on {after:.0%}"
-        return cls(new, _with_waiting(rounds[0], old), _with_waiting(rounds[1], new))
+        return cls(old, new, _with_waiting(rounds[0], old), _with_waiting(rounds[1], new))
 
-    def between_runs(self, drift: float = 1.0) -> Estimate:
-        """The rounds of two runs cannot be paired, so the noise of both counts in full."""
-        old, new = Estimate.of(self.old), Estimate.of(self.new)
-        reach = math.hypot(old.reach, new.reach) + _DOUBT_IN_DRIFT * abs(math.log(drift))
-        return Estimate.around(new.value / old.value / drift, reach)
+    def between_runs(self, baseline: "_Pair | None" = None) -> Estimate:
+        """The rounds of two runs cannot be paired, so the noise of both counts in full.
+
+        With a `baseline` that took turns beside it, each round is first set against that one's.
+        """
+        old = self.old.estimate(self.old_rounds, baseline and baseline.old_rounds)
+        new = self.new.estimate(self.new_rounds, baseline and baseline.new_rounds)
+        return Estimate.around(new.value / old.value, math.hypot(old.reach, new.reach))
+
+    def without_drift(self, baselines: Sequence["_Pair"], drift: float) -> Estimate:
+        """By a baseline of its own workload, or by the `drift` of all: whichever is tighter."""
+        plain = self.between_runs()
+        found = [(Estimate.around(plain.value / drift, plain.reach), drift)]
+        for each in baselines:
+            if _workload_of(each.new) == _workload_of(self.new) and each.new.on_same_work(self.new):
+                found.append((self.between_runs(each), each.between_runs().value))
+        ratio, own_drift = min(found, key=lambda pair: pair[0].reach)
+        return Estimate.around(
+            ratio.value, ratio.reach + _DOUBT_IN_DRIFT * abs(math.log(own_drift))
+        )
 
     def change(self, ratio: Estimate, verdict: Verdict) -> Change:
-        timing, times = self.timing, (statistics.fmean(self.old), statistics.fmean(self.new))
         return Change(
-            timing.name,
-            timing.workload,
-            *times,
+            self.new.name,
+            self.new.workload,
+            self.old.estimate(self.old_rounds).value,
+            self.new.estimate(self.new_rounds).value,
             ratio.value,
             (ratio.low, ratio.high),
             verdict,
-            timing.variant,
-            timing.default_variant,
+            self.new.variant,
+            self.new.default_variant,
         )
+
+
+_workload_of = attrgetter("suite", "variant", "workload")
 
 
 def compare_entrants(
@@ -139,7 +159,7 @@ def compare_entrants(
         if isinstance(pair, str):
             not_compared[timing.benchmark] = pair
         else:
-            ratio = Estimate.of(pair.new, pair.old)
+            ratio = Estimate.of(pair.new_rounds, pair.old_rounds)
             changes.append(pair.change(ratio, ratio.verdict(margin)))
     for check in (each for each in checks if each.name == old and not each.passed):
         is_missing = check.findings[0].kind == "missing"
@@ -152,14 +172,14 @@ def compare_entrants(
 
 def compare_runs(before: Results, after: Results, margin: float) -> Comparison:
     later = {timing.benchmark: timing for timing in after.timings}
-    pairs, not_compared, baseline_ratios = [], {}, []
+    pairs, not_compared, baselines = [], {}, []
     for timing in before.timings:
         found = _Pair.of(timing, later.get(timing.benchmark))
         if isinstance(found, str):
             if not timing.baseline:
                 not_compared[timing.benchmark] = found
         elif timing.baseline:
-            baseline_ratios.append(found.between_runs().value)
+            baselines.append(found)
         else:
             pairs.append(found)
 
@@ -170,11 +190,11 @@ def compare_runs(before: Results, after: Results, margin: float) -> Comparison:
     if not (has_shared or newly_failing or is_mended):
         raise InputError("the two runs have no entrant and workload in common")
     # Only baselines show the drift: if all entrants got slower together, that must still show.
-    drift = statistics.median(baseline_ratios or [1.0])
+    drift = statistics.median([each.between_runs().value for each in baselines] or [1.0])
     mismatches = list(_differences(before, after, _MUST_MATCH))
     warnings = [f"{each}. So no verdict is sure: time both versions again" for each in mismatches]
     warnings += _differences(before, after, _SHOULD_MATCH)
-    if not baseline_ratios:
+    if not baselines:
         warnings.append("the runs share no baseline, so drift cannot be allowed for")
     elif max(drift, 1 / drift) > _SUSPICIOUS_DRIFT:
         warnings.append(f"the baselines took {drift:.2f} times as long: the machine has drifted")
@@ -184,13 +204,13 @@ def compare_runs(before: Results, after: Results, margin: float) -> Comparison:
         warnings.append(f"timed in one run only: {', '.join(lone)}")
     changes = []
     for pair in pairs:
-        ratio = pair.between_runs(drift)
+        ratio = pair.without_drift(baselines, drift)
         changes.append(pair.change(ratio, "unsure" if mismatches else ratio.verdict(margin)))
     return Comparison(tuple(changes), newly_failing, drift, tuple(warnings), not_compared, margin)
 
 
 def _with_waiting(rounds: Sequence[float], timing: Timing) -> Sequence[float]:
-    busy_share = max(1 - timing.waiting_share, 1e-9) if timing.leaves_out_waiting else 1
+    busy_share = max(1 - timing.waiting_share, 1e-9) if timing.of_best_turns else 1
     return [seconds / busy_share for seconds in rounds]
 
 

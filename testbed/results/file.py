@@ -3,7 +3,7 @@
 The file is an ordinary pyperf suite. It has a benchmark for each timing, in seconds per item, with
 one pyperf run for each round. The environment is the suite's metadata. Everything else is the JSON
 of `Results`, in the metadata `testbed_record`, where the timings stand under their benchmarks'
-names, without their rounds. The metadata `testbed_format` is the version of this layout.
+names. The metadata `testbed_format` is the version of this layout.
 """
 
 import io
@@ -28,6 +28,8 @@ from testbed.util.outputs import Output
 FORMAT = 4
 
 _LARGEST_MB = 64
+# These keys of a timing follow from its pyperf runs, so the record does not repeat them.
+_FROM_RUNS = ("rounds", "seconds", "interval")
 
 
 @dataclass(frozen=True)
@@ -58,7 +60,7 @@ class Results(AsJson):
             key: " ".join(text.split()) for key, text in record.pop("environment").items()
         }
         record["timings"] = {
-            timing.benchmark: {key: data[key] for key in data if key != "rounds"}
+            timing.benchmark: {key: data[key] for key in data if key not in _FROM_RUNS}
             for timing, data in zip(self.timings, record["timings"], strict=True)
         }
         suite = pyperf.BenchmarkSuite([pyperf.Benchmark(timing.runs) for timing in self.timings])
@@ -148,7 +150,7 @@ def _require_consistent(results: Results) -> None:
             key = each.suite, each.variant, each.workload
             if counts.setdefault(key, len(rounds)) != len(rounds):
                 raise ValueError("the benchmarks of a workload have different numbers of runs")
-            if min(*rounds, each.seconds, *each.interval) <= 0:
+            if min(rounds) <= 0:
                 raise ValueError("a time must be above zero")
     passed = {check.label for check in results.checks if check.passed}
     workloads = {(each.suite, each.variant, each.name) for each in results.workloads}

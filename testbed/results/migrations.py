@@ -1,7 +1,6 @@
 """Results files of formats 1 to 3, which earlier releases wrote.
 
-In all of them, a round's time is its best turn's CPU time. A timing's figure is the median of its
-rounds, and is not stored.
+In all of them, a round's time is its best turn's CPU time.
 
 The record of formats 1 and 2 has no whole timings. A timing's entrant, variant and workload are in
 its benchmark's name, its size is in pyperf's metadata, and the record has `baselines`, `qualities`
@@ -10,8 +9,6 @@ Both formats gained keys from release to release, so an older file may lack thos
 a default.
 """
 
-from math import comb
-from statistics import median
 from typing import Any
 
 Json = dict[str, Any]
@@ -23,22 +20,9 @@ _DEFAULT_VARIANT = "holdem"
 def upgraded(old: Json, benchmarks: Any, version: int) -> Json:
     """The record in today's format. `benchmarks` is the file as a pyperf suite."""
     record = old if version == 3 else _as_format_3(old, benchmarks)
-    for each in benchmarks:
-        rounds = sorted(min(run.values) for run in each.get_runs())
-        figures = {"seconds": median(rounds), "interval": _sign_test_interval(rounds)}
-        record["timings"][each.get_name()] |= figures | {"leaves_out_waiting": True}
+    for timing in record["timings"].values():
+        timing["of_best_turns"] = True
     return record
-
-
-def _sign_test_interval(ordered: list[float]) -> tuple[float, float]:
-    """For the median, at 95%. Each round falls below the true median as a coin falls heads.
-
-    The k lowest can be left out if k or fewer heads has a chance of at most 2.5%.
-    """
-    count, left_out = len(ordered), 0
-    while sum(comb(count, heads) for heads in range(left_out + 2)) <= 0.025 * 2**count:
-        left_out += 1
-    return ordered[left_out], ordered[-1 - left_out]
 
 
 def _as_format_3(old: Json, benchmarks: Any) -> Json:

@@ -2,7 +2,9 @@
 
 import math
 from collections.abc import Sequence
-from statistics import fmean, stdev
+from itertools import repeat
+from operator import truediv
+from statistics import fmean, median, stdev
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 Verdict: TypeAlias = Literal["faster", "slower", "same", "unsure"]
@@ -43,6 +45,19 @@ class Estimate(NamedTuple):
         return cls.around(ours / theirs, _critical_t(len(errors)) * standard_error)
 
     @classmethod
+    def of_median(cls, rounds: Sequence[float], against: Sequence[float] | None = None) -> Self:
+        """As `of`, for results files in which a round is its best turn.
+
+        The interval is the sign test's. Each round falls below the true median as a coin falls
+        heads, so the k lowest can be left out if k or fewer heads has a chance of at most 2.5%.
+        """
+        ordered = sorted(map(truediv, rounds, against or repeat(1.0)))
+        count, left_out = len(ordered), 0
+        while sum(math.comb(count, heads) for heads in range(left_out + 2)) <= 0.025 * 2**count:
+            left_out += 1
+        return cls(ordered[left_out], median(ordered), ordered[-1 - left_out])
+
+    @classmethod
     def around(cls, value: float, reach: float) -> Self:
         factor = math.exp(min(reach, _WIDEST_REACH))
         return cls(value / factor, value, value * factor)
@@ -60,9 +75,15 @@ class Estimate(NamedTuple):
             return "faster"
         return "same" if 1 / (1 + margin) <= self.low and self.high <= 1 + margin else "unsure"
 
-    def is_clear_of(self, margin: float) -> bool:
-        """Whether the whole interval is inside the margin or outside it."""
-        return not any(self.low < edge < self.high for edge in (1 / (1 + margin), 1 + margin))
+    def is_decisive(self, margin: float) -> bool:
+        """Whether more rounds are unlikely to change the verdict.
+
+        A change that is barely significant is usually overestimated, so that is not enough.
+        """
+        is_well_apart = self.low > 1 + margin / 2 or self.high < 1 / (1 + margin / 2)
+        return (verdict := self.verdict(margin)) == "same" or (
+            verdict != "unsure" and is_well_apart
+        )
 
 
 def _critical_t(rounds: int) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -40,10 +41,9 @@ class Round(NamedTuple):
 class Timing(InVariant, AsJson):
     """One entrant on one workload. `rounds` has each round's time, in seconds per item.
 
-    `seconds` is their mean, and `interval` is its 95% confidence interval. `items` is how many a
-    round had, and it is `complete` if those are as many as the workload has. With `batch`, the
-    entrant took many items in one call. A `baseline` does no work, and shows the cost of the timed
-    loop. `quality` says how well a game's solver did the work.
+    `items` is how many a round had, and it is `complete` if those are as many as the workload has.
+    With `batch`, the entrant took many items in one call. A `baseline` does no work, and shows the
+    cost of the timed loop. `quality` says how well a game's solver did the work.
 
     With `at_random`, the items were random draws. Otherwise they were the workload's first, and
     `prefixes` has the rounds for only the first 8, the first 16 and so on. `waiting_share` is the
@@ -54,8 +54,6 @@ class Timing(InVariant, AsJson):
     name: str
     suite: str
     workload: str
-    seconds: float
-    interval: tuple[float, float]
     rounds: tuple[float, ...]
     items: int
     complete: bool
@@ -65,8 +63,8 @@ class Timing(InVariant, AsJson):
     at_random: bool = False
     waiting_share: float = 0.0
     waits: float = 0.0
-    #: Set in files of earlier timing methods, whose times are CPU time alone.
-    leaves_out_waiting: bool = field(default=False, repr=False)
+    #: Set for timing methods 1 and 2, where a round's time is the CPU time of its best turn.
+    of_best_turns: bool = field(default=False, repr=False)
     prefixes: dict[int, tuple[float, ...]] = field(default_factory=dict, hash=False, repr=False)
     variant: str = ""
     default_variant: str = field(default="", repr=False)
@@ -88,13 +86,10 @@ class Timing(InVariant, AsJson):
     ) -> Self:
         runs = tuple(_for_the_file(r.run, f"{entrant.label}/{workload.name}") for r in rounds)
         times, items = tuple(run.values[0] for run in runs), runs[0].get_inner_loops()
-        low, seconds, high = Estimate.of(times)
         return cls(
             entrant.name,
             entrant.suite,
             workload.name,
-            seconds,
-            (low, high),
             times,
             items=items,
             complete=items >= workload.size,
@@ -116,6 +111,28 @@ class Timing(InVariant, AsJson):
         """Its name in a results file: `NAME/WORKLOAD`, or `NAME/VARIANT/WORKLOAD`."""
         return f"{self.label}/{self.workload}"
 
+    def estimate(self, rounds: Sequence[float], against: Sequence[float] | None = None) -> Estimate:
+        """Of some rounds, in the way that suits how this timing was taken."""
+        return (Estimate.of_median if self.of_best_turns else Estimate.of)(rounds, against)
+
+    @cached_property
+    def _estimate(self) -> Estimate:
+        return self.estimate(self.rounds)
+
+    @property
+    def seconds(self) -> float:
+        """The mean of the rounds."""
+        return self._estimate.value
+
+    @property
+    def interval(self) -> tuple[float, float]:
+        """A 95% confidence interval for `seconds`."""
+        return self._estimate.low, self._estimate.high
+
+    @property
+    def _leaves_out_much_waiting(self) -> bool:
+        return self.of_best_turns and self.waiting_share > MOST_WAITING
+
     @property
     def figures(self) -> Sequence[Figure]:
         """The figures of its quality, if it has one. The first is the most important."""
@@ -131,7 +148,7 @@ class Timing(InVariant, AsJson):
 
         The reason is the end of a sentence about the entrant.
         """
-        if self.leaves_out_waiting and self.waiting_share > MOST_WAITING:
+        if self._leaves_out_much_waiting:
             return "spent much of its time waiting, as for a server, and its figure leaves that out"
         if self.waits * _LEAST_SECONDS_BETWEEN_WAITS > self.seconds:
             return (
@@ -153,7 +170,7 @@ class Timing(InVariant, AsJson):
     def ratio_to(self, other: "Timing") -> Estimate | None:
         """Its time over that of another timing of the same run, on work that both did, if any."""
         rounds = self.on_same_work(other)
-        return Estimate.of(*rounds) if rounds else None
+        return self.estimate(*rounds) if rounds else None
 
     def speed_up(self, other: "Timing") -> float | None:
         """How many times as fast as another timing of the same run, if they did work alike."""
@@ -163,8 +180,8 @@ class Timing(InVariant, AsJson):
     def beats(self, other: "Timing") -> bool:
         """Whether this is faster than another timing of the same run by more than noise."""
         ratio = self.ratio_to(other)
-        misleads = self.leaves_out_waiting and self.waiting_share > MOST_WAITING
-        return ratio is not None and not misleads and ratio.verdict(TIE_WITHIN) == "faster"
+        is_faster = ratio is not None and ratio.verdict(TIE_WITHIN) == "faster"
+        return is_faster and not self._leaves_out_much_waiting
 
 
 @dataclass(frozen=True)

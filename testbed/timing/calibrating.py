@@ -9,6 +9,7 @@ import math
 import time
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from statistics import median
 from typing import NamedTuple
@@ -18,7 +19,9 @@ from testbed.timing.passes import FIRST_SPARE_PASS, lead_in, random_pass
 
 #: A turn is made longer by this factor at a time.
 STRETCH_STEP = 4
-_GAIN_FROM_A_LONGER_TURN, _LONGEST_TURN = 1.07, 0.016
+#: In seconds. No turn is made longer than this.
+LONGEST_TURN = 0.016
+_GAIN_FROM_A_LONGER_TURN = 1.07
 _PAIRS_OF_TURNS, _SECONDS_BETWEEN_TURNS = 7, 0.005
 
 _LONGEST_SECONDS = 15.0
@@ -32,6 +35,8 @@ _WINDOW_SHARE, _SMALLEST_WINDOW = 0.5, 3
 _PAUSE_FACTOR = 4
 # Pauses that make up less of the time than this need no longer rounds.
 _LEAST_SHARE_OF_PAUSES = 0.05
+# In seconds. The machine itself now and then causes a shorter one.
+_SHORTEST_LONE_PAUSE = 0.03
 
 
 class Observation(NamedTuple):
@@ -46,11 +51,18 @@ class Observation(NamedTuple):
     whole_seconds: float | None = None
 
 
+class _Pause(NamedTuple):
+    seconds: float
+    #: Of the pass that had it.
+    number: int
+    items_before: int
+
+
 @dataclass(frozen=True)
 class Calibration:
     passes: Sequence[Observation]
 
-    @property
+    @cached_property
     def usual_seconds_per_item(self) -> float:
         """Of the settled entrant on a quiet machine, apart from its pauses."""
         times = sorted(each.seconds_per_item for each in self._last_third)
@@ -62,7 +74,13 @@ class Calibration:
 
     @property
     def warm_up(self) -> Sequence[Observation]:
-        """The first passes, until well after the speed has settled for two windows in a row.
+        """The passes until its speed has settled, and past a pause that comes only once."""
+        lone_pause = self._lone_pause
+        return self.passes[: lone_pause.number + 2 if lone_pause else self._passes_to_settle]
+
+    @cached_property
+    def _passes_to_settle(self) -> int:
+        """Until well after the speed has been the final one for two windows in a row.
 
         A busy machine makes a window slow too. So a window is unsettled only if it also differs
         from the last passes when each is set against its reference.
@@ -83,43 +101,52 @@ class Calibration:
             else:
                 unsettled, settled_windows = end, 0
             start = end
-        return self.passes[: _end_of_window(unsettled) if unsettled else 1]
+        return _end_of_window(unsettled) if unsettled else 1
 
     @property
     def items_between_pauses(self) -> int:
         """The mean, for the longest pauses that recur. It is 0 if there are none that matter."""
-        pauses, total = self._pauses()
-        if len(pauses) < 2:
+        if len(self._pauses) < 2 or self._lone_pause:
             return 0
-        second_longest = sorted(pauses.values())[-2]
-        long = {place: length for place, length in pauses.items() if length > second_longest / 3}
-        if min(sum(long.values()), len(long) * second_longest) < _LEAST_SHARE_OF_PAUSES * total:
+        long = [each for each in self._pauses if each.seconds > self._pauses[1].seconds / 3]
+        if (
+            len(long) * median(each.seconds for each in long)
+            < _LEAST_SHARE_OF_PAUSES * self._seconds
+        ):
             return 0
-        return (max(long) - min(long)) // (len(long) - 1)
+        places = [each.items_before for each in long]
+        return (max(places) - min(places)) // (len(places) - 1)
 
     @property
     def is_long_enough(self) -> bool:
-        """Whether it has been settled for a while, and no long pause has come only once."""
-        pauses, total = self._pauses()
-        second_longest, longest = sorted([0.0, 0.0, *pauses.values()])[-2:]
-        has_lone_pause = (
-            longest > 3 * second_longest and longest > 2 * _LEAST_SHARE_OF_PAUSES * total
-        )
-        return len(self.warm_up) < 0.7 * len(self.passes) and not has_lone_pause
+        """Whether it has been settled for a while, and a lone pause has had time to recur."""
+        lone_pause = self._lone_pause
+        may_recur = lone_pause and lone_pause.seconds > 2 * _LEAST_SHARE_OF_PAUSES * self._seconds
+        return self._passes_to_settle < 0.7 * len(self.passes) and not may_recur
 
     @property
     def _last_third(self) -> Sequence[Observation]:
         return self.passes[2 * len(self.passes) // 3 :]
 
-    def _pauses(self) -> tuple[dict[int, float], float]:
-        """After the warm-up: each pause's seconds, by the items before it; and all the seconds."""
-        usual, pauses, items, total = self.usual_seconds_per_item, {}, 0, 0.0
-        for each in self.passes[len(self.warm_up) :]:
-            if each.seconds_per_item > _PAUSE_FACTOR * usual:
-                pauses[items] = (each.seconds_per_item - usual) * each.items
+    @property
+    def _seconds(self) -> float:
+        return sum(each.items * each.seconds_per_item for each in self.passes)
+
+    @cached_property
+    def _pauses(self) -> list[_Pause]:
+        """Those that came after the speed had settled, the longest first."""
+        usual, pauses, items = self.usual_seconds_per_item, [], 0
+        for number, each in enumerate(self.passes):
+            if number >= self._passes_to_settle and each.seconds_per_item > _PAUSE_FACTOR * usual:
+                pauses.append(_Pause((each.seconds_per_item - usual) * each.items, number, items))
             items += each.items
-            total += each.seconds_per_item * each.items
-        return pauses, total
+        return sorted(pauses, reverse=True)
+
+    @property
+    def _lone_pause(self) -> _Pause | None:
+        """One that is far longer than any other, as when a table is made on first use."""
+        longest, second = [*(each.seconds for each in self._pauses), 0.0, 0.0][:2]
+        return self._pauses[0] if longest > max(3 * second, _SHORTEST_LONE_PAUSE) else None
 
 
 def calibrate(task: Task, workload: Workload, pass_seconds: float, seconds: float) -> Calibration:
@@ -149,7 +176,7 @@ def stretch_for_caches(task: Task, workload: Workload, items: int, seconds: floa
         one = random_pass(task, workload, next(numbers), items)
         return max(one.time(lead_in(task, workload, next(numbers), items)).total / one.items, 1e-15)
 
-    while seconds * stretch < _LONGEST_TURN / 2 and 2 * items * stretch <= workload.size:
+    while seconds * stretch < LONGEST_TURN / 2 and 2 * items * stretch <= workload.size:
         short, long = items * stretch, min(items * stretch * STRETCH_STEP, workload.size)
         ratios = [seconds_per_item(short) / seconds_per_item(long) for _ in range(_PAIRS_OF_TURNS)]
         if median(ratios) < _GAIN_FROM_A_LONGER_TURN:

@@ -106,10 +106,10 @@ class TimedEntrant(WorkerPlugins):
     def _at_random(self, task: Task, plan: Plan) -> Iterator[_Turn]:
         for number in range(plan.turns):
             wait_for_turn((number + 0.5) / plan.turns)
-            timed = random_pass(task, plan.workload, number, plan.items)
-            yield _Turn.of(
-                timed, lead_in(task, plan.workload, next(self._spare_numbers), plan.items)
-            )
+            timed, first = random_pass(task, plan.workload, number, plan.items), None
+            if not plan.items_between_pauses:  # a pause could fall in the lead-in, off the clock
+                first = lead_in(task, plan.workload, next(self._spare_numbers), plan.items)
+            yield _Turn.of(timed, first)
 
     def _in_order(self, task: Task, plan: Plan) -> Iterator[_Turn]:
         workload = plan.workload

@@ -15,7 +15,13 @@ from typing import NamedTuple
 from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.loader import loader_of
 from testbed.model.suite import Quality, Task, Workload
-from testbed.timing.calibrating import STRETCH_STEP, calibrate, items_for, stretch_for_caches
+from testbed.timing.calibrating import (
+    LONGEST_TURN,
+    STRETCH_STEP,
+    calibrate,
+    items_for,
+    stretch_for_caches,
+)
 from testbed.timing.passes import Pass, stages, turns_in_order, warm_up
 from testbed.timing.schedules import Schedule
 
@@ -26,7 +32,7 @@ _FEWEST_TURNS = 4
 # A suite's first workload is its headline, so its rounds are longer.
 _FIRST_WORKLOAD_FACTOR = 2
 _SECONDS_FOR_A_LATER_CALIBRATION = 0.05
-_PAUSES_IN_A_ROUND = 2
+_PAUSES_IN_A_ROUND, _MOST_TURNS_WITH_PAUSES = 2, 64
 # Calibration may be wrong by almost this factor about the speed of an entrant.
 _LIKE_SPEED = 2.5
 
@@ -98,28 +104,25 @@ def final_plans(plans: Sequence[Plan], schedule: Schedule) -> list[Plan]:
 
 
 def _for_all(group: Sequence[Plan], schedule: Schedule) -> Plan:
-    """The fastest entrant's plan is the last."""
-    stretch = max(each.stretch for each in group)
+    items, size = max(each.items * each.stretch for each in group), group[0].workload.size
     if schedule.is_for_two_versions:
         # What both spend on refilling the caches hardly moves their ratio, and short turns give a
         # far narrower interval.
-        stretch = max(min(stretch, STRETCH_STEP), stretch // min(each.stretch for each in group))
-    items = min(group[-1].items * stretch, group[-1].workload.size)
+        least, most = min(e.stretch for e in group), max(e.stretch for e in group)
+        items //= min(least, math.ceil(most / STRETCH_STEP))
     warm_up = max((each.warm_up for each in group), key=sum)
     # A long warm-up would be wasted on a short round.
     in_a_round = max(min(each.items * each.turns for each in group), sum(warm_up) // 4)
     # A whole number of gaps has the same number of pauses, wherever it begins.
     if gap := max(each.items_between_pauses for each in group):
         in_a_round = gap * max(_PAUSES_IN_A_ROUND, round(in_a_round / gap))
-    turns = max(round(in_a_round / items), min(_FEWEST_TURNS, *(each.turns for each in group)))
-    items = round(in_a_round / turns) if gap else items
-    return Plan(
-        group[0].workload,
-        min(items, group[0].workload.size),
-        True,
-        turns=turns,
-        warm_up=warm_up,
-        items_between_pauses=gap,
+        turns = max(min(in_a_round // items, _MOST_TURNS_WITH_PAUSES), math.ceil(in_a_round / size))
+        items = math.ceil(in_a_round / turns)
+    else:
+        items = min(items, size)
+        turns = max(round(in_a_round / items), min(_FEWEST_TURNS, *(each.turns for each in group)))
+    return replace(
+        group[0], items=items, turns=turns, warm_up=warm_up, items_between_pauses=gap, stretch=1
     )
 
 
@@ -166,14 +169,13 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: P
     if task.whole and seconds_per_item * workload.size <= task.complete_within:
         return Plan(workload, workload.size)
     items = items_for(task, workload, turn_seconds / seconds_per_item)
-    if task.shortest_pass or items * seconds_per_item > _LIKE_SPEED * turn_seconds:
-        stretch = 1  # the turn is long already
+    if first:
+        stretch = first.stretch
     elif is_sent:  # sending a case always empties the other process's caches
         stretch = STRETCH_STEP**2
     else:
-        stretch = (
-            first.stretch if first else stretch_for_caches(task, workload, items, turn_seconds)
-        )
+        stretch = stretch_for_caches(task, workload, items, items * seconds_per_item)
+    stretch = max(1, min(stretch, round(LONGEST_TURN / (items * seconds_per_item))))
     round_seconds = schedule.round_seconds * (1 if first else _FIRST_WORKLOAD_FACTOR)
     with_overhead = round_seconds / (items * calibration.whole_seconds_per_item)
     on_the_clock = round_seconds / (items * seconds_per_item)

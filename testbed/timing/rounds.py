@@ -98,16 +98,17 @@ class Race:
                     with each.voided_by_a_fault():
                         each.footprint = measure_footprint(each.entrant, self.settings)
 
-            start, unfinished = time.monotonic(), [each.name for each in self.workloads]
+            unfinished = [each.name for each in self.workloads if self._taking_part_in(each.name)]
+            start = time.monotonic()
             for number in count(1):
+                if not unfinished:
+                    break
                 log.info("Timing %s: round %d of %s", self.title, number, ", ".join(unfinished))
                 self._round(unfinished, _core_for(number))
                 share_spent = (time.monotonic() - start) / self.schedule.budget_seconds
                 advance(min(share_spent, number / self.schedule.fewest_rounds, 1))
                 if number >= self.schedule.fewest_rounds:
                     unfinished = [w for w in unfinished if share_spent < 1 and self._needs_more(w)]
-                if not unfinished:
-                    break
 
     def _plan(self) -> None:
         seeds = self._seeds.getrandbits(32), self.settings.seed

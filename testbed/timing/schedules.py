@@ -25,7 +25,7 @@ class Schedule:
     budget_seconds: float
     #: A workload needs no more rounds once its ratios are known to within this share...
     precision: float
-    #: ...and each is known to be either inside or outside this margin.
+    #: ...and each has a verdict with this margin.
     margin: float = TIE_WITHIN
     #: Whether only the ratio between two entrants is asked for.
     is_for_two_versions: bool = False
@@ -41,7 +41,7 @@ class Schedule:
         ranked = [each for each in timings if not each.baseline]
         if not (ratios := [r for a, b in combinations(ranked, 2) if (r := a.ratio_to(b))]):
             return all(Estimate.of(each.rounds).reach <= self.precision for each in ranked)
-        return all(r.reach <= self.precision and r.is_clear_of(self.margin) for r in ratios)
+        return all(r.reach <= self.precision and r.is_decisive(self.margin) for r in ratios)
 
     def to_compare(self, margin: float, *, first_workload_only: bool) -> "Schedule":
         """For two plugins, where the verdict is all that is asked for."""

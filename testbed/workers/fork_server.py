@@ -60,7 +60,6 @@ class ForkedProcess:
 
     def __init__(
         self,
-        server: "ForkServer",
         arguments: Sequence[str],
         descriptors: Sequence[int],
         environment: Mapping[str, str],
@@ -150,11 +149,11 @@ class ForkServer:
             )
 
 
-#: For all workers that do not need a server of their own.
-shared_server = ForkServer()
-atexit.register(shared_server.stop, at_once=True)
+#: The one server of this process.
+server = ForkServer()
+atexit.register(server.stop, at_once=True)
 if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=shared_server.forget)
+    os.register_at_fork(after_in_child=server.forget)
 
 
 def _starting_conditions(environment: Mapping[str, str]) -> object:

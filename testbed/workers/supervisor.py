@@ -31,9 +31,7 @@ from testbed.util.system import IS_LINUX, require_unix
 from testbed.workers.fork_server import (
     WORKER_PROGRAM,
     ForkedProcess,
-    ForkServer,
     Preload,
-    shared_server,
 )
 
 #: Ctrl-C reaches only the main thread. Another thread stops waiting once its event here is set.
@@ -62,7 +60,6 @@ class WorkerOptions:
     timed: bool = False
     #: Whether it must be a new Python, and not a fork, as when its memory is to be measured.
     fresh: bool = False
-    server: ForkServer = shared_server
     preloads: Sequence[Preload] = ()
     #: Variables to add.
     environment: Mapping[str, str] = field(default_factory=dict)
@@ -193,8 +190,7 @@ class Worker:
         # The sanitizers are loaded as a process starts. On macOS, system libraries may crash in a
         # process that was forked.
         if IS_LINUX and not (self._options.fresh or self._options.sanitize):
-            server, preloads = self._options.server, self._options.preloads
-            return ForkedProcess(server, arguments, descriptors, environment, preloads)
+            return ForkedProcess(arguments, descriptors, environment, self._options.preloads)
         return subprocess.Popen(
             [*WORKER_PROGRAM, *arguments, *map(str, descriptors)],
             stdin=subprocess.DEVNULL,

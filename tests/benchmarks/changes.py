@@ -22,11 +22,13 @@ from itertools import cycle
 import slow
 
 AGAIN = cycle([n * PERCENT % 100 < PERCENT for n in range(100)])
+# The same hand again would find its sets of five in the processor's caches.
+OTHER_FACE = dict(zip("23456789TJQKA", "9TJQKA2345678"))
 
 
 def score(cards):
     if next(AGAIN):
-        slow.score(cards)
+        slow.score([OTHER_FACE[face] + suit for face, suit in cards])
     return slow.score(cards)
 """
 C = """

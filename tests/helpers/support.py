@@ -116,7 +116,7 @@ def only_finding(plugin, **settings):
 
 def verified(task, workload, items):
     """Run a pass in this process, and verify it. Returns how many items it really had."""
-    timed = Pass(task, workload, range(items))
+    timed = Pass.of(task, workload, range(items))
     timed.attempt(Stopwatch())
     timed.verify()
     return timed.items

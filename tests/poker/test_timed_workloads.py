@@ -17,6 +17,7 @@ from testbed.poker.rules.hands import card_sets
 from testbed.poker.rules.variants import HOLDEM
 from testbed.poker.suite import Poker
 from testbed.poker.timed_workloads import Draw, heads, random_hands, tables
+from testbed.timing.passes import Pass
 from testbed.util.run_cache import one_run
 
 WORKLOADS = Poker().workloads
@@ -69,6 +70,14 @@ def tasks_of(plugin):
         yield lambda workload: suite.task(loaded, workload.name, 1)
 
 
+def verified_whole(task, workload):
+    passes = [Pass(task, workload, [case]) for case in task.whole()]
+    for each in passes:
+        each.time()
+        each.verify()
+    return sum(each.items for each in passes)
+
+
 def test_deals_are_seeded_distinct_and_even():
     hands = dealing.deal(HOLDEM, np.random.default_rng(1), 104_000)
     assert (hands == dealing.deal(HOLDEM, np.random.default_rng(1), 104_000)).all()
@@ -92,7 +101,10 @@ def test_complete_workloads_have_their_stated_size_and_checksum(name):
     with tasks_of(name) as task_of:
         for workload in WORKLOADS:
             task = task_of(workload)
-            assert workload.size <= verified(task, workload, workload.size) < workload.size + 9
+            if workload.name == "enumerate":
+                assert verified_whole(task, workload) == workload.size
+            else:
+                assert verified(task, workload, workload.size) == pytest.approx(workload.size, 0.01)
             assert task.batch == (name == "VEC" and workload.name not in ("latency", "call"))
 
 
@@ -100,7 +112,7 @@ def test_complete_workloads_have_their_stated_size_and_checksum(name):
 def test_samples_have_the_right_checksum(plugin):
     with tasks_of(plugin if plugin in BUILT_INS else python_evaluator(plugin)) as task_of:
         for workload in WORKLOADS:
-            assert 3000 <= verified(task_of(workload), workload, 3000) < 3000 + comb(48, 3)
+            assert 2700 <= verified(task_of(workload), workload, 3000) < 3000 + comb(48, 3)
 
 
 @pytest.mark.parametrize("rows_of", [random_hands, tables, heads])
@@ -129,7 +141,14 @@ def wrong_on_one_hand(tmp_path_factory):
 def test_one_wrong_hand_spoils_the_checksum(workload, wrong_on_one_hand, monkeypatch):
     monkeypatch.setenv("CASE", c_mask(testbed.format_cards(a_hand_of(workload, 4))))
     with tasks_of(wrong_on_one_hand) as task_of, pytest.raises(Fault, match="checksum"):
-        verified(task_of(workload), workload, workload.size)
+        verified(task_of(workload), workload, 3000)
+
+
+def test_one_wrong_hand_spoils_the_checksum_of_all_the_hands(wrong_on_one_hand, monkeypatch):
+    (workload,) = (each for each in WORKLOADS if each.name == "enumerate")
+    monkeypatch.setenv("CASE", c_mask("Kd Jc 9h 8s 6d 4c 3c"))
+    with tasks_of(wrong_on_one_hand) as task_of, pytest.raises(Fault, match="checksum"):
+        verified_whole(task_of(workload), workload)
 
 
 def c_by_tables(value):

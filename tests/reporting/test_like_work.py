@@ -1,5 +1,6 @@
 """Places, advice and `compare` use only work that is alike, and times that mean something."""
 
+import re
 from dataclasses import replace
 
 import pytest
@@ -73,7 +74,6 @@ def test_compare_sees_a_regression_that_turned_the_workload_into_a_sample():
     ("new", "reason"),
     [
         (timing("x", 1.0, items=8), "2,000 items, and then 8 items"),
-        (timing("x", 1.0, waiting_share=0.9), "waiting"),
         (timing("x", 1.0, gave_up=0.5), "0% of the cases, and then on 50%"),
     ],
 )
@@ -101,3 +101,30 @@ def test_a_slowdown_does_not_escape_by_making_the_work_a_random_sample():
 def test_a_time_that_is_mostly_messages_has_no_place():
     piped, slow = timing("piped", 9e-6, waits=1.0), timing("slow", 0.01, waits=1.0)
     assert places(piped, slow) == [("slow", "1"), ("piped", "not ranked")]
+
+
+@pytest.mark.parametrize(("seconds", "is_old"), [(23.0, False), (1.0, True)])
+def test_a_version_that_now_waits_is_slower(seconds, is_old):
+    new = timing("x", seconds, waiting_share=22 / 23, of_best_turns=is_old)
+    comparison = testbed.compare(run_of(timing("x", 1.0)), run_of(new))
+    assert [(each.verdict, round(each.ratio)) for each in comparison.changes] == [("slower", 23)]
+
+
+def test_an_old_time_that_of_best_turns_has_no_place():
+    waiting = timing("waiting", 1.0, waiting_share=0.9, of_best_turns=True)
+    assert places(waiting, timing("busy", 2.0)) == [("busy", "1"), ("waiting", "not ranked")]
+
+
+def test_a_slowdown_whose_rounds_overlap_is_never_called_the_same():
+    old = replace(timing("x", 1.0), rounds=(0.8, 1.2, 0.9, 1.1, 0.7, 1.3))
+    for factor, regressed in ((1.26, True), (1.05, False)):
+        new = replace(old, rounds=tuple(factor * each for each in old.rounds))
+        comparison = testbed.compare(run_of(old), run_of(new))
+        assert (comparison.changes[0].verdict, comparison.regressed) == ("unsure", regressed)
+        assert "no regression" not in comparison_text(comparison)
+
+
+def test_the_terminal_gives_each_ratio_to_the_fastest_with_its_interval():
+    slow = replace(timing("slow", 2.0), rounds=(1.9, 2.1) * 3)
+    text = results_text([run_of(slow, timing("fast", 1.0))])
+    assert re.search(r"\nfast +fastest\nslow +2.00 \(1.8\d-2.2\d\)", text)

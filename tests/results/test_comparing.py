@@ -1,21 +1,31 @@
 import json
+from pathlib import Path
 
 import pytest
 
 import testbed
 from edited_results import edited
-from support import SAMPLE_RESULTS, cli
+from support import SAMPLE_RESULTS, cli, refused
 
 
 def changed(new):
+    """The sample has few rounds, so some of its verdicts are unsure even against itself."""
     comparison = testbed.compare(SAMPLE_RESULTS, new)
-    return {f"{c.name}/{c.workload}": c.verdict for c in comparison.changes if c.verdict != "same"}
+    sure = (each for each in comparison.changes if each.verdict in ("faster", "slower"))
+    return {f"{each.name}/{each.workload}": each.verdict for each in sure}
 
 
 def test_a_run_against_itself():
-    done = cli("compare", SAMPLE_RESULTS, SAMPLE_RESULTS)
+    done = cli("compare", SAMPLE_RESULTS, SAMPLE_RESULTS, "--margin", "200%")
     assert (done.returncode, done.stderr) == (0, "")
     assert "no regression" in done.stdout
+
+
+def test_a_results_file_may_have_any_name():
+    Path("base").write_bytes(b"\xef\xbb\xbf" + SAMPLE_RESULTS.read_bytes())
+    assert not testbed.compare("base", SAMPLE_RESULTS).regressed
+    assert "HSH is not a results file" in refused("compare", "base", "HSH")
+    assert "apply to results files" in refused("compare", "base", "base", "--workload=deal")
 
 
 def test_a_regression_exits_1_and_an_improvement_does_not():
@@ -57,10 +67,10 @@ def test_an_entrant_that_now_fails_is_a_regression():
 
 
 def test_a_different_setting_is_a_warning():
-    new = edited("new.json", cpu_model_name="Other", compiler="other 1.0", seed="2")
+    new = edited("new.json", compiler="other 1.0", seed="2")
     done = cli("compare", SAMPLE_RESULTS, new)
     assert done.returncode == 0
-    assert all(f"the {what} differs" in done.stderr for what in ("CPU", "compiler", "seed"))
+    assert ("the compiler differs" in done.stderr, "seed" in done.stderr) == (True, False)
 
 
 def test_runs_with_nothing_in_common_are_refused():
@@ -78,15 +88,19 @@ def test_a_plugin_that_no_longer_imports_is_a_regression_under_its_files_name():
     assert cli("compare", SAMPLE_RESULTS, new).returncode == 1
 
 
-def test_another_timing_method_is_a_warning():
-    done = cli("compare", SAMPLE_RESULTS, edited("new.json", timing_method="2"))
-    assert "the timing method differs: 1, and then 2" in done.stderr
+@pytest.mark.parametrize(
+    "key", ["timing_method", "cpu_model_name", "cpu_model", "vector_instructions"]
+)
+def test_no_verdict_is_sure_across_timing_methods_or_cpus(key):
+    done = cli("compare", edited("old.json", **{key: "1"}), edited("new.json", **{key: "2"}))
+    assert "differs: 1, and then 2. So no verdict is sure" in done.stderr
+    assert ("unsure" in done.stdout, "same" in done.stdout) == (True, False)
 
 
 def test_strict_fails_on_what_was_not_compared():
     without = edited("new.json", cost=lambda name: not name.startswith("TAB"))
     done = cli("compare", SAMPLE_RESULTS, without)
     assert (done.returncode, "There is no regression" in done.stdout) == (0, False)
-    assert "Not compared: TAB/deal; it has no time in the new run." in done.stdout
+    assert "Not compared: TAB/deal; it has no new time." in done.stdout
     assert cli("compare", SAMPLE_RESULTS, without, "--strict").returncode == 1
     assert cli("compare", without, SAMPLE_RESULTS, "--strict").returncode == 0

@@ -61,7 +61,7 @@ def test_an_old_file_is_saved_in_todays_format_with_nothing_lost(path):
 
     (_, old, old_pyperf), (version, new, new_pyperf) = map(taken_apart, (path, "again.json"))
     old_pyperf["metadata"].setdefault("timing_method", "1")
-    assert (version, new_pyperf) == (3, old_pyperf)
+    assert (version, new_pyperf) == (4, old_pyperf)
     assert has_all(new["checks"], old["checks"])
     assert has_all(new["footprints"], old["footprints"])
     assert new["own_entrants"] == old.get("own_entrants", [])
@@ -130,7 +130,7 @@ def test_files_that_are_not_whole_results_are_refused():
         (write("empty.json", ""), "cut short"),
         (write("list.json", "[1]"), "not a results file"),
         ("foreign.json", "not a results file"),
-        (edited("later.json", testbed_format=4), "upgrade"),
+        (edited("later.json", testbed_format=5), "upgrade"),
         (edited("hollow.json", record=dict.clear), "damaged: it has no entry for 'checks'"),
         (edited("endless.json", cost=lambda name: float("inf")), "damaged"),
         ("absent.json", "cannot read"),

@@ -5,6 +5,7 @@ import socket
 import subprocess
 import sys
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 import pyperf
@@ -12,7 +13,10 @@ import pytest
 
 import testbed
 from support import COMMAND, c_evaluator, c_mask, cli, kinds, python_evaluator, refused
+from testbed.results.noise import FEWEST_ROUNDS
 from testbed.timing import rounds
+from testbed.timing.provenance import seed_for_timing
+from testbed.timing.schedules import SCHEDULES
 from timed_rounds import time_in_rounds
 
 pytestmark = pytest.mark.usefixtures("brief_rounds")
@@ -33,9 +37,10 @@ def test_the_file_is_pyperfs_and_only_what_passed_has_a_time(tmp_path):
     names = [f"{name}/{w}" for name in ("VEC", "PRM", "NUL", "NOP") for w in ("deal", "random")]
     assert suite.get_benchmark_names() == names
     assert {(b.get_unit(), b.get_nrun()) for b in suite} == {("second", 2)}
-    assert (suite.get_metadata()["seed"], results.environment["timing_method"]) == ("7", "2")
+    assert (suite.get_metadata()["seed"], results.environment["timing_method"]) == ("7", "3")
     assert {
         "compiler",
+        "cpu_model",
         "cflags",
         "python_version",
         "testbed_version",
@@ -45,7 +50,7 @@ def test_the_file_is_pyperfs_and_only_what_passed_has_a_time(tmp_path):
 
     timings = {f"{timing.name}/{timing.workload}": timing for timing in results.timings}
     assert [timings[name].batch for name in ("VEC/deal", "PRM/deal")] == [True, False]
-    assert all(each.median() == timings[each.get_name()].seconds for each in suite)
+    assert all(each.mean() == pytest.approx(timings[each.get_name()].seconds) for each in suite)
     assert timings["PRM/deal"].items < 2_000_000
     assert not timings["PRM/deal"].complete
     assert testbed.load_results("results.json").timings == results.timings
@@ -67,11 +72,12 @@ def test_a_wrong_checksum_voids_every_time():
 @pytest.mark.slow
 def test_a_crash_while_timing_spares_the_others():
     plugin = python_evaluator("""
-        import sys
+        import traceback
 
         @hookimpl
         def pet_init():
-            return os.abort() if "pyperf" in sys.modules else tab.pet_init()
+            is_timed = "begin_round" in [frame.name for frame in traceback.extract_stack()]
+            return os.abort() if is_timed else tab.pet_init()
     """)
     results = testbed.bench(plugin, "BIT", settings=only("random"))
     assert [kinds(check) for check in results.checks] == [["crash"], []]
@@ -82,17 +88,29 @@ def test_entrants_take_turns_and_each_round_has_new_processes(monkeypatch):
     turns = []
 
     class Watched(rounds.EntrantProcess):
-        def call(self, function, *arguments):
-            if function is rounds.TimedEntrant.take_turn:
-                turns.append((self._worker._name, self._worker._process.pid))
-            return super().call(function, *arguments)
+        def resume(self):
+            turns.append(self._worker._process.pid)
+            return super().resume()
+
+    def eight_turns_each(plans, schedule):
+        return [replace(plan, items=100, turns=8) for plan in plans]
 
     monkeypatch.setattr(rounds, "EntrantProcess", Watched)
-    time_in_rounds(["BIT", "HSH"], ["random"], with_baselines=True)
-    names, processes = zip(*turns, strict=True)
-    assert [sorted(names[n : n + 3]) for n in (0, 3, 6, 9)] == [["BIT", "HSH", "NUL"]] * 4
-    assert len(set(processes[:6])) == 3
-    assert len(set(processes)) == 6
+    monkeypatch.setattr(rounds.planning, "final_plans", eight_turns_each)
+    time_in_rounds(["BIT", "HSH"], ["random"])
+    first, second = ([turns[n : n + 2] for n in range(k, k + 16, 2)] for k in (0, 18))
+    for pairs in (first, second):
+        assert len({frozenset(pair) for pair in pairs}) == 1
+        assert len({tuple(pair) for pair in pairs}) == 2  # either may go first
+    assert len(set(turns)) == 4
+
+
+def test_each_run_has_a_new_seed_unless_one_is_given():
+    def seeds(**given):
+        return {seed_for_timing(replace(testbed.Settings(**given), jobs=1)) for _ in range(3)}
+
+    assert (len(seeds()), seeds(seed=1), seeds(seed=0)) == (3, {1}, {0})
+    assert testbed.Settings().seed == 1  # for the check, and for checkpoints
 
 
 @pytest.mark.slow
@@ -140,22 +158,22 @@ def test_run_leaves_a_report_even_when_nothing_passes():
 
 
 def test_run_from_the_command_line(monkeypatch, blank_charts):
-    assert rounds.SCHEDULES["quick"].rounds == 6  # the fewest that give an interval
-    monkeypatch.setitem(rounds.SCHEDULES, "quick", rounds.SCHEDULES["normal"])  # the brief one
-    monkeypatch.delitem(rounds.SCHEDULES, "normal")
+    assert SCHEDULES["quick"].fewest_rounds >= FEWEST_ROUNDS
+    monkeypatch.setitem(SCHEDULES, "quick", SCHEDULES["normal"])  # the brief one
+    monkeypatch.delitem(SCHEDULES, "normal")
     done = cli("run", "BIT", "--quick", "--workload", "random", "--json", "--verbose")
     assert done.returncode == 0
     assert done.stderr.splitlines()[:-1] == [
-        *("Checking BIT", "Timing poker: preparing the workloads"),
+        *("Checking BIT", "Timing poker: calibrating"),
         "Timing poker: the start-up of BIT",
-        *(f"Timing poker: round {number} of 2" for number in (1, 2)),
+        *(f"Timing poker: round {number} of random" for number in (1, 2)),
         "Writing the report",
     ]
     assert (
         json.loads(done.stdout)["environment"]["command"]
         == (
             " ".join(f"{v}={os.environ[v]}" for v in ("CC", "CXX") if v in os.environ)
-            + " testbed run BIT --seed=1 --workload=random --quick"
+            + " testbed run BIT --workload=random --quick"
         ).strip()
     )
     files = {path.name for path in Path("reports/latest").iterdir()}
@@ -184,7 +202,10 @@ def test_progress_shows_on_a_terminal_only():
 def test_less_effort_in_timing_leaves_the_check_whole():
     done = cli("run", "HSH", "--effort=quick", "--workload=random", "--json")
     results = json.loads(done.stdout)
-    assert (results["checks"][0]["cases"], results["environment"]["rounds"]) == (133_784_560, "6")
+    assert (results["checks"][0]["cases"], results["environment"]["effort"]) == (
+        133_784_560,
+        "quick",
+    )
     assert results["environment"]["command"].endswith("--effort=quick")
     assert "cannot be used together" in refused("run", "--effort=normal", "--quick")
 

@@ -1,37 +1,52 @@
 """Which cases a worker attempts, and which of them on the clock."""
 
 import pickle
-from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
 from testbed.model.plugin import LoadedPlugin
 from testbed.model.suite import Task, Workload
 from testbed.timing import measuring, planning
-from testbed.util.stopwatch import Stopwatch
+from testbed.timing.passes import stages, turns_in_order
 from testbed_eightoff.hookspecs import Outcome
 from testbed_eightoff.suite import EightOff
 
 
-def attempted(case, size, **options):
-    """The cases of a round's turn, in order, with the warm-up first."""
-    seen, workload = [], Workload("w", size, "")
-    task = Task(case, seen.append, lambda case, answer: None, complete_within=1e9, **options)
-    plan = planning._plan_in_order(task, workload, planning.Schedule(1, 1, 0))
-    seen.clear()
-    stages = measuring._time_in_order(task, plan, Stopwatch())
-    return seen, list(stages), plan
+def entrant_with(task):
+    entrant = measuring.TimedEntrant()
+    entrant.started = lambda: (SimpleNamespace(task=lambda *_: task), None, None)
+    return entrant
 
 
-@pytest.mark.parametrize(("size", "stages"), [(1, [1]), (3, [3]), (8, [8]), (20, [8, 16, 20])])
-def test_every_case_is_timed_once_after_a_warm_up_on_another(size, stages):
-    assert attempted(int, size)[:2] == ([size, *range(size)], stages)
+def attempted(case, size, monkeypatch):
+    """The cases of a round, in order, with the warm-up first."""
+    monkeypatch.setattr(measuring, "wait_for_turn", lambda place: None)
+    seen, plan = [], planning.Plan(Workload("w", size, ""), size)
+    entrant = entrant_with(task := Task(case, seen.append, lambda case, answer: None))
+    entrant.begin_round([plan], 1, {})
+    list(entrant._in_order(task, plan))
+    return seen
 
 
-def test_a_game_with_no_spare_case_warms_up_on_its_last():
-    seen, _, plan = attempted("abc".__getitem__, 3, uses_solver=True)
-    assert seen == ["c", "a", "b", "c"]
-    assert pickle.loads(plan.cases) == {0: "a", 1: "b", 2: "c"}
+@pytest.mark.parametrize("size", [1, 3, 8, 20, 300])
+def test_every_case_is_timed_once_after_a_warm_up_on_another(size, monkeypatch):
+    assert attempted(int, size, monkeypatch) == [size, *range(size)]
+
+
+def test_a_game_with_no_spare_case_warms_up_on_its_last(monkeypatch):
+    assert attempted("abc".__getitem__, 3, monkeypatch) == ["c", "a", "b", "c"]
+    plan, task = planning.Plan(Workload("w", 3, ""), 3), Task("abc".__getitem__, len, len)
+    cases = planning.make_cases(entrant_with(task), [plan], 1)
+    assert pickle.loads(cases["w"]) == {0: "a", 1: "b", 2: "c"}
+
+
+def test_a_sample_has_the_first_turns_of_the_whole_workload():
+    workload = Workload("w", 2000, "")
+    every = turns_in_order(workload, 2000)
+    for items in stages(workload, 2000):
+        turns = turns_in_order(workload, items)
+        assert (turns, turns[-1].stop) == (every[: len(turns)], items)
 
 
 def test_moves_from_a_generator_are_made_on_the_clock():
@@ -47,35 +62,7 @@ def test_moves_from_a_generator_are_made_on_the_clock():
     assert made == ["all"]
 
 
-def test_passes_that_are_sent_to_another_process_are_long_despite_a_pause(monkeypatch):
-    pauses = iter([0, 0.05])  # in the first probe after the warm-up
-    monkeypatch.setattr(planning, "_seconds", lambda probe: probe.items * 1e-7 + next(pauses, 0))
-    task = Task(
-        list,
-        len,
-        len,
-        bulk=True,
-        complete_within=0.02,
-        population=10**9,
-        around=lambda case: ExitStack(),
-    )
-    plan = planning._plan_at_random(task, Workload("w", 10**6, ""), planning.Schedule(1, 1, 0.005))
-    assert plan.items == pytest.approx(200_000, abs=1)
-
-
-def test_a_shortest_pass_hides_the_fixed_cost_of_a_call(monkeypatch):
-    monkeypatch.setattr(planning, "_seconds", lambda probe: 1e-3 + probe.items * 1e-7)
-    task = Task(
-        list, len, len, bulk=True, complete_within=0.02, population=10**9, shortest_pass=0.02
-    )
-    plan = planning._plan_at_random(task, Workload("w", 10**6, ""), planning.Schedule(1, 1, 0.005))
-    assert 150_000 < plan.items < 200_000
-
-
-@pytest.mark.parametrize(("size", "at_random"), [(1000, True), (100, False)])
-def test_only_a_workload_of_exactly_all_the_cases_is_no_random_draw(monkeypatch, size, at_random):
-    """Badugi's `deal` has more hands than there are, and is still like work with a sample."""
-    monkeypatch.setattr(planning, "_seconds_per_item", lambda *arguments: 1e-6)
-    task = Task(int, int, lambda case, answer: None, population=100)
-    plan = planning._plan_at_random(task, Workload("w", size, ""), planning.Schedule(1, 1, 0.01))
-    assert (plan.items, plan.at_random) == (size, at_random)
+def test_eight_off_has_new_deals_for_each_seed():
+    solver = LoadedPlugin("any", {"solve": None})
+    deals = [EightOff().task(solver, "solve", seed).case(0).position for seed in (1, 1, 2)]
+    assert deals[0] == deals[1] != deals[2]

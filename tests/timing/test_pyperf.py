@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 
-TWO_TURNS = """
+TWO_RUNS = """
 import json, os, sys
 from testbed.util.system.cpus import pinnable_cores
 from testbed.timing.measuring import _pyperf_runner
@@ -17,14 +17,14 @@ def seconds(loops):
 
 pid, runner.args.affinity = os.getpid(), "".join(map(str, core)) or None
 for runner.args.loops in (1, 3):
-    benchmark = runner.bench_time_func(f"turn {len(calls)}", seconds, inner_loops=2)
+    benchmark = runner.bench_time_func(f"workload {len(calls)}", seconds, inner_loops=2)
     values.append([run.values for run in benchmark.get_runs()])
 print(json.dumps([calls, values]))
 """
 
 
-def test_each_turn_is_one_call_in_this_process_on_the_chosen_core():
-    done = subprocess.run([sys.executable, "-c", TWO_TURNS], capture_output=True, check=True)
+def test_each_run_is_one_call_in_this_process_on_the_chosen_core():
+    done = subprocess.run([sys.executable, "-c", TWO_RUNS], capture_output=True, check=True)
     calls, values = json.loads(done.stdout.splitlines()[-1])
     assert calls == [[1, True, True], [3, True, True]]
     assert values == [[[3.0]], [[1.0]]]

@@ -58,15 +58,15 @@ def test_figures_that_cannot_be_saved_are_printed(measure, command, output):
 @pytest.mark.slow
 @pytest.mark.usefixtures("brief_rounds")
 def test_a_suite_that_was_timed_is_printed_when_the_machine_then_fails(monkeypatch):
-    time_suite, begun = running.time_suite, []
+    run, begun = running.Race.run, []
 
-    def fails_the_second_time(suite, *arguments, **options):
-        begun.append(suite.name)
+    def fails_the_second_time(race, **options):
+        begun.append(race.title)
         if begun[1:]:
             raise MachineError("the disk is full")
-        return time_suite(suite, *arguments, **options)
+        return run(race, **options)
 
-    monkeypatch.setattr(running, "time_suite", fails_the_second_time)
+    monkeypatch.setattr(running.Race, "run", fails_the_second_time)
     done = cli("bench", "BIT", "gofish.random", "--workload=random", "--workload=tournament")
     assert (done.returncode, "s a second" in done.stdout) == (2, True)
     assert f"the disk is full. So {begun[1]} and any later suite were not timed" in done.stderr

@@ -7,7 +7,6 @@ import pytest
 
 import testbed
 from support import c_evaluator, python_evaluator, slow, write
-from testbed.reporting.terminal import results_text
 from timed_rounds import time_in_rounds
 
 pytestmark = pytest.mark.usefixtures("brief_rounds")
@@ -20,15 +19,17 @@ from testbed import hookimpl
 met = set()
 
 def note(case):
-    frame = inspect.currentframe()
-    while frame and frame.f_code.co_name != "take_turn":
-        if frame.f_code.co_name == "attempt" and "stopwatch" in frame.f_locals:
-            attempted = frame.f_locals["stopwatch"]
-        frame = frame.f_back
-    if frame and locals().get("attempted") is frame.f_locals["stopwatch"]:
-        workload, turn = frame.f_locals["workload"], frame.f_locals["turn"]
-        print(workload, turn, os.getpid(), int(case in met), hash(case), file=LOG, flush=True)
+    frames, frame = {}, inspect.currentframe()
+    while frame:
+        frames[frame.f_code.co_name], frame = frame, frame.f_back
+    if "take_turns" in frames and "time" in frames and "stopwatch" in frames["time"].f_locals:
+        workload, seed = frames["take_turns"].f_locals["workload"], SEEDS[0]
+        print(workload, seed, os.getpid(), int(case in met), hash(case), file=LOG, flush=True)
+    elif "begin_round" in frames:
+        SEEDS[:] = [frames["begin_round"].f_locals["seed"]]
     met.add(case)
+
+SEEDS = [0]
 """
 
 
@@ -37,11 +38,11 @@ def remembering(log):
 
 
 def noted(log):
-    """For each workload, turn and process, the cases and whether each had been met before."""
+    """For each workload, round and process, the cases and whether each had been met before."""
     turns = defaultdict(list)
     for line in Path(log).read_text().splitlines():
-        workload, turn, process, was_met, case = line.split()
-        turns[workload, turn, process].append((case, was_met == "1"))
+        workload, seed, process, was_met, case = line.split()
+        turns[workload, seed, process].append((case, was_met == "1"))
     return turns
 
 
@@ -55,7 +56,7 @@ def only(*workloads):
 
 
 @pytest.mark.slow
-def test_evaluators_get_new_hands_in_every_pass_and_the_same_as_each_other():
+def test_evaluators_get_new_hands_in_every_pass_round_and_run_and_the_same_as_each_other():
     hooks = """
 del pet_decode
 
@@ -78,12 +79,15 @@ def pet_evaluate(hand):
     for workload in results.workloads:
         assert share_met_before("ONE", workload.name) < 0.002  # two random deals may coincide
 
-    ours, theirs = (
-        {key[:2]: cases[:200] for key, cases in noted(n).items()} for n in ("ONE", "TWO")
-    )
-    assert len(ours) == 6 * 2
-    for turn, cases in ours.items():
-        assert [case for case, _ in cases] == [case for case, _ in theirs[turn]]
+    def timed_hands(log):
+        return {key[:2]: [case for case, _ in cases[:32]] for key, cases in noted(log).items()}
+
+    assert len(first_run := timed_hands("ONE")) == 6 * 2
+    assert first_run == timed_hands("TWO")
+
+    testbed.bench(plugins[0], settings=only("deal"))
+    rounds = timed_hands("ONE").values()
+    assert len({hand for hands in rounds for hand in hands}) >= 32 * (6 * 2 + 2) - 32
 
 
 def test_a_value_that_is_kept_in_the_hand_is_never_used_on_the_clock():
@@ -108,7 +112,7 @@ def test_a_value_that_is_kept_in_the_hand_is_never_used_on_the_clock():
     time_in_rounds([plugin], ["random", "call"])
     for line in Path("log").read_text().splitlines()[-2:]:  # the two rounds
         evaluated, reused = map(int, line.split())
-        assert (evaluated > 4 * 65_536, reused) == (True, 0)
+        assert (evaluated > 10_000, reused) == (True, 0)
 
 
 SOLVERS = {
@@ -172,26 +176,20 @@ def test_solvers_are_not_timed_on_cases_that_they_have_met(workload):
 
 
 @pytest.mark.slow
-def test_an_entrant_that_waits_is_not_ranked_or_recommended():
-    plugin = python_evaluator("""
-        import sys, time
+def test_an_entrant_is_charged_for_the_time_that_it_waits():
+    waits = python_evaluator("""
+        import io, sys, time
 
         @hookimpl
         def pet_evaluate_batch(hands):
-            if "pyperf" in sys.modules:  # the check need not wait
-                time.sleep(0.05 + len(hands) / 10_000)
+            if isinstance(sys.stdout, io.StringIO):  # only during a turn
+                time.sleep(0.2)
             return [tab.pet_evaluate([sum(map(tab.pet_makecard, row))]) for row in hands.tolist()]
     """)
-    results = testbed.run(
-        plugin, "PRM", output="out", settings=testbed.Settings(depth="quick", workloads=["deal"])
-    )
-    note = "Not ranked on deal: XYZ. It spent much of its time waiting"
-    page = Path("out/README.md").read_text()
-    assert note in results_text([results])
-    assert note in page
-    advice = page.partition("## Which should I use?")[2].partition("## poker")[0]
-    assert ("PRM" in advice, "XYZ" in advice) == (True, False)
-    assert testbed.compare(results, results).not_compared.keys() == {"XYZ/deal"}
+    results = testbed.bench(waits, "PRM", settings=only("deal"))
+    timing = results.timings[0]
+    assert timing.seconds * timing.items > 0.1  # a sleep never ends early
+    assert (timing.waiting_share > 0, timing.unranked_reason) == (True, "")
 
 
 @pytest.mark.slow

@@ -71,8 +71,8 @@ def test_two_workers_draw_different_random_numbers():
 
 def test_a_server_that_was_killed_is_replaced():
     assert seen_by_a_worker(1) == "1"
-    fork_server.shared_server._process.kill()
-    fork_server.shared_server._process.wait()
+    fork_server.server._process.kill()
+    fork_server.server._process.wait()
     assert seen_by_a_worker(2) == "2"
 
 
@@ -84,16 +84,16 @@ def test_a_plugin_that_kills_its_parent_is_a_finding():
 
 def test_a_fork_of_the_host_has_a_server_of_its_own():
     assert seen_by_a_worker(1) == "1"
-    ours = fork_server.shared_server._process.pid
+    ours = fork_server.server._process.pid
     if (child := os.fork()) == 0:
         try:
-            is_right = seen_by_a_worker(2) == "2" and fork_server.shared_server._process.pid != ours
-            fork_server.shared_server.stop()
+            is_right = seen_by_a_worker(2) == "2" and fork_server.server._process.pid != ours
+            fork_server.server.stop()
             os._exit(0 if is_right else 1)
         finally:
             os._exit(1)
     assert os.waitpid(child, 0)[1] == 0
-    assert (seen_by_a_worker(3), fork_server.shared_server._process.pid) == ("3", ours)
+    assert (seen_by_a_worker(3), fork_server.server._process.pid) == ("3", ours)
 
 
 def test_a_worker_ends_as_python_does():
@@ -118,9 +118,10 @@ def test_a_worker_has_the_hosts_present_umask():
 
 
 def test_a_host_that_ignores_its_children_still_learns_how_a_worker_ended():
-    server, before = fork_server.ForkServer(), signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    (server := fork_server.server).stop()
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
     try:
-        with EntrantProcess(WorkerPlugins(), "XYZ", QUICK, server=server) as process:
+        with EntrantProcess(WorkerPlugins(), "XYZ", QUICK) as process:
             process.stop()
             process.wait()  # which raises a Fault for a crash
             assert process._worker._process.returncode == 0
@@ -129,16 +130,15 @@ def test_a_host_that_ignores_its_children_still_learns_how_a_worker_ended():
         signal.signal(signal.SIGCHLD, before)
 
 
-def test_each_round_of_timing_has_another_layout_of_memory(brief_rounds, monkeypatch):
-    monkeypatch.delenv("PYTHONHASHSEED", raising=False)
+def test_each_round_of_timing_has_another_layout_of_memory(brief_rounds):
     plugin = python_evaluator("""
         import traceback
 
         @hookimpl
         def pet_init():
             if "begin_round" in [frame.name for frame in traceback.extract_stack()]:
-                print(hash("As"), file=open("seeds", "a"))
+                print([id(bytes(10**n)) for n in range(2, 8)], file=open("places", "a"))
             return 0
     """)
     time_in_rounds([plugin], ["deal"])
-    assert len(set(Path("seeds").read_text().split())) == 2
+    assert len(set(Path("places").read_text().splitlines())) == 2

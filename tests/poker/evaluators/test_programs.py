@@ -1,13 +1,11 @@
 """A program as an entrant: the protocol, and each way of breaking it."""
 
+import json
 import os
 import shutil
 import sys
-from itertools import repeat
 from pathlib import Path
-from types import SimpleNamespace
 
-import numpy as np
 import pytest
 
 import testbed
@@ -16,7 +14,6 @@ from programs import program
 from support import c_mask, check_one, cli, cli_json, only_finding, refused, slow, write
 from testbed.model.findings import Fault
 from testbed.poker.evaluators import program as adapters
-from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.variants import HOLDEM
 
 
@@ -96,47 +93,36 @@ def test_the_other_numbering_is_suggested():
     assert check_one(program('cards = "face-major"', on_hands=face_major)).passed
 
 
-def adapter_of(folder):
-    source = testbed.list_plugins(folder)[0].source
-    return adapters.ProgramAdapter(source.opened, HOLDEM)
-
-
-def fake_clock(monkeypatch, seconds_of_run):
-    """Each `run` takes the next of these times, and 0.1 s passes around it."""
-    now, runs = [0.0], iter(seconds_of_run)
-
-    def ask(self, request):
-        real_ask(self, request)
-        now[0] += 0.1 * (request == b"run")
-        return next(runs) if request == b"run" else 0
-
-    real_ask = adapters.ProgramAdapter._ask
-    monkeypatch.setattr(adapters.ProgramAdapter, "_ask", ask)
-    monkeypatch.setattr(
-        adapters, "time", SimpleNamespace(monotonic=lambda: now[0], perf_counter=float)
+@pytest.mark.parametrize(
+    ("reading", "running", "writing", "true"),
+    [
+        (7, 9, 40, 9),  # the times of Rust's scaffold
+        (27, 8, 45, 8),  # Java's
+        (5, 0.7, 30, 0.7),  # the fastest evaluators
+        (7 + 41, 0.55, 40, 41),  # the work is in a constructor
+        (27 + 3000, 2000, 45, 5000),  # most of it is
+        (7, 0.01, 40 + 5000, 5000),  # it is put off until the value is written
+    ],
+)
+def test_work_outside_run_counts_and_plain_reading_and_writing_do_not(
+    reading, running, writing, true
+):
+    """The times are in nanoseconds, for one hand."""
+    transfer = adapters._Transfer(None, b"", is_ours=False, values=b"12345678, ")
+    transfer._reading.cpu, transfer._all_three.cpu = (
+        reading / 1e9,
+        (reading + running + writing) / 1e9,
     )
-    return runs
+    assert running + 1e9 * transfer.seconds_of_work(running / 1e9) == pytest.approx(true, rel=0.1)
 
 
-def test_the_warm_up_lasts_while_it_gains_speed(monkeypatch):
-    adapter, hands = adapter_of(program()), deal(HOLDEM, np.random.default_rng(1), 9)
-    gaining = [100, 100, 100, 50, 50, 50, 50, 10]
-    left = fake_clock(monkeypatch, gaining + [10] * 20)
-    with adapter.started():
-        adapter.timed(hands)
-        adapter.timed(hands)  # it is warm already
-    assert 20 - len(list(left)) in (5, 6)  # half a second
-
-
-def test_a_run_that_is_too_quick_to_have_evaluated_is_refused(monkeypatch):
-    adapter = adapter_of(program(on_run="", on_hands="evaluate_all()"))
-    fake_clock(monkeypatch, repeat(20e-6))  # as long as an empty exchange takes
-    with adapter.started():
-        few, many = (adapter.timed(deal(HOLDEM, np.random.default_rng(1), n)) for n in (9, 300_000))
-        with few.around():
-            few.run()
-        with pytest.raises(Fault, match="must evaluate during `run`"), many.around():
-            many.run()
+@pytest.mark.parametrize("text", [b"[1, 22,3]", b"[1, -2, 3.5]", b"[1, 99999999999999999999, 3]"])
+def test_the_values_of_a_timed_pass_are_read_as_json(text):
+    adapter = adapters.ProgramAdapter(testbed.list_plugins(program())[0].source.opened, HOLDEM)
+    assert list(adapter._many_values_in(text, 3)) == json.loads(text)
+    for malformed in (b"[1 2, 3, 4]", b"[1,, 3]", b"[1, 2,]", b"1, [2], 3", b"[1, 2]"):
+        with pytest.raises(Fault, match="gave"):
+            adapter._many_values_in(malformed, 3)
 
 
 @pytest.mark.slow

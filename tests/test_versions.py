@@ -1,0 +1,79 @@
+"""`testbed compare` with two plugins. The verdicts are tested in results/test_noise.py."""
+
+import json
+
+import pytest
+
+import testbed
+from support import QUICK, cli, python_function, refused
+from testbed.results.records import Timing
+from testbed.timing.schedules import SCHEDULES
+
+pytestmark = pytest.mark.usefixtures("brief_rounds")
+
+
+@pytest.fixture(autouse=True)
+def quick_is_brief(brief_rounds, monkeypatch):
+    monkeypatch.setitem(SCHEDULES, "quick", SCHEDULES["normal"])
+
+
+def test_two_plugins_are_checked_and_raced_on_the_first_workload():
+    old, new = (f"{python_function(path=f'{n}/mine.py')}:right" for n in ("old", "new"))
+    found = json.loads(cli("compare", old, new, "--json", "--seed=5", "--quick").stdout)
+    (change,) = found["changes"]
+    assert (change["name"], change["workload"], found["margin"]) == ("new_right", "deal", 0.02)
+    assert change["ratio"] == pytest.approx(change["new_seconds"] / change["old_seconds"])
+    assert change["interval"][0] < change["ratio"] < change["interval"][1]
+    assert change["verdict"] == "unsure"  # after so few rounds
+    assert [each["verdict"] for each in found["checks"]] == ["passed"] * 2
+    assert found["environment"]["seed"] == "5"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "status", "said"),
+    [
+        ("right", "wrong", 1, "There is a regression."),
+        ("wrong", "worse", 1, "There is a regression."),
+        ("wrong", "right", 0, "it fails the check.\nNo speeds were compared."),
+    ],
+)
+def test_only_the_new_plugin_must_pass(old, new, status, said):
+    python_function("wrong = worse = len")
+    done = cli("compare", f"mine.py:{old}", f"mine.py:{new}", "--quick")
+    assert (done.returncode, said in done.stdout, "FAILED" in done.stdout) == (status, True, True)
+
+
+def test_a_plugin_can_race_itself_and_an_engine_skips_the_tournament():
+    (change,) = testbed.compare("gofish.flow", "gofish.flow", settings=QUICK).changes
+    assert (change.name, change.workload) == ("gofish.flow_again", "turn-2")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (("guess", "HSH"), "compare takes two plugins"),
+        (("HSH", "OMA"), "HSH plays poker holdem, and OMA plays poker omaha"),
+        (("HSH", "BIT", "--workload=deel"), "Did you mean deal"),
+        (("gone.py:score", "HSH"), "gone.py"),
+    ],
+)
+def test_what_cannot_be_raced_is_refused(arguments, message):
+    assert message in refused("compare", *arguments)
+
+
+@pytest.mark.parametrize(
+    ("new", "is_enough"),
+    [
+        ((1.1, 1.1, 1.1, 1.1), False),  # fewer than the fewest rounds
+        ((1.1, 1.11) * 3, True),
+        ((1.0, 1.001) * 3, True),
+        ((0.98, 1.06) * 3, False),  # no verdict
+        ((2, 4) * 3, False),  # a verdict, but a wide interval
+    ],
+)
+def test_a_race_goes_on_until_it_knows(new, is_enough, monkeypatch):
+    monkeypatch.undo()
+    flags = {"items": 1, "complete": False, "batch": False, "baseline": False, "at_random": True}
+    timings = [Timing("x", "s", "w", each, **flags) for each in (new, (1,) * len(new))]
+    schedule = SCHEDULES["normal"].to_compare(0.02, first_workload_only=True)
+    assert schedule.is_satisfied_by(timings) == is_enough
