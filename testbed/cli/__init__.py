@@ -31,11 +31,13 @@ def main() -> None:
       testbed run                       check and time everything, and write a report
       testbed check mine.py:score       check your own function, in Python or JavaScript
       testbed run mine.py:score TAB     race it against a built-in evaluator
+      testbed compare ./XYZ@HEAD ./XYZ  did a change make it faster?
       testbed eval "As Ks Qs Js Ts"     what is this hand?
       testbed eightoff solve --deal 1   each game has commands of its own
 
     PLUGIN is a name from `testbed list`, a suite such as poker, a function as FILE:FUNCTION or
     MODULE:FUNCTION, or the path of a .py file with hooks, a C header, a .toml manifest or a folder.
+    PLUGIN@REV is that plugin at a git revision, and PLUGIN@A..B is its history.
 
     Exit status: 0 fine; 1 a check failed or a comparison regressed; 2 bad usage or input, or a
     fault of the machine.

@@ -12,29 +12,29 @@ import pytest
 from support import ROOT, python_function, slow, write
 
 PAGE = (ROOT / "docs" / "add-an-evaluator.md").read_text()
-COMPARISON = textwrap.dedent(re.search(r"(?s)run: \|\n(.*?)```", PAGE)[1])
+COMPARISON = re.search(r"- run: (testbed compare .*)", PAGE)[1]
 
 
 def git(*words):
     author = ["-c", "user.name=A", "-c", "user.email=a@example.com"]
-    subprocess.run(["git", "-C", "new", *author, *words], check=True, capture_output=True)
+    subprocess.run(["git", *author, *words], check=True, capture_output=True)
 
 
 @pytest.mark.parametrize(
     ("base", "said"),
     [
-        (None, "The evaluator is new"),
-        slow("def score(cards): return 1", "The old version fails"),
-        slow("def score(:", "The old version fails"),
+        slow(None, "it did not exist yet"),
+        slow("def score(cards): return 1", "it fails the check"),
+        slow("def score(:", "it fails the check"),
     ],
 )
 def test_a_pull_request_that_adds_or_repairs_the_evaluator_passes(base, said):
-    write("new/mine.py" if base else "new/README.md", base or "")
+    write("mine.py" if base else "README.md", base or "")
     git("init", "--initial-branch=main")
     git("add", ".")
     git("commit", "-m", "The base")
     git("switch", "-c", "change")
-    python_function("score = right", "new/mine.py")
+    python_function("score = right", "mine.py")
     git("add", ".")
     git("commit", "-m", "The pull request")
     git("switch", "main")
