@@ -62,18 +62,17 @@ def test_what_cannot_be_raced_is_refused(arguments, message):
 
 
 @pytest.mark.parametrize(
-    ("new", "is_enough"),
+    ("new", "budgets"),
     [
-        ((1.1, 1.1, 1.1, 1.1), False),  # fewer than the fewest rounds
-        ((1.1, 1.11) * 3, True),
-        ((1.0, 1.001) * 3, True),
-        ((0.98, 1.06) * 3, False),  # no verdict
-        ((2, 4) * 3, False),  # a verdict, but a wide interval
+        ((1.1, 1.11) * 3, 0),
+        ((1.0, 1.001) * 3, 0),
+        ((2, 4) * 3, 1),  # a verdict, but a wide interval
+        ((0.98, 1.06) * 3, 2.5),  # no verdict
     ],
 )
-def test_a_race_goes_on_until_it_knows(new, is_enough, monkeypatch):
+def test_a_race_goes_on_until_it_knows(new, budgets, monkeypatch):
     monkeypatch.undo()
     flags = {"items": 1, "complete": False, "batch": False, "baseline": False, "at_random": True}
     timings = [Timing("x", "s", "w", each, **flags) for each in (new, (1,) * len(new))]
     schedule = SCHEDULES["normal"].to_compare(0.02, first_workload_only=True)
-    assert schedule.is_satisfied_by(timings) == is_enough
+    assert schedule.seconds_for(timings) == budgets * schedule.budget_seconds

@@ -128,14 +128,14 @@ class PokerLoader(Loader):
 
 
 def _prepare_for_checks(variant: str, seed: int) -> None:
-    from testbed.poker.checks.quick_hands import quick_hands
+    from testbed.poker.checks.quick_hands import one_hand_per_class
     from testbed.poker.rules import compiled
 
     compiled.load()  # the environment decides only whether C or NumPy gives the same results
     adapters = ("evaluators.c_header", "evaluators.python_hooks")
     for module in ("checks.quick", "timed_workloads", *adapters):
         import_module(f"{__package__}.{module}")
-    quick_hands(variant_named(variant), seed)
+    one_hand_per_class(variant_named(variant), seed)  # from the quick check's hands
 
 
 loader_of.register(Poker, PokerLoader)

@@ -7,6 +7,7 @@ turns must be long enough that the entrant's tables are in the processor's cache
 
 import math
 import time
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,18 +16,15 @@ from statistics import median
 from typing import NamedTuple
 
 from testbed.model.suite import Task, Workload
-from testbed.timing.passes import FIRST_SPARE_PASS, lead_in, random_pass
+from testbed.timing.passes import FIRST_SPARE_PASS, Pass, lead_in, random_pass
 
-#: A turn is made longer by this factor at a time.
-STRETCH_STEP = 4
-#: In seconds. No turn is made longer than this.
-LONGEST_TURN = 0.016
-_GAIN_FROM_A_LONGER_TURN = 1.07
-_PAIRS_OF_TURNS, _SECONDS_BETWEEN_TURNS = 7, 0.005
+#: The lengths that a turn may have, as multiples of the shortest.
+STRETCHES = (1, 4, 16)
+_TRIES_AT_REFILLING = 9
+# Other entrants' turns take the place of about so many bytes in the caches, and so many seconds.
+_BYTES_BETWEEN_TURNS, _SECONDS_BETWEEN_TURNS = 2**23, 0.003
 
 _LONGEST_SECONDS = 15.0
-# The rounds verify every pass. Here, that is done only to learn how long it takes.
-_PASSES_FOR_A_VERIFIED_ONE = 16
 # Speeds within this factor of the final one count as settled.
 _SETTLED_WITHIN = 1.1
 # Passes are judged in windows. Each is this share of all before it, or else the smallest.
@@ -47,8 +45,6 @@ class Observation(NamedTuple):
     seconds_per_item: float
     #: The time of a fixed piece of work just afterwards, which shows how busy the machine was.
     reference_seconds: float
-    #: With the making and verifying of the cases. None if they were not verified.
-    whole_seconds: float | None = None
 
 
 class _Pause(NamedTuple):
@@ -61,16 +57,14 @@ class _Pause(NamedTuple):
 @dataclass(frozen=True)
 class Calibration:
     passes: Sequence[Observation]
+    #: On the clock, with the making and verifying of the cases.
+    whole_seconds_per_item: float = 0.0
 
     @cached_property
     def usual_seconds_per_item(self) -> float:
         """Of the settled entrant on a quiet machine, apart from its pauses."""
         times = sorted(each.seconds_per_item for each in self._last_third)
         return times[len(times) // 4]
-
-    @property
-    def whole_seconds_per_item(self) -> float:
-        return min(each.whole_seconds / each.items for each in self.passes if each.whole_seconds)
 
     @property
     def warm_up(self) -> Sequence[Observation]:
@@ -153,36 +147,44 @@ def calibrate(task: Task, workload: Workload, pass_seconds: float, seconds: floa
     """Run passes for at least `seconds` on the clock, and until the entrant's speed is known."""
     passes, items, start = list[Observation](), items_for(task, workload, 0), time.monotonic()
     while True:
-        passes.append(_observed(task, workload, len(passes), items))
-        if (elapsed := time.monotonic() - start) > seconds:
-            calibration = Calibration(passes)
-            if calibration.is_long_enough or (passes[1:] and elapsed > _LONGEST_SECONDS):
-                return calibration
+        began = time.monotonic()
+        one = random_pass(task, workload, len(passes), items)
+        passes.append(Observation(items, _seconds_per_item(one), _reference_seconds()))
+        elapsed = time.monotonic() - start
+        # The rounds verify every pass. Here, that is done only to learn how long it takes.
+        if not passes[1:]:
+            one.verify()
+        elif elapsed > seconds:
+            until_verifying = time.monotonic() - began
+            if Calibration(passes).is_long_enough or elapsed > _LONGEST_SECONDS:
+                began = time.monotonic()
+                one.verify()
+                return Calibration(passes, (until_verifying + time.monotonic() - began) / items)
             seconds = 1.2 * elapsed
         quickest = min(each.seconds_per_item for each in passes[-_SMALLEST_WINDOW:])
         items = min(4 * items, items_for(task, workload, pass_seconds / quickest))
 
 
-def stretch_for_caches(task: Task, workload: Workload, items: int, seconds: float) -> int:
-    """How many times as long a turn must be than one of so many `items` and `seconds`.
+def refill_seconds(task: Task, workload: Workload, items: int) -> dict[int, float]:
+    """For a turn of `items` times each of the shorter STRETCHES, the seconds per item it loses.
 
     While an entrant waits for its turn, its lookup tables leave the processor's caches. In one long
-    loop they would stay. So a turn is made longer for as long as that makes the entrant faster.
+    loop they would stay. So after such a wait, a pass of each length is run without a break, and
+    the shorter ones are set against the last.
     """
-    numbers, stretch = count(FIRST_SPARE_PASS), 1
-
-    def seconds_per_item(items: int) -> float:
+    numbers, losses = count(FIRST_SPARE_PASS), defaultdict[int, list[float]](list)
+    sizes = {stretch: min(stretch * items, workload.size) for stretch in STRETCHES}
+    other_memory = b"-" * _BYTES_BETWEEN_TURNS
+    for _ in range(_TRIES_AT_REFILLING):
+        passes = {s: random_pass(task, workload, next(numbers), n) for s, n in sizes.items()}
         time.sleep(_SECONDS_BETWEEN_TURNS)
-        one = random_pass(task, workload, next(numbers), items)
-        return max(one.time(lead_in(task, workload, next(numbers), items)).total / one.items, 1e-15)
-
-    while seconds * stretch < LONGEST_TURN / 2 and 2 * items * stretch <= workload.size:
-        short, long = items * stretch, min(items * stretch * STRETCH_STEP, workload.size)
-        ratios = [seconds_per_item(short) / seconds_per_item(long) for _ in range(_PAIRS_OF_TURNS)]
-        if median(ratios) < _GAIN_FROM_A_LONGER_TURN:
-            break
-        stretch *= STRETCH_STEP
-    return stretch
+        other_memory.find(0)
+        if first := lead_in(task, workload, next(numbers), items):
+            first.time()
+        *shorter, longest = map(_seconds_per_item, passes.values())
+        for stretch, seconds in zip(STRETCHES, shorter, strict=False):
+            losses[stretch].append(seconds - longest)
+    return {stretch: median(each) for stretch, each in losses.items()}
 
 
 def items_for(task: Task, workload: Workload, wanted: float) -> int:
@@ -190,15 +192,8 @@ def items_for(task: Task, workload: Workload, wanted: float) -> int:
     return min(max(math.ceil(wanted), workload.smallest if task.bulk else 1, 1), workload.size)
 
 
-def _observed(task: Task, workload: Workload, number: int, items: int) -> Observation:
-    start = time.perf_counter()
-    one = random_pass(task, workload, number, items)
-    seconds_per_item = max(one.time().total / one.items, 1e-15)
-    whole_seconds = None
-    if number % _PASSES_FOR_A_VERIFIED_ONE == 1:
-        one.verify()
-        whole_seconds = time.perf_counter() - start
-    return Observation(items, seconds_per_item, _reference_seconds(), whole_seconds)
+def _seconds_per_item(one: Pass) -> float:
+    return max(one.time().total / one.items, 1e-15)
 
 
 def _reference_seconds() -> float:

@@ -7,31 +7,27 @@ the rounds. So it gains nothing by remembering its answers.
 import math
 import pickle
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.loader import loader_of
 from testbed.model.suite import Quality, Task, Workload
-from testbed.timing.calibrating import (
-    LONGEST_TURN,
-    STRETCH_STEP,
-    calibrate,
-    items_for,
-    stretch_for_caches,
-)
+from testbed.timing.calibrating import STRETCHES, calibrate, items_for, refill_seconds
 from testbed.timing.passes import Pass, stages, turns_in_order, warm_up
 from testbed.timing.schedules import Schedule
 
 # A shared machine changes speed every few milliseconds, and only neighbouring turns meet it alike.
 _TURN_SECONDS = 0.001
+# A turn is made longer if more than this share of it would go on refilling the caches.
+_MOST_REFILLING = 0.06
 # Even if making its cases takes most of the time, an entrant that is quick gets so many turns.
 _FEWEST_TURNS = 4
 # A suite's first workload is its headline, so its rounds are longer.
 _FIRST_WORKLOAD_FACTOR = 2
-_SECONDS_FOR_A_LATER_CALIBRATION = 0.05
+_BRIEF_CALIBRATION_SECONDS = 0.05
 _PAUSES_IN_A_ROUND, _MOST_TURNS_WITH_PAUSES = 2, 64
 # Calibration may be wrong by almost this factor about the speed of an entrant.
 _LIKE_SPEED = 2.5
@@ -52,8 +48,10 @@ class Plan:
     #: The size of each pass that comes before the first turn.
     warm_up: Sequence[int] = ()
     items_between_pauses: int = 0
-    #: By this factor, `final_plans` makes the turns longer and fewer. See `stretch_for_caches`.
+    #: By this factor, `final_plans` makes the turns longer and fewer.
     stretch: int = 1
+    #: From `refill_seconds`, for the entrant's later workloads.
+    losses: Mapping[int, float] = field(default_factory=dict, compare=False)
 
 
 class Preparation(NamedTuple):
@@ -109,7 +107,7 @@ def _for_all(group: Sequence[Plan], schedule: Schedule) -> Plan:
         # What both spend on refilling the caches hardly moves their ratio, and short turns give a
         # far narrower interval.
         least, most = min(e.stretch for e in group), max(e.stretch for e in group)
-        items //= min(least, math.ceil(most / STRETCH_STEP))
+        items //= min(least, math.ceil(most / STRETCHES[1]))
     warm_up = max((each.warm_up for each in group), key=sum)
     # A long warm-up would be wasted on a short round.
     in_a_round = max(min(each.items * each.turns for each in group), sum(warm_up) // 4)
@@ -161,21 +159,29 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: P
     """What the entrant's `first` such plan says of its caches and its pauses holds here too."""
     is_sent, turn_seconds = task.around is not nullcontext, max(task.shortest_pass, _TURN_SECONDS)
     is_brief = first and not first.items_between_pauses
-    seconds = _SECONDS_FOR_A_LATER_CALIBRATION if is_brief else schedule.calibration_seconds
+    seconds = max(_BRIEF_CALIBRATION_SECONDS, 0 if is_brief else schedule.calibration_seconds)
     calibration = calibrate(
-        task, workload, turn_seconds * (STRETCH_STEP if is_sent else 1), seconds
+        task, workload, turn_seconds * (STRETCHES[1] if is_sent else 1), seconds
     )
     seconds_per_item = calibration.usual_seconds_per_item
     if task.whole and seconds_per_item * workload.size <= task.complete_within:
         return Plan(workload, workload.size)
     items = items_for(task, workload, turn_seconds / seconds_per_item)
-    if first:
-        stretch = first.stretch
-    elif is_sent:  # sending a case always empties the other process's caches
-        stretch = STRETCH_STEP**2
+    # A task that gives its shortest pass has long turns already.
+    longest = (
+        1 if task.shortest_pass else _TURN_SECONDS * STRETCHES[-1] / (items * seconds_per_item)
+    )
+    stretches, losses = (
+        [1, *(each for each in STRETCHES[1:] if each < 2 * longest)],
+        dict[int, float](),
+    )
+    if is_sent:  # sending a case always empties the other process's caches
+        stretch = stretches[-1]
     else:
-        stretch = stretch_for_caches(task, workload, items, items * seconds_per_item)
-    stretch = max(1, min(stretch, round(LONGEST_TURN / (items * seconds_per_item))))
+        if stretches[1:]:
+            losses = dict(first.losses) if first else refill_seconds(task, workload, items)
+        enough = (s for s in stretches if losses.get(s, 0) < _MOST_REFILLING * seconds_per_item)
+        stretch = next(enough, stretches[-1])
     round_seconds = schedule.round_seconds * (1 if first else _FIRST_WORKLOAD_FACTOR)
     with_overhead = round_seconds / (items * calibration.whole_seconds_per_item)
     on_the_clock = round_seconds / (items * seconds_per_item)
@@ -187,6 +193,7 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: P
         warm_up=[each.items for each in calibration.warm_up],
         items_between_pauses=calibration.items_between_pauses,
         stretch=stretch,
+        losses=losses,
     )
 
 

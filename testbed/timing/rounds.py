@@ -11,9 +11,8 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
-from itertools import count
 from typing import TypeAlias
 
 from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
@@ -99,24 +98,27 @@ class Race:
                         each.footprint = measure_footprint(each.entrant, self.settings)
 
             unfinished = [each.name for each in self.workloads if self._taking_part_in(each.name)]
-            start = time.monotonic()
-            for number in count(1):
-                if not unfinished:
-                    break
+            start, number, fewest = time.monotonic(), 0, self.schedule.fewest_rounds
+            while unfinished:
+                number += 1
                 log.info("Timing %s: round %d of %s", self.title, number, ", ".join(unfinished))
                 self._round(unfinished, _core_for(number))
-                share_spent = (time.monotonic() - start) / self.schedule.budget_seconds
-                advance(min(share_spent, number / self.schedule.fewest_rounds, 1))
-                if number >= self.schedule.fewest_rounds:
-                    unfinished = [w for w in unfinished if share_spent < 1 and self._needs_more(w)]
+                advance(number / (max(number, fewest) + 1))
+                if number >= fewest:
+                    elapsed = time.monotonic() - start
+                    unfinished = [name for name in unfinished if self._needs_more(name, elapsed)]
 
     def _plan(self) -> None:
         seeds = self._seeds.getrandbits(32), self.settings.seed
 
         def prepare(each: Measurements) -> None:
+            # A baseline has no warm-up or pauses to look for.
+            schedule = (
+                replace(self.schedule, calibration_seconds=0) if each.is_baseline else self.schedule
+            )
             with self._untimed_process(each) as process:
                 plans, each.qualities, each.has_start_up = process.call(
-                    planning.prepare, self.workloads, self.schedule, *seeds
+                    planning.prepare, self.workloads, schedule, *seeds
                 )
                 each.plans = {plan.workload.name: plan for plan in plans}
 
@@ -127,12 +129,14 @@ class Race:
             for each, plan in zip(rivals, plans, strict=True):
                 each.plans[name] = plan
 
-    def _needs_more(self, workload: str) -> bool:
+    def _needs_more(self, workload: str, elapsed: float) -> bool:
         """The first workload may use the whole budget, and each of the others only its share."""
-        share = 1 if workload == self.workloads[0].name else 1 / len(self.workloads)
         timings = [each.timing(workload) for each in self._taking_part_in(workload)]
-        has_time = self._spent[workload] < share * self.schedule.budget_seconds
-        return has_time and not self.schedule.is_satisfied_by(timings)
+        seconds = self.schedule.seconds_for(timings)
+        if workload == self.workloads[0].name or self.schedule.is_for_two_versions:
+            return elapsed < seconds
+        has_its_share = self._spent[workload] > seconds / len(self.workloads)
+        return elapsed < self.schedule.budget_seconds and not has_its_share
 
     def _round(self, names: Sequence[str], core: int | None) -> None:
         seed = self._seeds.getrandbits(32)

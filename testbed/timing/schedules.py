@@ -8,6 +8,9 @@ from testbed.model.settings import Effort
 from testbed.results.noise import TIE_WITHIN, Estimate
 from testbed.results.records import Timing
 
+# The budget is this much longer while it is not known which of two entrants is faster.
+_CLOSE_RACE_FACTOR = 2.5
+
 
 @dataclass(frozen=True, kw_only=True)
 class Schedule:
@@ -32,23 +35,22 @@ class Schedule:
     #: Whether each entrant runs only the first workload that it takes part in.
     first_workload_only: bool = False
 
-    def is_satisfied_by(self, timings: Sequence[Timing]) -> bool:
-        """Whether one workload has had enough rounds."""
-        if not timings:
-            return True
-        if len(timings[0].rounds) < self.fewest_rounds:
-            return False
+    def seconds_for(self, timings: Sequence[Timing]) -> float:
+        """How long one workload's rounds may go on, given its timings so far. 0 if they suffice."""
         ranked = [each for each in timings if not each.baseline]
-        if not (ratios := [r for a, b in combinations(ranked, 2) if (r := a.ratio_to(b))]):
-            return all(Estimate.of(each.rounds).reach <= self.precision for each in ranked)
-        return all(r.reach <= self.precision and r.is_decisive(self.margin) for r in ratios)
+        ratios = [ratio for a, b in combinations(ranked, 2) if (ratio := a.ratio_to(b))]
+        if not all(ratio.is_decisive(self.margin) for ratio in ratios):
+            # Cases in order differ too much for a few more rounds to settle a close race.
+            is_worth_more = self.is_for_two_versions or all(each.at_random for each in ranked)
+            return self.budget_seconds * (_CLOSE_RACE_FACTOR if is_worth_more else 1)
+        estimates = ratios or [Estimate.of(each.rounds) for each in ranked]
+        return self.budget_seconds * any(each.reach > self.precision for each in estimates)
 
     def to_compare(self, margin: float, *, first_workload_only: bool) -> "Schedule":
         """For two plugins, where the verdict is all that is asked for."""
         return replace(
             self,
             round_seconds=2 * self.round_seconds,
-            budget_seconds=2 * self.budget_seconds,
             precision=2 * self.precision,
             margin=margin,
             is_for_two_versions=True,
@@ -62,7 +64,7 @@ SCHEDULES: dict[Effort, Schedule] = {
         round_seconds=0.04,
         share_for_cases_in_order=0.2,
         fewest_rounds=5,
-        budget_seconds=6,
+        budget_seconds=5,
         precision=0.1,
     ),
     "normal": Schedule(
@@ -70,7 +72,7 @@ SCHEDULES: dict[Effort, Schedule] = {
         round_seconds=0.06,
         share_for_cases_in_order=1,
         fewest_rounds=6,
-        budget_seconds=10,
+        budget_seconds=8,
         precision=0.03,
     ),
     "rigorous": Schedule(
@@ -78,7 +80,7 @@ SCHEDULES: dict[Effort, Schedule] = {
         round_seconds=0.3,
         share_for_cases_in_order=3,
         fewest_rounds=12,
-        budget_seconds=90,
+        budget_seconds=60,
         precision=0.01,
     ),
 }

@@ -2,6 +2,7 @@
 
 import tempfile
 import time
+from contextlib import ExitStack
 from importlib import import_module
 
 import psutil
@@ -16,30 +17,37 @@ from testbed.model.settings import Settings
 from testbed.results.records import Footprint
 from testbed.util.files import TABLES_VARIABLE
 from testbed.util.system.processes import own_descendants, resident_bytes
+from testbed.workers.parallel import in_parallel
 
 
 def measure_footprint(entrant: Entrant, settings: Settings) -> Footprint:
     """Start the entrant with an empty folder for its tables, and again with what it left there."""
-    with tempfile.TemporaryDirectory() as tables:
-        starts = []
-        for _ in ("cold", "cached"):
-            plugins, variables = WorkerPlugins(entrant.source), {TABLES_VARIABLE: tables}
-            with EntrantProcess(
-                plugins, entrant.name, settings, timed=True, fresh=True, environment=variables
-            ) as process:
-                starts.append(process.call(_start_up, settings.seed))
+    with tempfile.TemporaryDirectory() as tables, ExitStack() as stack:
+        options = {"timed": True, "fresh": True, "environment": {TABLES_VARIABLE: tables}}
+        plugins, starts = WorkerPlugins(entrant.source), []
+        processes = [
+            stack.enter_context(EntrantProcess(plugins, entrant.name, settings, **options))
+            for _ in ("cold", "cached")
+        ]
+        in_parallel(lambda process: process.call(_import_the_testbed), processes, settings)
+        for process in processes:
+            starts.append(process.call(_start_up, settings.seed))
+            process.stop()
+            process.wait()  # it may store a table only as it exits
     (cold, _), (cached, memory) = starts
     return Footprint(entrant.name, cold, cached, memory, entrant.variant, entrant.default_variant)
 
 
-def _start_up(plugins: WorkerPlugins, seed: int) -> tuple[float, int]:
-    """The seconds to import and start the entrant, and the bytes that its processes then use."""
-    (source,) = plugins.sources
+def _import_the_testbed(plugins: WorkerPlugins) -> None:
+    """The testbed itself needs these, so the entrant is not charged for importing them."""
     recorder.stop()
-    # The testbed itself needs these, so the entrant is not charged for importing them.
-    suite_at(source.suite_reference)
+    suite_at(plugins.sources[0].suite_reference)
     import_module("numpy")
     import_module("cattrs")  # for `Header.read`
+
+
+def _start_up(plugins: WorkerPlugins, seed: int) -> tuple[float, int]:
+    """The seconds to import and start the entrant, and the bytes that its processes then use."""
     process = psutil.Process()
 
     def reading() -> tuple[float, int]:

@@ -2,6 +2,7 @@
 
 import math
 import random
+from bisect import bisect
 from dataclasses import replace
 from itertools import count
 from statistics import fmean
@@ -64,7 +65,7 @@ def task_of(machine, seconds_until, refill):
 
     def attempt(case):
         nonlocal done
-        seconds = seconds_until(done + len(case)) - seconds_until(done)
+        seconds = -seconds_until(done) + seconds_until(done + len(case))
         # Its tables come back into the caches over the first 4,000 items of a turn.
         machine.is_cached, before = machine.is_cached + len(case), machine.is_cached
         seconds += refill * (min(machine.is_cached, 4000) - min(before, 4000)) / 4000
@@ -110,9 +111,14 @@ def pausing(every, seconds):
 
 
 def pausing_at_random():
-    rng = random.Random(1)
-    places = sorted(rng.randrange(10**7) for _ in range(2000))
-    return lambda items: steady(items) + 0.005 * sum(place < items for place in places)
+    rng, places = random.Random(1), []
+
+    def seconds_until(items):
+        if not items:  # a new process
+            places[:] = sorted(rng.randrange(10**7) for _ in range(2000))
+        return steady(items) + 0.005 * bisect(places, items)
+
+    return seconds_until
 
 
 ENTRANTS = {
