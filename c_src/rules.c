@@ -218,23 +218,35 @@ INLINE void any_five_of(size_t size, Tables tables, const uint8_t *hands, size_t
     }
 }
 
-INLINE unsigned best_pair(const uint16_t *pairs, size_t width, const size_t *faces, size_t size) {
+/* A row of pairs has two faces in only one order, so that more of the table stays in cache. */
+enum { OTHER_SUIT = FACES, PAIRS = (FACES + 1) * (FACES + 2) / 2 };
+static uint8_t pair_numbers[FACES + 1][16];
+
+__attribute__((constructor)) static void number_pairs(void) {
+    for (int high = 0, number = 0; high <= FACES; high++)
+        for (int low = 0; low <= high; low++)
+            pair_numbers[high][low] = pair_numbers[low][high] = number++;
+}
+
+INLINE unsigned best_pair(const uint16_t *pairs, const size_t *faces, size_t size) {
     unsigned best = 0;
     for (size_t first = 1; first < size; first++)
         for (size_t second = 0; second < first; second++)
-            best = larger(best, pairs[faces[first] * width + faces[second]]);
+            best = larger(best, pairs[pair_numbers[faces[first]][faces[second]]]);
     return best;
 }
 
 /* After `_with_face` come the unsuited pairs, and the suited ones. */
 INLINE void two_hole_cards_of(size_t size, Tables tables, const uint8_t *hands, size_t rows,
                               uint16_t *restrict classes) {
-    enum { BOARD = 5, MOST_HELD = 6, OTHER_SUIT = FACES, WIDE = FACES + 1 };
+    enum { BOARD = 5, MOST_HELD = 6, UNSUITED_PAIRS = PAIRS - FACES - 1, IN_A_CACHE_LINE = 32 };
     const size_t held = size - BOARD;
     size_t faces[MOST_HELD], flush_count = 0;
     uint16_t flush_rows[ROWS], flush_suits[ROWS];
     face_numbers(tables, hands, rows, size, BOARD, classes);
     for (size_t row = 0; row < rows; row++) {
+        for (int pair = 0; pair < UNSUITED_PAIRS; pair += IN_A_CACHE_LINE)
+            __builtin_prefetch(tables[BOARD] + classes[row] * UNSUITED_PAIRS + pair);
         const uint8_t *board = hands + row * size;
         const unsigned suits = suits_with(3, board, BOARD) & suits_with(2, board + BOARD, held);
         flush_rows[flush_count] = row;
@@ -244,17 +256,15 @@ INLINE void two_hole_cards_of(size_t size, Tables tables, const uint8_t *hands, 
     for (size_t row = 0; row < rows; row++) {
         for (size_t card = 0; card < held; card++)
             faces[card] = face_of[hands[row * size + BOARD + card]];
-        classes[row] = best_pair(tables[BOARD] + classes[row] * FACES * FACES, FACES, faces, held);
+        classes[row] = best_pair(tables[BOARD] + classes[row] * UNSUITED_PAIRS, faces, held);
     }
     for (size_t n = 0; n < flush_count; n++) {
         const unsigned row = flush_rows[n], suit = __builtin_ctz(flush_suits[n]) / 4;
         const uint8_t *board = hands + row * size, *hole = board + BOARD;
-        for (size_t card = 0; card < held; card++) {
-            const unsigned face = hole[card] - FACES * suit;
-            faces[card] = face < FACES ? face : OTHER_SUIT;
-        }
-        const uint16_t *pairs = tables[BOARD + 1] + pattern_in(suit, board, BOARD) * WIDE * WIDE;
-        classes[row] = larger(classes[row], best_pair(pairs, WIDE, faces, held));
+        for (size_t card = 0; card < held; card++)
+            faces[card] = smaller((uint8_t)(hole[card] - FACES * suit), OTHER_SUIT);
+        const uint16_t *pairs = tables[BOARD + 1] + pattern_in(suit, board, BOARD) * PAIRS;
+        classes[row] = larger(classes[row], best_pair(pairs, faces, held));
     }
 }
 

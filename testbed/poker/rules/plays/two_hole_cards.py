@@ -171,7 +171,8 @@ class _Oracle(BoardOracle):
     def _lookup_in_c(self, size: int) -> Lookup | None:
         if size < self._rules.cards or self._rules.hole_cards < 4:
             return None
-        pairs = (self.unsuited_pairs[FULL_BOARD], self._suited_pairs)
+        squares = (self.unsuited_pairs[FULL_BOARD], self._suited_pairs)
+        pairs = (each[:, *np.tril_indices(each.shape[1])] for each in squares)
         return Lookup("two_hole_cards", [*self._with_face, *pairs])
 
     def _oracle_for_board(self, board: Hands, rest: Hands) -> Callable[[Hands, Hands], Classes]:
