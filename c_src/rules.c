@@ -223,9 +223,11 @@ enum { OTHER_SUIT = FACES, PAIRS = (FACES + 1) * (FACES + 2) / 2 };
 static uint8_t pair_numbers[FACES + 1][16];
 
 __attribute__((constructor)) static void number_pairs(void) {
-    for (int high = 0, number = 0; high <= FACES; high++)
-        for (int low = 0; low <= high; low++)
-            pair_numbers[high][low] = pair_numbers[low][high] = number++;
+    for (unsigned one = 0; one <= FACES; one++)
+        for (unsigned other = 0; other <= FACES; other++) {
+            const unsigned high = larger(one, other);
+            pair_numbers[one][other] = high * (high + 1) / 2 + smaller(one, other);
+        }
 }
 
 INLINE unsigned best_pair(const uint16_t *pairs, const size_t *faces, size_t size) {

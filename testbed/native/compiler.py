@@ -92,11 +92,17 @@ def first_lines(lines: list[str]) -> list[str]:
     return lines if len(lines) <= _MESSAGE_LINES else [*lines[:_MESSAGE_LINES], "..."]
 
 
-def find_compiler(language: Language, *, with_cflags: bool = True) -> Compiler:
+def find_compiler(language: Language) -> Compiler:
     require_unix(f"compiling {language}")
     variable, default = _VARIABLE_AND_DEFAULT[language]
-    cflags = os.environ.get("CFLAGS", "") if with_cflags else ""
-    return _probe(language, os.environ.get(variable) or default, cflags)
+    return _probe(language, os.environ.get(variable) or default, os.environ.get("CFLAGS", ""))
+
+
+def compiler_without_cflags() -> Compiler:
+    """For C. The fork server asks, so the answer is not kept: a later worker's PATH may differ."""
+    require_unix("compiling C")
+    variable, default = _VARIABLE_AND_DEFAULT["C"]
+    return _probe.__wrapped__("C", os.environ.get(variable) or default, "")
 
 
 def builds_here(languages: Iterable[Language]) -> Builds:

@@ -13,7 +13,14 @@ from typing import Any, NamedTuple
 
 from testbed.model import heartbeat
 from testbed.model.plugin_files import File, files_at
-from testbed.native.compiler import CompileError, Compiler, Language, find_compiler, languages_used
+from testbed.native.compiler import (
+    CompileError,
+    Compiler,
+    Language,
+    compiler_without_cflags,
+    find_compiler,
+    languages_used,
+)
 from testbed.util.errors import MachineError
 from testbed.util.files import CACHE_VARIABLE, cache_folder, locked, replacing, start_folder
 from testbed.util.run_cache import once_per_run
@@ -122,7 +129,7 @@ def build_own_library(source: Path) -> Path:
 
     It is no part of any plugin's build, so CFLAGS do not apply, nor does a sanitizer in CC.
     """
-    compiler = find_compiler("C", with_cflags=False)
+    compiler = compiler_without_cflags()
     flags = ["-shared", "-fPIC", "-fno-sanitize=all", _USUAL_STANDARD["C"]]
     key = hashlib.sha256(repr((platform.machine(), compiler, flags, _digest(source))).encode())
     return _cached(
