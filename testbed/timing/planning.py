@@ -26,7 +26,7 @@ _MOST_REFILLING = 0.06
 # Even if making its cases takes most of the time, an entrant that is quick gets so many turns.
 _FEWEST_TURNS = 4
 # A suite's first workload is its headline, so its rounds are longer.
-_FIRST_WORKLOAD_FACTOR = 2
+_FIRST_WORKLOAD_FACTOR = 3
 _BRIEF_CALIBRATION_SECONDS = 0.05
 _PAUSES_IN_A_ROUND, _MOST_TURNS_WITH_PAUSES = 2, 64
 # Calibration may be wrong by almost this factor about the speed of an entrant.
@@ -93,12 +93,17 @@ def final_plans(plans: Sequence[Plan], schedule: Schedule) -> list[Plan]:
     A longer turn or a longer warm-up makes an entrant a little faster in every round. No interval
     would show that, and two copies of one entrant would not tie.
     """
-    groups: list[list[Plan]] = []
-    for plan in sorted((each for each in plans if each.at_random), key=lambda each: each.items):
-        if not groups or plan.items > _LIKE_SPEED * groups[-1][-1].items:
-            groups.append([])
-        groups[-1].append(plan)
+    drawn = sorted((each for each in plans if each.at_random), key=lambda each: each.items)
+    groups = _of_like_speed(drawn) if drawn else []
     return [next((_for_all(group, schedule) for group in groups if p in group), p) for p in plans]
+
+
+def _of_like_speed(plans: Sequence[Plan]) -> list[Sequence[Plan]]:
+    """Plans in order of speed, in groups. A cut is at the widest step, to keep twins together."""
+    if plans[-1].items <= _LIKE_SPEED * plans[0].items:
+        return [plans]
+    cut = max(range(1, len(plans)), key=lambda n: plans[n].items / plans[n - 1].items)
+    return _of_like_speed(plans[:cut]) + _of_like_speed(plans[cut:])
 
 
 def _for_all(group: Sequence[Plan], schedule: Schedule) -> Plan:

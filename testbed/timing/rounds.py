@@ -11,7 +11,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import TypeAlias
 
@@ -112,10 +112,7 @@ class Race:
         seeds = self._seeds.getrandbits(32), self.settings.seed
 
         def prepare(each: Measurements) -> None:
-            # A baseline has no warm-up or pauses to look for.
-            schedule = (
-                replace(self.schedule, calibration_seconds=0) if each.is_baseline else self.schedule
-            )
+            schedule = self.schedule.for_a_baseline() if each.is_baseline else self.schedule
             with self._untimed_process(each) as process:
                 plans, each.qualities, each.has_start_up = process.call(
                     planning.prepare, self.workloads, schedule, *seeds
@@ -124,10 +121,12 @@ class Race:
 
         self._in_parallel(prepare, self.entrants)
         for name in (workload.name for workload in self.workloads):
-            rivals = self._taking_part_in(name)
-            plans = planning.final_plans([each.plans[name] for each in rivals], self.schedule)
-            for each, plan in zip(rivals, plans, strict=True):
-                each.plans[name] = plan
+            everyone = self._taking_part_in(name)
+            baselines = ([each] for each in everyone if each.is_baseline)
+            for rivals in ([each for each in everyone if not each.is_baseline], *baselines):
+                plans = planning.final_plans([each.plans[name] for each in rivals], self.schedule)
+                for each, plan in zip(rivals, plans, strict=True):
+                    each.plans[name] = plan
 
     def _needs_more(self, workload: str, elapsed: float) -> bool:
         """The first workload may use the whole budget, and each of the others only its share."""

@@ -46,6 +46,10 @@ class Schedule:
         estimates = ratios or [Estimate.of(each.rounds) for each in ranked]
         return self.budget_seconds * any(each.reach > self.precision for each in estimates)
 
+    def for_a_baseline(self) -> "Schedule":
+        """It has no warm-up or pauses to look for, and no place to settle."""
+        return replace(self, calibration_seconds=0, round_seconds=self.round_seconds / 2)
+
     def to_compare(self, margin: float, *, first_workload_only: bool) -> "Schedule":
         """For two plugins, where the verdict is all that is asked for."""
         return replace(
