@@ -15,7 +15,7 @@ from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.suite import Task, Workload
 from testbed.reporting.profiles import ByFunction, FunctionTime
 from testbed.timing.passes import Pass, stages, warm_up
-from testbed.timing.planning import keeping_cases, with_cases
+from testbed.timing.solver_cases import keeping_cases, with_cases
 from testbed.util.errors import Unavailable
 from testbed.util.text import listing
 

@@ -7,7 +7,7 @@ import io
 import mmap
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout
 from functools import cache
 from importlib import import_module
 from itertools import count
@@ -25,7 +25,8 @@ from testbed.timing.passes import (
     turns_in_order,
     warm_up,
 )
-from testbed.timing.planning import Plan, with_cases
+from testbed.timing.plans import Plan
+from testbed.timing.solver_cases import with_cases
 from testbed.util.stopwatch import Stopwatch
 from testbed.util.system.processes import pin_descendants
 from testbed.workers.turns import wait_for_turn
@@ -73,7 +74,7 @@ class TimedEntrant(WorkerPlugins):
             # Without these, every round would begin at the same point between two pauses.
             more = int(random.Random(seed).random() * plan.items_between_pauses / plan.items)
             for items in (*plan.warm_up, *[plan.items] * more):
-                random_pass(task, workload, next(self._spare_numbers), items).attempt(Stopwatch())
+                random_pass(task, workload, next(self._spare_numbers), items).attempt(nullcontext())
 
     def take_turns(self, workload: str, core: int | None) -> Round:
         """Before each turn, it waits until the host resumes it."""

@@ -87,7 +87,7 @@ def warm_up(task: Task, workload: Workload) -> None:
         raise
     except Exception:  # a game need not have more cases than its workload's size
         spare = Pass.of(task, workload, range(size - 1, size))
-    spare.attempt(Stopwatch())
+    spare.attempt(nullcontext())
 
 
 def stages(workload: Workload, items: int) -> dict[int, range]:

@@ -23,8 +23,9 @@ from testbed.model.suite import Quality, Workload
 from testbed.results.records import Footprint, Round, Timing
 from testbed.timing import planning
 from testbed.timing.measuring import TimedEntrant, import_libraries
-from testbed.timing.planning import Plan
+from testbed.timing.plans import Plan, final_plans
 from testbed.timing.schedules import Schedule
+from testbed.timing.solver_cases import make_cases
 from testbed.timing.start_up import measure_footprint
 from testbed.util import log
 from testbed.util.progress import progress
@@ -124,7 +125,7 @@ class Race:
             everyone = self._taking_part_in(name)
             baselines = ([each] for each in everyone if each.is_baseline)
             for rivals in ([each for each in everyone if not each.is_baseline], *baselines):
-                plans = planning.final_plans([each.plans[name] for each in rivals], self.schedule)
+                plans = final_plans([each.plans[name] for each in rivals], self.schedule)
                 for each, plan in zip(rivals, plans, strict=True):
                     each.plans[name] = plan
 
@@ -146,7 +147,7 @@ class Race:
             cases = {}
             if plans := [p for name, p in each.plans.items() if p.uses_solver and name in names]:
                 with self._untimed_process(each) as process:
-                    cases = process.call(planning.make_cases, plans, seed)
+                    cases = process.call(make_cases, plans, seed)
             # A warm-up was planned to follow those of the workloads before it, timed or not.
             needed = [p for name, p in each.plans.items() if p.at_random or name in names]
             processes[each].call(TimedEntrant.begin_round, needed, seed, cases)

@@ -96,7 +96,7 @@ def test_entrants_take_turns_and_each_round_has_new_processes(monkeypatch):
         return [replace(plan, items=100, turns=8) for plan in plans]
 
     monkeypatch.setattr(rounds, "EntrantProcess", Watched)
-    monkeypatch.setattr(rounds.planning, "final_plans", eight_turns_each)
+    monkeypatch.setattr(rounds, "final_plans", eight_turns_each)
     time_in_rounds(["BIT", "HSH"], ["random"])
     first, second = ([turns[n : n + 2] for n in range(k, k + 16, 2)] for k in (0, 18))
     for pairs in (first, second):

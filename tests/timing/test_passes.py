@@ -7,8 +7,10 @@ import pytest
 
 from testbed.model.plugin import LoadedPlugin
 from testbed.model.suite import Task, Workload
-from testbed.timing import measuring, planning
+from testbed.timing import measuring
 from testbed.timing.passes import stages, turns_in_order
+from testbed.timing.plans import Plan
+from testbed.timing.solver_cases import make_cases
 from testbed_eightoff.hookspecs import Outcome
 from testbed_eightoff.suite import EightOff
 
@@ -22,7 +24,7 @@ def entrant_with(task):
 def attempted(case, size, monkeypatch):
     """The cases of a round, in order, with the warm-up first."""
     monkeypatch.setattr(measuring, "wait_for_turn", lambda place: None)
-    seen, plan = [], planning.Plan(Workload("w", size, ""), size)
+    seen, plan = [], Plan(Workload("w", size, ""), size)
     entrant = entrant_with(task := Task(case, seen.append, lambda case, answer: None))
     entrant.begin_round([plan], 1, {})
     list(entrant._in_order(task, plan))
@@ -36,8 +38,8 @@ def test_every_case_is_timed_once_after_a_warm_up_on_another(size, monkeypatch):
 
 def test_a_game_with_no_spare_case_warms_up_on_its_last(monkeypatch):
     assert attempted("abc".__getitem__, 3, monkeypatch) == ["c", "a", "b", "c"]
-    plan, task = planning.Plan(Workload("w", 3, ""), 3), Task("abc".__getitem__, len, len)
-    cases = planning.make_cases(entrant_with(task), [plan], 1)
+    plan, task = Plan(Workload("w", 3, ""), 3), Task("abc".__getitem__, len, len)
+    cases = make_cases(entrant_with(task), [plan], 1)
     assert pickle.loads(cases["w"]) == {0: "a", 1: "b", 2: "c"}
 
 

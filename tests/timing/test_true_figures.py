@@ -12,6 +12,7 @@ import pytest
 
 from testbed.model.suite import Task, Workload
 from testbed.timing import calibrating, measuring, passes, planning
+from testbed.timing.plans import Plan, final_plans
 from testbed.timing.schedules import SCHEDULES
 from testbed.util.stopwatch import Stopwatch
 
@@ -82,7 +83,7 @@ def own_plan(machine, seconds_until, refill=0, schedule=NORMAL):
 
 
 def figure(machine, seconds_until, refill=0, schedule=NORMAL):
-    (plan,) = planning.final_plans([own_plan(machine, seconds_until, refill, schedule)], schedule)
+    (plan,) = final_plans([own_plan(machine, seconds_until, refill, schedule)], schedule)
     rounds, machine.is_busy = [], lambda now: False
     for seed in range(schedule.fewest_rounds):
         entrant = measuring.TimedEntrant()
@@ -164,15 +165,15 @@ def test_an_entrant_that_never_settles_is_calibrated_for_a_limited_time(machine)
 
 def test_entrants_of_like_speed_get_one_plan():
     def plan(items, **more):
-        return planning.Plan(WORKLOAD, items, at_random=True, turns=60_000 // items, **more)
+        return Plan(WORKLOAD, items, at_random=True, turns=60_000 // items, **more)
 
     plans = [
         plan(1000, warm_up=[9, 9]),
         plan(32),
         plan(1400, stretch=4),
-        planning.Plan(WORKLOAD, 8),
+        Plan(WORKLOAD, 8),
     ]
-    first, slow, second, in_order = planning.final_plans(plans, NORMAL)
+    first, slow, second, in_order = final_plans(plans, NORMAL)
     assert first == second
     assert (first.items, first.warm_up, slow.items, in_order) == (5600, [9, 9], 32, plans[-1])
 
@@ -181,9 +182,9 @@ def test_entrants_of_like_speed_get_one_plan():
     ("stretches", "items"), [((16, 16), 4000), ((1, 16), 16_000), ((1, 1), 1000)]
 )
 def test_two_versions_get_long_turns_only_if_one_needs_them_more(stretches, items):
-    plans = [planning.Plan(WORKLOAD, 1000, True, turns=99, stretch=each) for each in stretches]
+    plans = [Plan(WORKLOAD, 1000, True, turns=99, stretch=each) for each in stretches]
     schedule = NORMAL.to_compare(0.02, first_workload_only=True)
-    assert [each.items for each in planning.final_plans(plans, schedule)] == [items] * 2
+    assert [each.items for each in final_plans(plans, schedule)] == [items] * 2
 
 
 @pytest.mark.parametrize(("seconds", "at_random"), [(1, False), (0.01, True)])

@@ -107,8 +107,10 @@ def test_a_run_on_macos_names_the_cpu_and_says_that_it_was_not_pinned():
     path = f"{Path('bin').absolute()}:{os.environ['PATH']}"
     code = """if True:
         import testbed
-        from testbed.timing import planning, rounds
-        rounds.SCHEDULES["normal"] = planning.Schedule(2, 2, 0.001)
+        from dataclasses import replace
+        from testbed.timing.schedules import SCHEDULES
+        brief = {"calibration_seconds": 0, "fewest_rounds": 2, "budget_seconds": 0}
+        SCHEDULES["normal"] = replace(SCHEDULES["quick"], **brief)
         results = testbed.bench("BIT", settings=testbed.Settings(workloads=["deal"]))
         print(results.passed, *map(results.environment.get, ["cpu_model_name", "cpu_pinning"]))
     """

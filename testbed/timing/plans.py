@@ -1,0 +1,78 @@
+"""What a round holds for one entrant, and making that the same for entrants of like speed."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from testbed.model.suite import Workload
+from testbed.timing.calibrating import STRETCHES
+from testbed.timing.schedules import Schedule
+
+#: Even if making its cases takes most of the time, an entrant that is quick gets so many turns.
+FEWEST_TURNS = 4
+_PAUSES_IN_A_ROUND, _MOST_TURNS_WITH_PAUSES = 2, 64
+# Calibration may be wrong by almost this factor about the speed of an entrant.
+_LIKE_SPEED = 2.5
+
+
+@dataclass(frozen=True)
+class Plan:
+    """How one entrant runs one workload, the same in every round."""
+
+    workload: Workload
+    #: In a turn, if each is a new random draw. Otherwise in the whole round.
+    items: int
+    at_random: bool = False
+    #: Whether the round's cases must be made by another process. See `solver_cases.py`.
+    uses_solver: bool = False
+    # The rest are only for random draws.
+    turns: int = 1
+    #: The size of each pass that comes before the first turn.
+    warm_up: Sequence[int] = ()
+    items_between_pauses: int = 0
+    #: By this factor, `final_plans` makes the turns longer and fewer.
+    stretch: int = 1
+    #: From `refill_seconds`, for the entrant's later workloads.
+    losses: Mapping[int, float] = field(default_factory=dict, compare=False)
+
+
+def final_plans(plans: Sequence[Plan], schedule: Schedule) -> list[Plan]:
+    """From several entrants' own plans for one workload. Those of like speed get the same plan.
+
+    A longer turn or a longer warm-up makes an entrant a little faster in every round. No interval
+    would show that, and two copies of one entrant would not tie.
+    """
+    drawn = sorted((each for each in plans if each.at_random), key=lambda each: each.items)
+    groups = _of_like_speed(drawn) if drawn else []
+    return [next((_for_all(group, schedule) for group in groups if p in group), p) for p in plans]
+
+
+def _of_like_speed(plans: Sequence[Plan]) -> list[Sequence[Plan]]:
+    """Plans in order of speed, in groups. A cut is at the widest step, to keep twins together."""
+    if plans[-1].items <= _LIKE_SPEED * plans[0].items:
+        return [plans]
+    cut = max(range(1, len(plans)), key=lambda n: plans[n].items / plans[n - 1].items)
+    return _of_like_speed(plans[:cut]) + _of_like_speed(plans[cut:])
+
+
+def _for_all(group: Sequence[Plan], schedule: Schedule) -> Plan:
+    items, size = max(each.items * each.stretch for each in group), group[0].workload.size
+    if schedule.is_for_two_versions:
+        # What both spend on refilling the caches hardly moves their ratio, and short turns give a
+        # far narrower interval.
+        least, most = min(e.stretch for e in group), max(e.stretch for e in group)
+        items //= min(least, math.ceil(most / STRETCHES[1]))
+    warm_up = max((each.warm_up for each in group), key=sum)
+    # A long warm-up would be wasted on a short round.
+    in_a_round = max(min(each.items * each.turns for each in group), sum(warm_up) // 4)
+    # A whole number of gaps has the same number of pauses, wherever it begins.
+    if gap := max(each.items_between_pauses for each in group):
+        in_a_round = gap * max(_PAUSES_IN_A_ROUND, round(in_a_round / gap))
+        turns = max(min(in_a_round // items, _MOST_TURNS_WITH_PAUSES), math.ceil(in_a_round / size))
+        items = math.ceil(in_a_round / turns)
+    else:
+        items = min(items, size)
+        turns = max(round(in_a_round / items), min(FEWEST_TURNS, *(each.turns for each in group)))
+    return replace(
+        group[0], items=items, turns=turns, warm_up=warm_up, items_between_pauses=gap, stretch=1
+    )
