@@ -1,5 +1,6 @@
 """Is the new version faster than the old? They are two plugins to race, or two runs' results."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -51,6 +52,8 @@ def compare(
     if len(plugins) == 2:
         return _race(plugins, MARGIN if margin is None else margin, settings or Settings())
     if plugins:
+        if Path(plugins[0]).suffix and not (exists(plugins[0]) or {":", "@"} & {*str(plugins[0])}):
+            raise InputError(f"there is no file {plugins[0]}")
         raise InputError(f"{plugins[0]} is not a results file; give two of those, or two plugins")
     if settings and (settings != Settings() or settings.is_seeded):
         raise InputError(
@@ -78,6 +81,8 @@ def _is_results(given: PathLike) -> bool:
 
 @one_run()
 def _race(plugins: Sequence[PathLike], margin: float, settings: Settings) -> Comparison:
+    if not margin:
+        raise InputError("the margin must be more than 0, since no two times are exactly the same")
     entrants, seed = _two_entrants(plugins, settings), seed_for_timing(settings)
     suites = suites_of(entrants)
     if suites:
@@ -100,10 +105,10 @@ def _race(plugins: Sequence[PathLike], margin: float, settings: Settings) -> Com
     del environment["command"]  # that of `testbed run`
     timings = [timing for each in measured for timing in each.timings()]
     old, new = dict.fromkeys(each.name for each in entrants)
-    comparison = compare_entrants(old, new, verdicts, timings, environment, margin)
-    if not (comparison.changes or comparison.not_compared or comparison.newly_failing):
-        raise InputError(f"{old} takes no part in the workloads that were asked for")
-    return comparison
+    in_common = Counter((each.variant, each.workload) for each in timings)
+    if all(check.passed for check in verdicts) and 2 not in in_common.values():
+        raise InputError(f"{old} and {new} do not both take part in any of the workloads")
+    return compare_entrants(old, new, verdicts, timings, environment, margin)
 
 
 def _two_entrants(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
@@ -115,6 +120,10 @@ def _two_entrants(plugins: Sequence[PathLike], settings: Settings) -> list[Entra
     if len(names) != 2:
         advice = "`testbed bench` races any number"
         raise InputError(f"compare takes two plugins, and these are {some_of(names)}; {advice}")
+    # A gate must let a change add or repair the plugin, but a mistyped name must not open it.
+    is_one_plugin = len({str(plugin).partition("@")[0] for plugin in plugins}) == 1
+    if entrants[0].fault and not is_one_plugin:
+        raise InputError(f"{plugins[0]} cannot be loaded: {entrants[0].fault.message}")
     old, new = ({f"{e.suite} {e.variant}".strip() for e in entrants if e.name == n} for n in names)
     if old != new and not any(each.fault for each in entrants):
         raise InputError(

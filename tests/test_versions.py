@@ -5,7 +5,7 @@ import json
 import pytest
 
 import testbed
-from support import QUICK, cli, python_function, refused
+from support import QUICK, cli, python_function, refused, slow
 from testbed.results.records import Timing
 from testbed.timing.schedules import SCHEDULES
 
@@ -43,6 +43,7 @@ def test_only_the_new_plugin_must_pass(old, new, status, said):
     assert (done.returncode, said in done.stdout, "FAILED" in done.stdout) == (status, True, True)
 
 
+@pytest.mark.slow
 def test_a_plugin_can_race_itself_and_an_engine_skips_the_tournament():
     (change,) = testbed.compare("gofish.flow", "gofish.flow", settings=QUICK).changes
     assert (change.name, change.workload) == ("gofish.flow_again", "turn-2")
@@ -55,9 +56,14 @@ def test_a_plugin_can_race_itself_and_an_engine_skips_the_tournament():
         (("HSH", "OMA"), "HSH plays poker holdem, and OMA plays poker omaha"),
         (("HSH", "BIT", "--workload=deel"), "Did you mean deal"),
         (("gone.py:score", "HSH"), "gone.py"),
+        (("mine.py:rihgt", "mine.py:right"), "mine.py:rihgt cannot be loaded"),
+        (("HSH", "BIT", "--margin=0"), "more than 0"),
+        (("typo.jsn", "real.json"), "there is no file typo.jsn"),
+        slow(("gofish.flow", "gofish.random"), "do not both take part"),
     ],
 )
 def test_what_cannot_be_raced_is_refused(arguments, message):
+    python_function()
     assert message in refused("compare", *arguments)
 
 

@@ -74,8 +74,8 @@ class Task:
 
     A bulk case may need a step just before the clock starts and another just after it stops, as
     when it is sent to another process. `around(case)` is then a context manager that does both,
-    and the passes are made long enough to hide the cost of a message. If the entrant did some of
-    its work in those steps, `extra_seconds(case, seconds)` says how much to add to the clock's.
+    and passes of random draws are made long enough to hide the cost of a message. If the entrant
+    worked in those steps, `extra_seconds(case, seconds)` says how much to add to the clock's.
     """
 
     case: Callable[[Any], Any]
@@ -91,6 +91,11 @@ class Task:
     shortest_pass: float = 0.0
     whole: Callable[[], Sequence[Any]] | None = None
     extra_seconds: Callable[[Any, float], float] | None = None
+
+    @property
+    def is_sent(self) -> bool:
+        """Whether its cases go to another process, as far as the host can tell."""
+        return self.around is not nullcontext
 
 
 @dataclass(frozen=True)

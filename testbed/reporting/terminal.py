@@ -1,5 +1,6 @@
 """What a terminal shows of results, and of a comparison."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
@@ -8,10 +9,10 @@ from testbed.reporting.document import Table, TextBlock, Verbatim, as_text
 from testbed.reporting.history import history_blocks
 from testbed.reporting.standings import Run, Standings, quality_columns, speed, unranked_notes
 from testbed.reporting.verdicts import checks_text
-from testbed.results.comparing import Comparison
+from testbed.results.comparing import Change, Comparison
 from testbed.results.file import Results
 from testbed.results.records import Timing
-from testbed.util.text import duration, listing, one_line, three_digits
+from testbed.util.text import duration, listing, one_line, some_of, three_digits
 
 _MARKS = "b: in batches   s: a sample   =: within noise of another entrant   n: not ranked"
 _RATIOS = "times as long"
@@ -25,7 +26,7 @@ def results_text(results: Sequence[Results]) -> str:
 def comparison_text(comparison: Comparison) -> str:
     rows = [
         [
-            f"{change.label}/{change.workload}",
+            _subject(change, is_race=bool(comparison.checks)),
             duration(change.old_seconds),
             duration(change.new_seconds),
             _ratio(change.ratio),
@@ -44,8 +45,17 @@ def comparison_text(comparison: Comparison) -> str:
     if rows:
         head = ["benchmark", "old", "new", "new/old", "95% interval", "verdict"]
         blocks.append(Table(head, rows, numeric=[1, 2, 3, 4]))
-    lines += [f"Not compared: {name}; {why}." for name, why in comparison.not_compared.items()]
+    names_by_reason = defaultdict[str, list[str]](list)
+    for name, why in comparison.not_compared.items():
+        names_by_reason[why].append(name)
+    lines += [f"Not compared: {some_of(names)}; {why}." for why, names in names_by_reason.items()]
     return as_text([*blocks, _lines([*lines, _conclusion(comparison)])])
+
+
+def _subject(change: Change, *, is_race: bool) -> str:
+    """In a race, a row is of two entrants, and so has neither's name."""
+    parts = ("" if is_race else change.name, change.named_variant, change.workload)
+    return "/".join(filter(None, parts))
 
 
 def _conclusion(comparison: Comparison) -> str:
@@ -58,7 +68,7 @@ def _conclusion(comparison: Comparison) -> str:
             doubt = f"It is unsure, but an estimate over {margin} slower counts as a regression."
         if comparison.checks:
             return f"{doubt} With --rigorous, the race goes on for longer."
-        return f"{doubt} For a narrower interval, give the two plugins to `testbed compare`."
+        return f"{doubt} For a sure verdict, give the two plugins to `testbed compare`."
     if not comparison.changes:
         return "No speeds were compared."
     if comparison.not_compared:

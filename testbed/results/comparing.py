@@ -90,13 +90,13 @@ class _Pair(NamedTuple):
     new_rounds: Sequence[float]
 
     @classmethod
-    def of(cls, old: Timing, new: Timing | None) -> Self | str:
+    def of(cls, old: Timing, new: Timing | None, far_slower: float = _FAR_SLOWER) -> Self | str:
         """Or else the reason why the two cannot be compared."""
         if new is None:
             return "it has no new time"
         # An entrant may have become so slow that it now gets a random sample, and not every case.
         # That is other work, but the worst regressions must not escape by it.
-        is_far_slower = old.complete and new.at_random and new.seconds > _FAR_SLOWER * old.seconds
+        is_far_slower = old.complete and new.at_random and new.seconds > far_slower * old.seconds
         rounds = (old.rounds, new.rounds) if is_far_slower else old.on_same_work(new)
         if not rounds:
             sizes = (f"{t.items:,} items{' at random' * t.at_random}" for t in (old, new))
@@ -155,7 +155,7 @@ def compare_entrants(
     later = {(each.variant, each.workload): each for each in timings if each.name == new}
     changes, not_compared = [], {}
     for timing in (each for each in timings if each.name == old):
-        pair = _Pair.of(timing, later.get((timing.variant, timing.workload)))
+        pair = _Pair.of(timing, later.get((timing.variant, timing.workload)), far_slower=1)
         if isinstance(pair, str):
             not_compared[timing.benchmark] = pair
         else:
@@ -206,6 +206,8 @@ def compare_runs(before: Results, after: Results, margin: float) -> Comparison:
     for pair in pairs:
         ratio = pair.without_drift(baselines, drift)
         changes.append(pair.change(ratio, "unsure" if mismatches else ratio.verdict(margin)))
+        if mismatches:
+            not_compared[pair.old.benchmark] = mismatches[0]
     return Comparison(tuple(changes), newly_failing, drift, tuple(warnings), not_compared, margin)
 
 

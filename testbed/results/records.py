@@ -33,7 +33,6 @@ class Round(NamedTuple):
 
     run: Any
     waiting_share: float
-    waits: float
     prefixes: dict[int, float]
 
 
@@ -47,8 +46,7 @@ class Timing(InVariant, AsJson):
 
     With `at_random`, the items were random draws. Otherwise they were the workload's first, and
     `prefixes` has the rounds for only the first 8, the first 16 and so on. `waiting_share` is the
-    share of its time that the entrant spent waiting. `waits` is how often, per item, the entrant
-    stopped for another process or thread.
+    share of its time that the entrant spent waiting.
     """
 
     name: str
@@ -62,6 +60,7 @@ class Timing(InVariant, AsJson):
     quality: Quality | None = None
     at_random: bool = False
     waiting_share: float = 0.0
+    #: Timing method 2 counted how often, per item, the entrant stopped for a process or a thread.
     waits: float = 0.0
     #: Set for timing methods 1 and 2, where a round's time is the CPU time of its best turn.
     of_best_turns: bool = field(default=False, repr=False)
@@ -98,8 +97,6 @@ class Timing(InVariant, AsJson):
             quality=quality,
             at_random=at_random,
             waiting_share=fmean(each.waiting_share for each in rounds),
-            # Other programs can add to the waits, so the quietest round is the truest.
-            waits=min(each.waits for each in rounds),
             prefixes={n: tuple(each.prefixes[n] for each in rounds) for n in rounds[0].prefixes},
             variant=entrant.variant,
             default_variant=entrant.default_variant,

@@ -16,7 +16,7 @@ from statistics import median
 from typing import NamedTuple
 
 from testbed.model.suite import Task, Workload
-from testbed.timing.passes import FIRST_SPARE_PASS, Pass, lead_in, random_pass
+from testbed.timing.passes import Pass, lead_in, random_pass
 
 #: The lengths that a turn may have, as multiples of the shortest.
 STRETCHES = (1, 4, 16)
@@ -165,14 +165,14 @@ def calibrate(task: Task, workload: Workload, pass_seconds: float, seconds: floa
         items = min(4 * items, items_for(task, workload, pass_seconds / quickest))
 
 
-def refill_seconds(task: Task, workload: Workload, items: int) -> dict[int, float]:
+def refill_seconds(task: Task, workload: Workload, items: int, first_pass: int) -> dict[int, float]:
     """For a turn of `items` times each of the shorter STRETCHES, the seconds per item it loses.
 
     While an entrant waits for its turn, its lookup tables leave the processor's caches. In one long
     loop they would stay. So after such a wait, a pass of each length is run without a break, and
     the shorter ones are set against the last.
     """
-    numbers, losses = count(FIRST_SPARE_PASS), defaultdict[int, list[float]](list)
+    numbers, losses = count(first_pass), defaultdict[int, list[float]](list)
     sizes = {stretch: min(stretch * items, workload.size) for stretch in STRETCHES}
     other_memory = b"-" * _BYTES_BETWEEN_TURNS
     for _ in range(_TRIES_AT_REFILLING):

@@ -17,7 +17,6 @@ from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.suite import Task
 from testbed.results.records import Round
 from testbed.timing.passes import (
-    FIRST_SPARE_PASS,
     Pass,
     lead_in,
     random_pass,
@@ -59,7 +58,9 @@ class TimedEntrant(WorkerPlugins):
 
     def begin_round(self, plans: Sequence[Plan], seed: int, cases: Mapping[str, bytes]) -> None:
         """Start it and warm it up. `cases` are those that another process made, by workload."""
-        self._padding, self._spare_numbers = _random_padding(), count(FIRST_SPARE_PASS)
+        self._padding = _random_padding()
+        # A turn has the pass of its own number, so these are for the passes that are not timed.
+        self._spare_numbers = count(max((plan.turns for plan in plans), default=0))
         _pyperf_runner()
         suite, plugin, _ = self.started()
         self._work: dict[str, tuple[Task, Plan]] = {}
@@ -83,7 +84,10 @@ class TimedEntrant(WorkerPlugins):
 
         def seconds(_loops: int) -> float:
             """For exactly `items`. A bulk case may hold a few more than were asked for."""
-            turns.extend((self._at_random if plan.at_random else self._in_order)(task, plan))
+            try:
+                turns.extend((self._at_random if plan.at_random else self._in_order)(task, plan))
+            except KeyboardInterrupt:  # the host is stopping this worker; pyperf would print that
+                raise SystemExit from None
             wait_for_turn(1)  # what pyperf does next must not come between two others' turns
             return _seconds_per_item(turns) * items
 
@@ -100,7 +104,6 @@ class TimedEntrant(WorkerPlugins):
         return Round(
             benchmark.get_runs()[0],
             waiting / sum(each.total for each in stopwatches) if waiting else 0.0,
-            sum(each.waits for each in stopwatches) / items,
             {end: _seconds_per_item([turn for turn in turns if turn.end <= end]) for end in ends},
         )
 

@@ -11,9 +11,6 @@ from testbed.model.suite import Task, Workload
 from testbed.util.errors import Unavailable
 from testbed.util.stopwatch import Stopwatch
 
-#: A turn has the pass of its own number. Passes that are not timed are numbered from here.
-FIRST_SPARE_PASS = 2**24
-
 _LEAD_IN_SHARE = 0.25
 _TURNS_IN_A_STAGE = 8
 
@@ -70,7 +67,7 @@ def lead_in(task: Task, workload: Workload, number: int, items: int) -> Pass | N
 
     A case that is sent to another process empties the caches there again, and so has none.
     """
-    is_useful = task.around is nullcontext and not task.shortest_pass
+    is_useful = not (task.is_sent or task.shortest_pass)
     size = int(_LEAD_IN_SHARE * items) * is_useful
     return random_pass(task, workload, number, size) if size else None
 

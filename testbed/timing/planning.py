@@ -7,7 +7,6 @@ the rounds. So it gains nothing by remembering its answers.
 import math
 import time
 from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
 from typing import NamedTuple
 
 from testbed.loading.entrant_process import WorkerPlugins
@@ -62,7 +61,7 @@ def prepare(
 
 def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: Plan | None) -> Plan:
     """What the entrant's `first` such plan says of its caches and its pauses holds here too."""
-    is_sent, turn_seconds = task.around is not nullcontext, max(task.shortest_pass, _TURN_SECONDS)
+    is_sent, turn_seconds = task.is_sent, max(task.shortest_pass, _TURN_SECONDS)
     # Sending a case takes so long that short passes would leave little time for the entrant.
     pass_seconds = turn_seconds * (STRETCHES[1] if is_sent else 1)
     is_brief = first and not first.items_between_pauses
@@ -80,7 +79,7 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: P
     elif is_sent:  # sending a case always empties the other process's caches
         losses = dict.fromkeys(STRETCHES, math.inf)
     elif stretches[1:] and schedule.calibration_seconds:
-        losses = refill_seconds(task, workload, items)
+        losses = refill_seconds(task, workload, items, len(calibration.passes))
     long_enough = (n for n in stretches if losses.get(n, 0) < _MOST_REFILLING * seconds_per_item)
     stretch = next(long_enough, stretches[-1])
 

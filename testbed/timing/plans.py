@@ -56,12 +56,7 @@ def _of_like_speed(plans: Sequence[Plan]) -> list[Sequence[Plan]]:
 
 
 def _for_all(group: Sequence[Plan], schedule: Schedule) -> Plan:
-    items, size = max(each.items * each.stretch for each in group), group[0].workload.size
-    if schedule.is_for_two_versions:
-        # What both spend on refilling the caches hardly moves their ratio, and short turns give a
-        # far narrower interval.
-        least, most = min(e.stretch for e in group), max(e.stretch for e in group)
-        items //= min(least, math.ceil(most / STRETCHES[1]))
+    items, size = _items_in_a_turn(group, schedule), group[0].workload.size
     warm_up = max((each.warm_up for each in group), key=sum)
     # A long warm-up would be wasted on a short round.
     in_a_round = max(min(each.items * each.turns for each in group), sum(warm_up) // 4)
@@ -76,3 +71,13 @@ def _for_all(group: Sequence[Plan], schedule: Schedule) -> Plan:
     return replace(
         group[0], items=items, turns=turns, warm_up=warm_up, items_between_pauses=gap, stretch=1
     )
+
+
+def _items_in_a_turn(group: Sequence[Plan], schedule: Schedule) -> int:
+    items = max(each.items * each.stretch for each in group)
+    least, most = min(each.stretch for each in group), max(each.stretch for each in group)
+    # Two versions that both need long turns lose alike in shorter ones. That hardly moves their
+    # ratio, and gives it a far narrower interval.
+    if schedule.is_for_two_versions and least > 1 and most > STRETCHES[1]:
+        return items * STRETCHES[1] // most
+    return items

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import count
 from typing import TypeAlias
 
 from testbed.loading.entrant_process import EntrantProcess, WorkerPlugins
@@ -84,7 +85,9 @@ class Race:
     seed: int
 
     def __post_init__(self) -> None:
-        self._seeds, self._order = random.Random(self.seed), random.Random(self.seed)
+        self._order = random.Random(self.seed)
+        # They are small, since a game may multiply one to make a seed of 32 bits.
+        self._seeds = count(self._order.randrange(2, 2**18))
         #: The seconds on the clock that each workload's rounds have taken.
         self._spent = defaultdict[str, float](float)
 
@@ -110,7 +113,7 @@ class Race:
                     unfinished = [name for name in unfinished if self._needs_more(name, elapsed)]
 
     def _plan(self) -> None:
-        seeds = self._seeds.getrandbits(32), self.settings.seed
+        seeds = next(self._seeds), self.settings.seed
 
         def prepare(each: Measurements) -> None:
             schedule = self.schedule.for_a_baseline() if each.is_baseline else self.schedule
@@ -139,7 +142,7 @@ class Race:
         return elapsed < self.schedule.budget_seconds and not has_its_share
 
     def _round(self, names: Sequence[str], core: int | None) -> None:
-        seed = self._seeds.getrandbits(32)
+        seed = next(self._seeds)
         entrants = [each for each in self.entrants if each.plans.keys() & {*names}]
         processes: dict[Measurements, _TimedProcess] = {}
 

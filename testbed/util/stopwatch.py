@@ -14,13 +14,11 @@ class Stopwatch:
     """Adds up the time spent inside `with` blocks.
 
     `cpu` is CPU time, so that an entrant is not charged while another program has the core.
-    `waiting` is time spent waiting for something else: in a sleep, say, or for a server. `waits` is
-    how often the process stopped to wait, even if only for a child or a thread of its own.
+    `waiting` is time spent waiting for something else: in a sleep, say, or for a server.
     """
 
     def __init__(self) -> None:
         self.cpu = self.waiting = self._own_cpu = 0.0
-        self.waits = 0
 
     def __enter__(self) -> None:
         self._before = _Reading.now()
@@ -32,7 +30,6 @@ class Stopwatch:
         cpu = own + max(0.0, after.cpu_of_children - before.cpu_of_children)
         self.cpu += cpu
         self._own_cpu += own
-        self.waits += after.times_waited - before.times_waited
         # If the process never chose to wait, any missing time was taken by other programs.
         if after.times_waited > before.times_waited:
             self.waiting += max(0.0, wall - cpu - max(0.0, after.queued - before.queued))

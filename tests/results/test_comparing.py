@@ -92,7 +92,8 @@ def test_a_plugin_that_no_longer_imports_is_a_regression_under_its_files_name():
     "key", ["timing_method", "cpu_model_name", "cpu_model", "vector_instructions"]
 )
 def test_no_verdict_is_sure_across_timing_methods_or_cpus(key):
-    done = cli("compare", edited("old.json", **{key: "1"}), edited("new.json", **{key: "2"}))
+    files = edited("old.json", **{key: "1"}), edited("new.json", **{key: "2"})
+    assert (done := cli("compare", *files, "--strict")).returncode == 1
     assert "differs: 1, and then 2. So no verdict is sure" in done.stderr
     assert ("unsure" in done.stdout, "same" in done.stdout) == (True, False)
 
@@ -101,6 +102,6 @@ def test_strict_fails_on_what_was_not_compared():
     without = edited("new.json", cost=lambda name: not name.startswith("TAB"))
     done = cli("compare", SAMPLE_RESULTS, without)
     assert (done.returncode, "There is no regression" in done.stdout) == (0, False)
-    assert "Not compared: TAB/deal; it has no new time." in done.stdout
+    assert "; it has no new time." in done.stdout
     assert cli("compare", SAMPLE_RESULTS, without, "--strict").returncode == 1
     assert cli("compare", without, SAMPLE_RESULTS, "--strict").returncode == 0

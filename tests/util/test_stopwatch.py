@@ -2,7 +2,6 @@
 
 import subprocess
 import sys
-import time
 
 import pytest
 
@@ -34,11 +33,3 @@ def test_a_child_that_has_ended_is_charged():
     with stopwatch:
         subprocess.run([sys.executable, "-c", BURN], input=b"\n", stdout=subprocess.DEVNULL)
     assert stopwatch.cpu >= 0.045
-
-
-def test_waits_are_counted():
-    stopwatch = Stopwatch()
-    with stopwatch:
-        for _ in range(10):
-            time.sleep(0.002)
-    assert stopwatch.waits >= 5

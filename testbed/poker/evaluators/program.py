@@ -37,7 +37,7 @@ _WORKLOADS_LEFT_OUT = ("random", "enumerate", "latency", "call")
 # the values.
 _READING_TO_RUNNING, _READING_TO_WRITING = 10, 1.5
 # Plain writing of values has a like bound, and one in seconds for each byte.
-_WRITING_TO_RUNNING, _SECONDS_TO_WRITE_A_BYTE = 100, 40e-9
+_WRITING_TO_RUNNING, _SECONDS_TO_WRITE_A_BYTE = 20, 40e-9
 
 
 class ProgramAdapter(FunctionAdapter):

@@ -10,6 +10,7 @@ from testbed.model.cards import DECK, checked_cards
 from testbed.model.findings import Fault
 from testbed.native import C_SRC
 from testbed.native.library import Unit, build_library, ffi_for
+from testbed.poker.rules import compiled
 from testbed.poker.rules.hands import Hands, card_sets
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import HOLDEM, OMAHA_LOW, variant_named
@@ -20,6 +21,7 @@ from testbed.util.system import no_fork
 from testbed.util.text import any_of
 
 _ROWS_AT_ONCE = 1 << 14  # where rows have to be copied, the copy stays in cache
+_ROWS_WORTH_COMPILING = 100_000
 _OMAHA_KERNELS = [*map(variant_named, ("omaha", "omaha5", "omaha6", "omaha-low"))]
 _INIT = "void classify_init(void);"
 
@@ -45,6 +47,8 @@ def evaluate(hands: ArrayLike, *, variant: str | Variant = HOLDEM.name) -> NDArr
     with no_fork:
         kernel = _kernel() if variant.has_the_rules_of(HOLDEM) else None
         if not kernel:
+            if len(rows) >= _ROWS_WORTH_COMPILING:
+                compiled.load()
             _prepare_oracle(variant)
     classes = np.empty(len(rows), dtype=np.int16)
     c_can_read_it = rows.flags.c_contiguous and rows.flags.aligned and rows.dtype.isnative

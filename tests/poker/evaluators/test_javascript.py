@@ -191,9 +191,8 @@ def test_a_script_sees_neither_our_argument_nor_the_requests():
 def test_work_that_a_value_puts_off_is_on_the_clock():
     adapter = adapter_of("(cards) => ({ valueOf() { throw 'at work' } })")
     with adapter.started():
-        adapter._is_warm = True
         loop = adapter.timed(np.arange(7, dtype=np.uint8)[None])
-        with pytest.raises(Fault, match="at work"), loop.around():  # noqa: PT012
+        with pytest.raises(Fault, match="at work"), loop.transfer.around():  # noqa: PT012
             loop.run()
             pytest.fail("the work was left for later")
 

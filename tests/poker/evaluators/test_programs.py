@@ -98,9 +98,10 @@ def test_the_other_numbering_is_suggested():
     [
         (7, 9, 40, 9),  # the times of Rust's scaffold
         (27, 8, 45, 8),  # Java's
-        (5, 0.7, 30, 0.7),  # the fastest evaluators
+        (7, 2, 35, 2),  # the fastest evaluators of one hand at a time
         (7 + 41, 0.55, 40, 41),  # the work is in a constructor
         (27 + 3000, 2000, 45, 5000),  # most of it is
+        (7, 1.4, 35 + 22, 30),  # a quick evaluation that is put off; 22 at least
         (7, 0.01, 40 + 5000, 5000),  # it is put off until the value is written
     ],
 )
