@@ -25,10 +25,11 @@ _TRIES_AT_REFILLING = 9
 _BYTES_BETWEEN_TURNS, _SECONDS_BETWEEN_TURNS = 2**23, 0.003
 
 _LONGEST_SECONDS = 15.0
-# Speeds within this factor of the final one count as settled.
-_SETTLED_WITHIN = 1.1
+# An entrant has settled once it is no slower than at the end, and no faster, by these factors.
+_SETTLED_WITHIN, _SLOWING_DOWN = 1.05, 1.2
 # Passes are judged in windows. Each is this share of all before it, or else the smallest.
 _WINDOW_SHARE, _SMALLEST_WINDOW = 0.5, 3
+_CHEAP_PASSES = 80
 # A pass that takes so many times as long as usual has a pause. Other programs alone can double it.
 _PAUSE_FACTOR = 4
 # Pauses that make up less of the time than this need no longer rounds.
@@ -86,7 +87,7 @@ class Calibration:
         def is_settled(window: Sequence[Observation]) -> bool:
             plain = median(each.seconds_per_item for each in window) / self.usual_seconds_per_item
             ratios = plain, against_reference(window) / against_reference(self._last_third)
-            return min(ratios) <= _SETTLED_WITHIN and max(ratios) >= 1 / _SETTLED_WITHIN**2
+            return min(ratios) <= _SETTLED_WITHIN and max(ratios) >= 1 / _SLOWING_DOWN
 
         start, unsettled, settled_windows = 1, 0, 0
         while settled_windows < 2 and (end := _end_of_window(start)) <= len(self.passes):
@@ -95,7 +96,8 @@ class Calibration:
             else:
                 unsettled, settled_windows = end, 0
             start = end
-        return _end_of_window(unsettled) if unsettled else 1
+        # The last few percent of a gain are lost in the noise, and a few more passes cost little.
+        return max(1, math.ceil(1.5 * unsettled) + min(_CHEAP_PASSES, len(self.passes) // 8))
 
     @property
     def items_between_pauses(self) -> int:

@@ -7,7 +7,7 @@ import io
 import mmap
 import random
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import nullcontext, redirect_stdout
+from contextlib import redirect_stdout
 from functools import cache
 from importlib import import_module
 from itertools import count
@@ -74,8 +74,12 @@ class TimedEntrant(WorkerPlugins):
                 warm_up(task, workload)
             # Without these, every round would begin at the same point between two pauses.
             more = int(random.Random(seed).random() * plan.items_between_pauses / plan.items)
-            for items in (*plan.warm_up, *[plan.items] * more):
-                random_pass(task, workload, next(self._spare_numbers), items).attempt(nullcontext())
+            sizes = [*plan.warm_up, *[plan.items] * more]
+            if plan.items > max(plan.warm_up, default=plan.items):  # a program must make room first
+                sizes += [min(workload.size, plan.items * 21 // 20)] * (1 + task.is_sent)
+            for items in sizes:
+                # Timed as in calibration, since a JIT compiles in the meantime and needs as long.
+                random_pass(task, workload, next(self._spare_numbers), items).time()
 
     def take_turns(self, workload: str, core: int | None) -> Round:
         """Before each turn, it waits until the host resumes it."""

@@ -18,7 +18,7 @@ from testbed.timing.plans import FEWEST_TURNS, Plan
 from testbed.timing.schedules import Schedule
 
 # A shared machine changes speed every few milliseconds, and only neighbouring turns meet it alike.
-_TURN_SECONDS, _LONGEST_TURN = 0.001, 0.032
+_TURN_SECONDS, _TURN_SECONDS_IF_SENT, _LONGEST_TURN = 0.001, 0.002, 0.04
 # A turn is made longer if more than this share of it would go on refilling the caches.
 _MOST_REFILLING = 0.06
 # A suite's first workload is its headline, so its rounds are longer.
@@ -61,9 +61,9 @@ def prepare(
 
 def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: Plan | None) -> Plan:
     """What the entrant's `first` such plan says of its caches and its pauses holds here too."""
-    is_sent, turn_seconds = task.is_sent, max(task.shortest_pass, _TURN_SECONDS)
+    turn_seconds = max(task.shortest_pass, _TURN_SECONDS_IF_SENT if task.is_sent else _TURN_SECONDS)
     # Sending a case takes so long that short passes would leave little time for the entrant.
-    pass_seconds = turn_seconds * (STRETCHES[1] if is_sent else 1)
+    pass_seconds = turn_seconds * (STRETCHES[1] if task.is_sent else 1)
     is_brief = first and not first.items_between_pauses
     seconds = max(_BRIEF_CALIBRATION_SECONDS, 0 if is_brief else schedule.calibration_seconds)
     calibration = calibrate(task, workload, pass_seconds, seconds)
@@ -76,7 +76,7 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: P
     losses: Mapping[int, float] = {}
     if first:
         losses = first.losses
-    elif is_sent:  # sending a case always empties the other process's caches
+    elif task.is_sent:  # sending a case always empties the other process's caches
         losses = dict.fromkeys(STRETCHES, math.inf)
     elif stretches[1:] and schedule.calibration_seconds:
         losses = refill_seconds(task, workload, items, len(calibration.passes))

@@ -2,10 +2,7 @@
 
 import os
 import time
-from contextlib import suppress
 from typing import NamedTuple, Self
-
-import psutil
 
 from testbed.util.system import processes
 
@@ -18,7 +15,7 @@ class Stopwatch:
     """
 
     def __init__(self) -> None:
-        self.cpu = self.waiting = self._own_cpu = 0.0
+        self.cpu = self.waiting = 0.0
 
     def __enter__(self) -> None:
         self._before = _Reading.now()
@@ -29,7 +26,6 @@ class Stopwatch:
         before, after = self._before, _Reading.now()
         cpu = own + max(0.0, after.cpu_of_children - before.cpu_of_children)
         self.cpu += cpu
-        self._own_cpu += own
         # If the process never chose to wait, any missing time was taken by other programs.
         if after.times_waited > before.times_waited:
             self.waiting += max(0.0, wall - cpu - max(0.0, after.queued - before.queued))
@@ -37,11 +33,6 @@ class Stopwatch:
     @property
     def total(self) -> float:
         return self.cpu + self.waiting
-
-    @property
-    def elsewhere(self) -> float:
-        """The part of the total that was not this process's own work."""
-        return self.total - self._own_cpu
 
 
 class _Reading(NamedTuple):
@@ -52,10 +43,7 @@ class _Reading(NamedTuple):
 
     @classmethod
     def now(cls) -> Self:
-        cpu = processes.cpu_seconds_of_ended_children()
-        queued = processes.queued_seconds_of(os.getpid())
-        for child in processes.own_descendants():
-            with suppress(psutil.Error, OSError):
-                cpu += processes.cpu_seconds_of(child)
-                queued += processes.queued_seconds_of(child.pid)
+        children = processes.own_descendants()
+        cpu = processes.cpu_seconds_of_ended_children() + processes.cpu_seconds_of_all(children)
+        queued = sum(map(processes.queued_seconds_of, [os.getpid(), *(c.pid for c in children)]))
         return cls(cpu, queued, processes.times_waited())

@@ -150,7 +150,7 @@ def test_a_turn_is_long_enough_to_refill_the_caches(machine):
 def test_a_busy_spell_is_not_taken_for_a_warm_up_or_a_pause(machine):
     machine.is_busy = lambda now: now < 0.8 or 1.2 < now < 1.3
     plan = own_plan(machine, steady)
-    assert (len(plan.warm_up), plan.items_between_pauses) == (1, 0)
+    assert (len(plan.warm_up), plan.items_between_pauses) == (calibrating._CHEAP_PASSES, 0)
 
 
 def test_a_busy_spell_does_not_hide_a_warm_up(machine):

@@ -5,7 +5,7 @@ import time
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,7 @@ from testbed.poker.evaluators.manifest import Manifest
 from testbed.poker.evaluators.process import Process
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
-from testbed.util.stopwatch import Stopwatch
+from testbed.util.system.processes import cpu_seconds_of_all, own_descendants
 from testbed.util.text import counted, one_line
 
 PROTOCOL = b"1"
@@ -173,25 +173,25 @@ class _Transfer:
     #: Whether the program is `node.mjs`, which calls the user's code only during `run`.
     is_ours: bool
     values: bytes = b""
-    _reading: Stopwatch = field(default_factory=Stopwatch)
-    _all_three: Stopwatch = field(default_factory=Stopwatch)
+    #: The program's CPU time on the first request, and on all three.
+    reading: float = 0.0
+    all_three: float = 0.0
 
     @contextmanager
     def around(self) -> Iterator[None]:
-        with self._all_three:
-            with self._reading:
-                self._ask(self.hands_request, b"ok")
-            yield
-            self.values = self._ask(b"values", b"values")
+        processes = [] if self.is_ours else own_descendants()
+        start = cpu_seconds_of_all(processes)
+        self._ask(self.hands_request, b"ok")
+        self.reading = cpu_seconds_of_all(processes) - start
+        yield
+        self.values = self._ask(b"values", b"values")
+        self.all_three = cpu_seconds_of_all(processes) - start
 
     def run(self) -> None:
         self._ask(b"run", b"ok")
 
     def seconds_of_work(self, seconds: float) -> float:
-        if self.is_ours:
-            return 0.0
-        reading = self._reading.elsewhere
-        writing = max(0.0, self._all_three.elsewhere - reading - seconds)
+        reading, writing = self.reading, max(0.0, self.all_three - self.reading - seconds)
         plain_reading = min(_READING_TO_RUNNING * seconds, _READING_TO_WRITING * writing)
         plain_writing = min(
             _WRITING_TO_RUNNING * seconds, _SECONDS_TO_WRITE_A_BYTE * len(self.values)

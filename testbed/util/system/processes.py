@@ -115,6 +115,14 @@ def _children_of(process: psutil.Process) -> list[psutil.Process]:
     return children
 
 
+def cpu_seconds_of_all(processes: Iterable[psutil.Process]) -> float:
+    seconds = 0.0
+    for process in processes:
+        with suppress(psutil.Error, OSError):
+            seconds += cpu_seconds_of(process)
+    return seconds
+
+
 def cpu_seconds_of(process: psutil.Process) -> float:
     """Its own, and on Linux those of the children that it has waited for."""
     times = process.cpu_times()

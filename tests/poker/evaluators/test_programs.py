@@ -110,10 +110,7 @@ def test_work_outside_run_counts_and_plain_reading_and_writing_do_not(
 ):
     """The times are in nanoseconds, for one hand."""
     transfer = adapters._Transfer(None, b"", is_ours=False, values=b"12345678, ")
-    transfer._reading.cpu, transfer._all_three.cpu = (
-        reading / 1e9,
-        (reading + running + writing) / 1e9,
-    )
+    transfer.reading, transfer.all_three = reading / 1e9, (reading + running + writing) / 1e9
     assert running + 1e9 * transfer.seconds_of_work(running / 1e9) == pytest.approx(true, rel=0.1)
 
 
