@@ -18,7 +18,9 @@ from testbed.timing.plans import FEWEST_TURNS, Plan
 from testbed.timing.schedules import Schedule
 
 # A shared machine changes speed every few milliseconds, and only neighbouring turns meet it alike.
-_TURN_SECONDS, _TURN_SECONDS_IF_SENT, _LONGEST_TURN = 0.001, 0.002, 0.04
+_TURN_SECONDS, _LONGEST_TURN = 0.001, 0.032
+# Sending a case empties the other process's caches, and refilling them can take 3 ms.
+_TURN_SECONDS_IF_SENT, _CALIBRATION_PASS_IF_SENT = 0.08, 0.008
 # A turn is made longer if more than this share of it would go on refilling the caches.
 _MOST_REFILLING = 0.06
 # A suite's first workload is its headline, so its rounds are longer.
@@ -61,9 +63,8 @@ def prepare(
 
 def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: Plan | None) -> Plan:
     """What the entrant's `first` such plan says of its caches and its pauses holds here too."""
-    turn_seconds = max(task.shortest_pass, _TURN_SECONDS_IF_SENT if task.is_sent else _TURN_SECONDS)
-    # Sending a case takes so long that short passes would leave little time for the entrant.
-    pass_seconds = turn_seconds * (STRETCHES[1] if task.is_sent else 1)
+    turn_seconds = max(task.shortest_pass, _TURN_SECONDS)
+    pass_seconds = max(turn_seconds, _CALIBRATION_PASS_IF_SENT * task.is_sent)
     is_brief = first and not first.items_between_pauses
     seconds = max(_BRIEF_CALIBRATION_SECONDS, 0 if is_brief else schedule.calibration_seconds)
     calibration = calibrate(task, workload, pass_seconds, seconds)
@@ -72,16 +73,15 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: P
         return Plan(workload, workload.size)
 
     items = items_for(task, workload, turn_seconds / seconds_per_item)
-    stretches = [1, *(n for n in STRETCHES[1:] if n * items * seconds_per_item < _LONGEST_TURN)]
-    losses: Mapping[int, float] = {}
-    if first:
-        losses = first.losses
-    elif task.is_sent:  # sending a case always empties the other process's caches
-        losses = dict.fromkeys(STRETCHES, math.inf)
-    elif stretches[1:] and schedule.calibration_seconds:
-        losses = refill_seconds(task, workload, items, len(calibration.passes))
-    long_enough = (n for n in stretches if losses.get(n, 0) < _MOST_REFILLING * seconds_per_item)
-    stretch = next(long_enough, stretches[-1])
+    losses: Mapping[int, float] = first.losses if first else {}
+    if task.is_sent:
+        stretch = math.ceil(_TURN_SECONDS_IF_SENT / max(turn_seconds, items * seconds_per_item))
+    else:
+        stretches = [1, *(n for n in STRETCHES[1:] if n * items * seconds_per_item < _LONGEST_TURN)]
+        if stretches[1:] and schedule.calibration_seconds and not first:
+            losses = refill_seconds(task, workload, items, len(calibration.passes))
+        enough = (n for n in stretches if losses.get(n, 0) < _MOST_REFILLING * seconds_per_item)
+        stretch = next(enough, stretches[-1])
 
     round_seconds = schedule.round_seconds * (1 if first else _FIRST_WORKLOAD_FACTOR)
     with_overhead = round_seconds / (items * calibration.whole_seconds_per_item)

@@ -79,5 +79,5 @@ def _items_in_a_turn(group: Sequence[Plan], schedule: Schedule) -> int:
     # Two versions that both need long turns lose alike in shorter ones. That hardly moves their
     # ratio, and gives it a far narrower interval.
     if schedule.is_for_two_versions and least > 1 and most > STRETCHES[1]:
-        return items * STRETCHES[1] // most
+        return math.ceil(items / STRETCHES[1])
     return items

@@ -54,7 +54,6 @@ class Schedule:
         """For two plugins, where the verdict is all that is asked for."""
         return replace(
             self,
-            round_seconds=2 * self.round_seconds,
             precision=2 * self.precision,
             margin=margin,
             is_for_two_versions=True,

@@ -103,7 +103,7 @@ def measure(evaluator: Path, scratch: Path) -> bool:
     language = LANGUAGES[evaluator.parent.name]
     folder, copy = (write_plugin(evaluator, scratch / name) for name in ("testbed", "loop"))
     shutil.copy(next(evaluator.parent.glob("loop.*")), copy / language.loop)
-    hands = 10_000 if evaluator.stem == "slow" else 400_000 if evaluator.suffix == ".py" else 10**6
+    hands = 10_000 if evaluator.stem == "slow" else 1_000_000
     command, pipes = f"{language.command} {hands}", {"stdin": PIPE, "stdout": PIPE, "text": True}
     with Popen(command, shell=True, cwd=copy, **pipes) as process:
         log.handlers = [loop := Loop(process)]

@@ -85,7 +85,7 @@ def own_plan(machine, seconds_until, refill=0, schedule=NORMAL):
 def figure(machine, seconds_until, refill=0, schedule=NORMAL):
     (plan,) = final_plans([own_plan(machine, seconds_until, refill, schedule)], schedule)
     rounds, machine.is_busy = [], lambda now: False
-    for seed in range(schedule.fewest_rounds):
+    for seed in range(12):
         entrant = measuring.TimedEntrant()
         suite = SimpleNamespace(task=lambda *_: task_of(machine, seconds_until, refill))
         entrant.started = lambda suite=suite: (suite, None, None)
@@ -116,7 +116,7 @@ def pausing_at_random():
 
     def seconds_until(items):
         if not items:  # a new process
-            places[:] = sorted(rng.randrange(10**7) for _ in range(2000))
+            places[:] = sorted(rng.randrange(10**7) for _ in range(4000))
         return steady(items) + 0.005 * bisect(places, items)
 
     return seconds_until
@@ -130,7 +130,7 @@ ENTRANTS = {
     "long pauses": (pausing(200_000, 0.5), 3.5),
     "rare pauses": (pausing(900_000, 0.3), 1.333),
     "short pauses": (pausing(3000, 0.001), 1.333),
-    "pauses at random": (pausing_at_random(), 2),
+    "pauses at random": (pausing_at_random(), 3),
     "slowing down": (lambda items: steady(2 * items - min(items, 150_000)), 2),
 }
 
