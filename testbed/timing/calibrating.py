@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
 from statistics import median
+from timeit import timeit
 from typing import NamedTuple
 
 from testbed.model.suite import Task, Workload
@@ -29,6 +30,7 @@ _LONGEST_SECONDS = 15.0
 _SETTLED_WITHIN, _SLOWING_DOWN = 1.05, 1.2
 # Passes are judged in windows. Each is this share of all before it, or else the smallest.
 _WINDOW_SHARE, _SMALLEST_WINDOW = 0.5, 3
+# A warm-up has up to so many passes more than it is seen to need.
 _CHEAP_PASSES = 80
 # A pass that takes so many times as long as usual has a pause. Other programs alone can double it.
 _PAUSE_FACTOR = 4
@@ -58,8 +60,8 @@ class _Pause(NamedTuple):
 @dataclass(frozen=True)
 class Calibration:
     passes: Sequence[Observation]
-    #: On the clock, with the making and verifying of the cases.
-    whole_seconds_per_item: float = 0.0
+    #: The seconds that making and verifying the cases take for each item.
+    overhead_per_item: float = 0.0
 
     @cached_property
     def usual_seconds_per_item(self) -> float:
@@ -105,10 +107,8 @@ class Calibration:
         if len(self._pauses) < 2 or self._lone_pause:
             return 0
         long = [each for each in self._pauses if each.seconds > self._pauses[1].seconds / 3]
-        if (
-            len(long) * median(each.seconds for each in long)
-            < _LEAST_SHARE_OF_PAUSES * self._seconds
-        ):
+        in_all = len(long) * median(each.seconds for each in long)  # one freak must not decide
+        if in_all < _LEAST_SHARE_OF_PAUSES * self._seconds:
             return 0
         places = [each.items_before for each in long]
         return (max(places) - min(places)) // (len(places) - 1)
@@ -152,17 +152,16 @@ def calibrate(task: Task, workload: Workload, pass_seconds: float, seconds: floa
         began = time.monotonic()
         one = random_pass(task, workload, len(passes), items)
         passes.append(Observation(items, _seconds_per_item(one), _reference_seconds()))
-        elapsed = time.monotonic() - start
+        now = time.monotonic()
         # The rounds verify every pass. Here, that is done only to learn how long it takes.
         if not passes[1:]:
             one.verify()
-        elif elapsed > seconds:
-            until_verifying = time.monotonic() - began
-            if Calibration(passes).is_long_enough or elapsed > _LONGEST_SECONDS:
-                began = time.monotonic()
-                one.verify()
-                return Calibration(passes, (until_verifying + time.monotonic() - began) / items)
-            seconds = 1.2 * elapsed
+        elif now - start > seconds:
+            if Calibration(passes).is_long_enough or now - start > _LONGEST_SECONDS:
+                verifying = timeit(one.verify, number=1)
+                in_all = (now - began + verifying) / one.items
+                return Calibration(passes, max(0.0, in_all - passes[-1].seconds_per_item))
+            seconds = 1.2 * (now - start)
         quickest = min(each.seconds_per_item for each in passes[-_SMALLEST_WINDOW:])
         items = min(4 * items, items_for(task, workload, pass_seconds / quickest))
 

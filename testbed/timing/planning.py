@@ -84,7 +84,7 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: P
         stretch = next(enough, stretches[-1])
 
     round_seconds = schedule.round_seconds * (1 if first else _FIRST_WORKLOAD_FACTOR)
-    with_overhead = round_seconds / (items * calibration.whole_seconds_per_item)
+    with_overhead = round_seconds / (items * (seconds_per_item + calibration.overhead_per_item))
     on_the_clock = round_seconds / (items * seconds_per_item)
     return Plan(
         workload,
