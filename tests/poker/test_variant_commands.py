@@ -231,7 +231,7 @@ def test_omaha_is_a_long_job_with_an_estimate_and_a_smaller_pass(three_shards):
     (smaller,) = cli_json(*command[:3], "--up-to-suits")
     assert smaller["coverage"].startswith("23,982,779,535 hands, on all 134,459 boards up to")
     assert smaller["verdict"] == "passed"
-    assert {job.shards for job in three_shards} == {134_459}
+    assert three_shards[0].shards == 134_459  # without a checkpoint, quick ones are put together
 
 
 @pytest.mark.usefixtures("three_shards")
@@ -261,7 +261,7 @@ def test_results_keep_the_variants_apart():
     names = {each["metadata"]["name"] for each in file["benchmarks"]}
     assert {"HSH/deal", "OMA/omaha-low/deal", "NUL/omaha/deal"} <= names
     assert "NUL/omaha6/deal" not in names
-    assert file["metadata"]["testbed_format"] == 3
+    assert file["metadata"]["testbed_format"] == 4
     assert testbed.load_results("out/results.json") == results
     assert len(testbed.compare(results, results).changes) == 6 + len(timed)
     assert "Speed: omaha-low, deal" in Path("out/README.md").read_text()
