@@ -75,8 +75,9 @@ def _for_all(group: Sequence[Plan], schedule: Schedule) -> Plan:
 
 def _items_in_a_turn(group: Sequence[Plan], schedule: Schedule) -> int:
     items = max(each.items * each.stretch for each in group)
+    least, most = min(each.stretch for each in group), max(each.stretch for each in group)
     # Two versions that both need long turns lose alike in shorter ones. That hardly moves their
     # ratio, and gives it a far narrower interval.
-    if schedule.is_for_two_versions and all(each.stretch > 1 for each in group):
+    if schedule.is_for_two_versions and least > 1 and most > STRETCHES[1]:
         return math.ceil(items / STRETCHES[1])
     return items

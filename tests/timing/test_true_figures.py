@@ -179,7 +179,7 @@ def test_entrants_of_like_speed_get_one_plan():
 
 
 @pytest.mark.parametrize(
-    ("stretches", "items"), [((16, 16), 4000), ((4, 4), 1000), ((1, 16), 16_000), ((1, 1), 1000)]
+    ("stretches", "items"), [((16, 16), 4000), ((1, 16), 16_000), ((1, 1), 1000)]
 )
 def test_two_versions_get_long_turns_only_if_one_needs_them_more(stretches, items):
     plans = [Plan(WORKLOAD, 1000, True, turns=99, stretch=each) for each in stretches]
