@@ -193,8 +193,10 @@ class _Transfer:
     def seconds_of_work(self, seconds: float) -> float:
         reading, writing = self.reading, max(0.0, self.all_three - self.reading - seconds)
         plain_reading = min(_READING_TO_RUNNING * seconds, _READING_TO_WRITING * writing)
+        # Reading that is slow beside the writing holds the work, and stands in for `run` here.
+        working = seconds + max(0.0, reading - writing / 2)
         plain_writing = min(
-            _WRITING_TO_RUNNING * seconds, _SECONDS_TO_WRITE_A_BYTE * len(self.values)
+            _WRITING_TO_RUNNING * working, _SECONDS_TO_WRITE_A_BYTE * len(self.values)
         )
         return max(0.0, reading - plain_reading) + max(0.0, writing - plain_writing)
 
