@@ -60,7 +60,9 @@ def step(*flags):
 
 
 @pytest.mark.parametrize("variant", VARIANTS)
-@pytest.mark.parametrize(("flag", "width"), [("-mno-avx512f", 32), ("-mno-avx2", 16)])
+@pytest.mark.parametrize(
+    ("flag", "width"), [("-mno-avx512vbmi", 32), ("-mno-avx512f", 32), ("-mno-avx2", 16)]
+)
 @pytest.mark.slow
 def test_the_narrower_paths(flag, width, variant, monkeypatch):
     """The widest path that this CPU allows is the one that the other tests run."""

@@ -21,7 +21,8 @@ CARDS = {
     "deuce-seven": 5,
     "badugi": 4,
 }
-NARROWER = ["-mno-avx512f", "-mno-avx2"]
+# Without VBMI, as on a Skylake server, the AVX2 path is compiled with AVX-512's instructions.
+NARROWER = ["-mno-avx512vbmi", "-mno-avx512f", "-mno-avx2"]
 BATCH_HOOK = """
     #include "evaluators/VEC_eval.h"
     void batch(const uint8_t *cards, size_t count, uint32_t *out) {

@@ -28,7 +28,11 @@ OMA_INLINE oma_words oma_and_not(oma_words a, oma_words b) {
 }
 
 OMA_INLINE oma_words oma_blend(oma_words all_ones, oma_words yes, oma_words no) {
+#ifdef __AVX512VL__ /* GCC 12 would compile a blend by an inverted mask as if it were not */
+    return no ^ ((yes ^ no) & all_ones);
+#else
     return (oma_words)_mm256_blendv_epi8((oma_raw)no, (oma_raw)yes, (oma_raw)all_ones);
+#endif
 }
 
 OMA_INLINE oma_bytes oma_in_order(oma_bytes bytes) {

@@ -6,8 +6,14 @@
 
 #include "masks.h"
 
+/* With AVX-512VL, GCC 12 compiles a blend by an inverted mask as if it were not inverted. The plain
+ * operators are one instruction there anyway. */
 VEC_INLINE vec_lanes vec_choose(vec_choice which, vec_lanes yes, vec_lanes no) {
+#ifdef __AVX512VL__
+    return yes ^ ((yes ^ no) & which);
+#else
     return (vec_lanes)_mm256_blendv_epi8((__m256i)yes, (__m256i)no, (__m256i)which);
+#endif
 }
 VEC_INLINE vec_lanes vec_larger(vec_lanes a, vec_lanes b) {
     return (vec_lanes)_mm256_max_epu16((__m256i)a, (__m256i)b);
