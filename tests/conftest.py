@@ -52,5 +52,5 @@ def blank_charts(monkeypatch):
 @pytest.fixture
 def brief_rounds(monkeypatch):
     seconds = {"calibration_seconds": 0, "round_seconds": 0.004, "budget_seconds": 0}
-    brief = replace(SCHEDULES["quick"], fewest_rounds=2, share_for_cases_in_order=0.1, **seconds)
+    brief = replace(SCHEDULES["quick"], usual_rounds=2, share_for_cases_in_order=0.1, **seconds)
     monkeypatch.setitem(SCHEDULES, "normal", brief)

@@ -7,7 +7,7 @@ turns must be long enough that the entrant's tables are in the processor's cache
 
 import math
 import time
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -148,19 +148,18 @@ class Calibration:
 def calibrate(task: Task, workload: Workload, pass_seconds: float, seconds: float) -> Calibration:
     """Run passes for at least `seconds` on the clock, and until the entrant's speed is known."""
     passes, items, start = list[Observation](), items_for(task, workload, 0), time.monotonic()
+    latest = deque[tuple[Pass, float]](maxlen=_SMALLEST_WINDOW)
     while True:
         began = time.monotonic()
         one = random_pass(task, workload, len(passes), items)
-        passes.append(Observation(items, _seconds_per_item(one), _reference_seconds()))
-        now = time.monotonic()
-        # The rounds verify every pass. Here, that is done only to learn how long it takes.
-        if not passes[1:]:
-            one.verify()
-        elif now - start > seconds:
+        seconds_per_item, now = _seconds_per_item(one), time.monotonic()
+        passes.append(Observation(items, seconds_per_item, _reference_seconds()))
+        latest.append((one, now - began - seconds_per_item * one.items))
+        if passes[1:] and now - start > seconds:
             if Calibration(passes).is_long_enough or now - start > _LONGEST_SECONDS:
-                verifying = timeit(one.verify, number=1)
-                in_all = (now - began + verifying) / one.items
-                return Calibration(passes, max(0.0, in_all - passes[-1].seconds_per_item))
+                # The rounds verify every pass. Here, that is done only to learn how long it takes.
+                overhead = min((s + timeit(p.verify, number=1)) / p.items for p, s in latest)
+                return Calibration(passes, max(0.0, overhead))
             seconds = 1.2 * (now - start)
         quickest = min(each.seconds_per_item for each in passes[-_SMALLEST_WINDOW:])
         items = min(4 * items, items_for(task, workload, pass_seconds / quickest))

@@ -21,6 +21,7 @@ from testbed.loading.entrants import Entrant
 from testbed.model.findings import Fault, Finding
 from testbed.model.settings import Settings
 from testbed.model.suite import Quality, Workload
+from testbed.results.noise import FEWEST_ROUNDS
 from testbed.results.records import Footprint, Round, Timing
 from testbed.timing import planning
 from testbed.timing.measuring import TimedEntrant, import_libraries
@@ -90,6 +91,7 @@ class Race:
         self._seeds = count(self._order.randrange(2, 2**18))
         #: The seconds on the clock that each workload's rounds have taken.
         self._spent = defaultdict[str, float](float)
+        self._usual_seconds = 0.0
 
     def run(self, *, with_start_up: bool) -> None:
         with progress(f"timing {self.title}") as advance:
@@ -101,16 +103,23 @@ class Race:
                     with each.voided_by_a_fault():
                         each.footprint = measure_footprint(each.entrant, self.settings)
 
-            unfinished = [each.name for each in self.workloads if self._taking_part_in(each.name)]
-            start, number, fewest = time.monotonic(), 0, self.schedule.fewest_rounds
-            while unfinished:
-                number += 1
-                log.info("Timing %s: round %d of %s", self.title, number, ", ".join(unfinished))
-                self._round(unfinished, _core_for(number))
-                advance(number / (max(number, fewest) + 1))
-                if number >= fewest:
-                    elapsed = time.monotonic() - start
-                    unfinished = [name for name in unfinished if self._needs_more(name, elapsed)]
+            self._run_rounds(advance)
+
+    def _run_rounds(self, advance: Callable[[float], object]) -> None:
+        unfinished = [each.name for each in self.workloads if self._taking_part_in(each.name)]
+        start, number, usual = time.monotonic(), 0, self.schedule.usual_rounds
+        while unfinished:
+            number += 1
+            log.info("Timing %s: round %d of %s", self.title, number, ", ".join(unfinished))
+            self._round(unfinished, _core_for(number))
+            advance(number / (max(number, usual) + 1))
+            elapsed = time.monotonic() - start
+            if number <= usual:
+                self._usual_seconds = elapsed
+            if number >= usual:
+                unfinished = [name for name in unfinished if self._has_time_left(name, elapsed)]
+            elif number >= FEWEST_ROUNDS:
+                unfinished = [name for name in unfinished if self._seconds_for(name)]
 
     def _plan(self) -> None:
         seeds = next(self._seeds), self.settings.seed
@@ -132,10 +141,13 @@ class Race:
                 for each, plan in zip(rivals, plans, strict=True):
                     each.plans[name] = plan
 
-    def _needs_more(self, workload: str, elapsed: float) -> bool:
-        """The first workload may use the whole budget, and each of the others only its share."""
+    def _seconds_for(self, workload: str) -> float:
         timings = [each.timing(workload) for each in self._taking_part_in(workload)]
-        seconds = self.schedule.seconds_for(timings)
+        return self.schedule.seconds_for(timings, self._usual_seconds)
+
+    def _has_time_left(self, workload: str, elapsed: float) -> bool:
+        """The first workload may use the whole budget, and each of the others only its share."""
+        seconds = self._seconds_for(workload)
         if workload == self.workloads[0].name or self.schedule.is_for_two_versions:
             return elapsed < seconds
         has_its_share = self._spent[workload] > seconds / len(self.workloads)

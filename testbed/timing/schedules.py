@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 
 from testbed.model.settings import Effort
-from testbed.results.noise import TIE_WITHIN, Estimate
+from testbed.results.noise import TIE_WITHIN
 from testbed.results.records import Timing
 
-# The budget is this much longer while it is not known which of two entrants is faster.
-_CLOSE_RACE_FACTOR = 2.5
+# So many budgets are added while it is not known which of two entrants is faster.
+_BUDGETS_FOR_A_CLOSE_RACE = 1.5
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -22,8 +22,8 @@ class Schedule:
     round_seconds: float
     #: For a round of cases in order, as a multiple of the task's `complete_within`.
     share_for_cases_in_order: float
-    #: Every workload has so many rounds.
-    fewest_rounds: int
+    #: A workload that needs them has so many rounds, whatever the budget.
+    usual_rounds: int
     #: After this long, a suite gets no more rounds than that.
     budget_seconds: float
     #: A workload needs no more rounds once its ratios are known to within this share...
@@ -35,15 +35,20 @@ class Schedule:
     #: Whether each entrant runs only the first workload that it takes part in.
     first_workload_only: bool = False
 
-    def seconds_for(self, timings: Sequence[Timing]) -> float:
-        """How long one workload's rounds may go on, given its timings so far. 0 if they suffice."""
+    def seconds_for(self, timings: Sequence[Timing], usual_seconds: float = 0) -> float:
+        """How long one workload's rounds may go on, given its timings so far. 0 if they suffice.
+
+        `usual_seconds` is the time that the suite's usual rounds took, which may be over the budget.
+        """
         ranked = [each for each in timings if not each.baseline]
         ratios = [ratio for a, b in combinations(ranked, 2) if (ratio := a.ratio_to(b))]
         if not all(ratio.is_decisive(self.margin) for ratio in ratios):
             # Cases in order differ too much for a few more rounds to settle a close race.
-            is_worth_more = self.is_for_two_versions or all(each.at_random for each in ranked)
-            return self.budget_seconds * (_CLOSE_RACE_FACTOR if is_worth_more else 1)
-        estimates = ratios or [Estimate.of(each.rounds) for each in ranked]
+            if self.is_for_two_versions or all(each.at_random for each in ranked):
+                more = _BUDGETS_FOR_A_CLOSE_RACE * self.budget_seconds
+                return max(self.budget_seconds, usual_seconds) + more
+            return self.budget_seconds
+        estimates = ratios or [each.estimate(each.rounds) for each in ranked]
         return self.budget_seconds * any(each.reach > self.precision for each in estimates)
 
     def for_a_baseline(self) -> "Schedule":
@@ -66,7 +71,7 @@ SCHEDULES: dict[Effort, Schedule] = {
         calibration_seconds=1,
         round_seconds=0.04,
         share_for_cases_in_order=0.2,
-        fewest_rounds=5,
+        usual_rounds=5,
         budget_seconds=5,
         precision=0.1,
     ),
@@ -74,7 +79,7 @@ SCHEDULES: dict[Effort, Schedule] = {
         calibration_seconds=2,
         round_seconds=0.06,
         share_for_cases_in_order=1,
-        fewest_rounds=6,
+        usual_rounds=6,
         budget_seconds=8,
         precision=0.03,
     ),
@@ -82,7 +87,7 @@ SCHEDULES: dict[Effort, Schedule] = {
         calibration_seconds=8,
         round_seconds=0.3,
         share_for_cases_in_order=3,
-        fewest_rounds=12,
+        usual_rounds=12,
         budget_seconds=60,
         precision=0.01,
     ),

@@ -158,7 +158,7 @@ def test_run_leaves_a_report_even_when_nothing_passes():
 
 
 def test_run_from_the_command_line(monkeypatch, blank_charts):
-    assert SCHEDULES["quick"].fewest_rounds >= FEWEST_ROUNDS
+    assert SCHEDULES["quick"].usual_rounds >= FEWEST_ROUNDS
     monkeypatch.setitem(SCHEDULES, "quick", SCHEDULES["normal"])  # the brief one
     monkeypatch.delitem(SCHEDULES, "normal")
     done = cli("run", "BIT", "--quick", "--workload", "random", "--json", "--verbose")

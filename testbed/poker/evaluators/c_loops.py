@@ -50,9 +50,9 @@ class CLoops(Loops):
         return self._loop(self._library.pet_time_latency, hands)
 
     def call(self, hands: Hands) -> Loop:
-        built, evaluate = pointer(self._built(hands)), self._library.pet_hook_evaluate
-        offsets = range(0, len(built), self._hand_bytes)
-        pointers = [FFI.cast("void *", built + offset) for offset in offsets]
+        built, evaluate = self._built(hands), self._library.pet_hook_evaluate
+        addresses = built.ctypes.data + self._hand_bytes * np.arange(len(built), dtype=np.uintp)
+        pointers = FFI.unpack(FFI.from_buffer("void *[]", addresses), len(addresses))
 
         def run(keep_alive: object = built) -> int:
             total = 0

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cache, partial
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from testbed.poker.evaluators.adapter import Values
 from testbed.poker.evaluators.batch_hooks import BATCH_ROWS
 from testbed.poker.evaluators.loops import Loop, Loops
@@ -20,6 +22,14 @@ def run(hands, blank, add, evaluate):
         hand = blank.copy()
         {calls}
     return total
+"""
+_BUILD_LOOP = """
+def run(hands, blank, add):
+    built = []
+    for {cards} in hands:
+        built.append(hand := blank.copy())
+        {calls}
+    return built
 """
 _SHOWDOWN_LOOP = """
 def run(tables, hand_of, add, evaluate):
@@ -43,6 +53,10 @@ class HandBuilder(NamedTuple):
 
     def own_cards(self, cards: Iterable[int]) -> tuple[Any, ...]:
         return tuple(map(self.deck.__getitem__, cards))
+
+    def own_rows(self, hands: Hands) -> list[tuple[Any, ...]]:
+        columns = np.fromiter(self.deck, dtype=object).take(hands.T).tolist()
+        return list(zip(*columns, strict=True))
 
     def hand_of(self, own_cards: tuple[Any, ...]) -> list[Any]:
         hand = [0] * self.hand_size
@@ -79,13 +93,13 @@ class PythonLoops(Loops):
         """The interpreter finishes one hand before it starts the next, so this is a plain loop."""
         builder = self._builder()
         run = _written_out(_DEAL_LOOP, self._variant.cards, adds=adds, evaluates=evaluates)
-        own = [builder.own_cards(row) for row in hands.tolist()]
-        blank = [0] * builder.hand_size
+        own, blank = builder.own_rows(hands), [0] * builder.hand_size
         return Loop(partial(run, own, blank, builder.addcard, builder.evaluate))
 
     def call(self, hands: Hands) -> Loop:
         builder = self._builder()
-        built = [builder.hand_of(builder.own_cards(row)) for row in hands.tolist()]
+        build = _written_out(_BUILD_LOOP, self._variant.cards, evaluates=False)
+        built = build(builder.own_rows(hands), [0] * builder.hand_size, builder.addcard)
 
         def run() -> int:
             evaluate, total = builder.evaluate, 0
@@ -149,12 +163,12 @@ class PythonLoops(Loops):
 @cache
 def _written_out(
     loop: str, cards: int, *, adds: bool = True, evaluates: bool = True
-) -> Callable[..., int]:
+) -> Callable[..., Any]:
     names = [f"card{n}" for n in range(cards)]
     calls = [f"add(hand, {name})" for name in names] if adds else []
     if evaluates:
         calls.append("total += evaluate(hand)")
-    code: dict[str, Callable[..., int]] = {}
+    code: dict[str, Callable[..., Any]] = {}
     exec(loop.format(cards=f"{', '.join(names)},", calls="; ".join(calls)), code)
     return code["run"]
 

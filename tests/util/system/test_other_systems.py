@@ -109,7 +109,7 @@ def test_a_run_on_macos_names_the_cpu_and_says_that_it_was_not_pinned():
         import testbed
         from dataclasses import replace
         from testbed.timing.schedules import SCHEDULES
-        brief = {"calibration_seconds": 0, "fewest_rounds": 2, "budget_seconds": 0}
+        brief = {"calibration_seconds": 0, "usual_rounds": 2, "budget_seconds": 0}
         SCHEDULES["normal"] = replace(SCHEDULES["quick"], **brief)
         results = testbed.bench("BIT", settings=testbed.Settings(workloads=["deal"]))
         print(results.passed, *map(results.environment.get, ["cpu_model_name", "cpu_pinning"]))
