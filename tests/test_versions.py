@@ -82,3 +82,6 @@ def test_a_race_goes_on_until_it_knows(new, budgets, monkeypatch):
     timings = [Timing("x", "s", "w", each, **flags) for each in (new, (1,) * len(new))]
     schedule = SCHEDULES["normal"].to_compare(0.02, first_workload_only=True)
     assert schedule.seconds_for(timings) == budgets * schedule.budget_seconds
+    # If the usual rounds took three budgets, only a close race gets more time than they took.
+    after_slow_rounds = schedule.seconds_for(timings, 3 * schedule.budget_seconds)
+    assert after_slow_rounds == (4.5 if budgets > 1 else budgets) * schedule.budget_seconds

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Self
 from testbed.model.mixins import AsJson, InVariant
 from testbed.model.suite import Figure, Quality, Workload
 from testbed.results.noise import TIE_WITHIN, Estimate
+from testbed.util.stopwatch import Stopwatch
 from testbed.util.system.cpus import cpu_name
 
 if TYPE_CHECKING:
@@ -28,12 +29,30 @@ RUN_METADATA = ("name", "unit", "loops", "inner_loops", "batch", "date", "load_a
 _MACHINE_METADATA = ("cpu_model_name", "cpu_count", "platform", "python_version", "perf_version")
 
 
+class Turn(NamedTuple):
+    """An unbroken part of a round. Other entrants run between one turn and the next."""
+
+    stopwatch: Stopwatch
+    items: int
+    #: In a round of cases in order, the number of the next case.
+    end: int = 0
+    #: The longer time of a fixed piece of work that was done just before and just after.
+    reference_seconds: float = 0.0
+
+
+def seconds_per_item(turns: Sequence[Turn]) -> float:
+    seconds = sum(turn.stopwatch.total for turn in turns)
+    return max(seconds / sum(turn.items for turn in turns), 1e-15)  # pyperf refuses zero
+
+
 class Round(NamedTuple):
     """One round of one entrant on one workload: a pyperf Run of one value, and as in `Timing`."""
 
     run: Any
     waiting_share: float
     prefixes: dict[int, float]
+    #: Empty, unless its turns are alike, so that any of them could be left out.
+    turns: Sequence[Turn] = ()
 
 
 @dataclass(frozen=True)

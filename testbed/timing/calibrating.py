@@ -17,6 +17,7 @@ from timeit import timeit
 from typing import NamedTuple
 
 from testbed.model.suite import Task, Workload
+from testbed.timing.disturbances import reference_seconds
 from testbed.timing.passes import Pass, lead_in, random_pass
 
 #: The lengths that a turn may have, as multiples of the shortest.
@@ -28,6 +29,9 @@ _BYTES_BETWEEN_TURNS, _SECONDS_BETWEEN_TURNS = 2**23, 0.003
 _LONGEST_SECONDS = 15.0
 # An entrant has settled once it is no slower than at the end, and no faster, by these factors.
 _SETTLED_WITHIN, _SLOWING_DOWN = 1.05, 1.2
+# Other programs that share the caches can keep it this much slower. So that counts as settled too,
+# unless it has gained by the second factor over the last two windows.
+_DRIFT_WITHIN, _LEAST_GAIN = 1.15, 1.03
 # Passes are judged in windows. Each is this share of all before it, or else the smallest.
 _WINDOW_SHARE, _SMALLEST_WINDOW = 0.5, 3
 # A warm-up has up to so many passes more than it is seen to need.
@@ -86,14 +90,15 @@ class Calibration:
         def against_reference(passes: Sequence[Observation]) -> float:
             return median(each.seconds_per_item / each.reference_seconds for each in passes)
 
-        def is_settled(window: Sequence[Observation]) -> bool:
-            plain = median(each.seconds_per_item for each in window) / self.usual_seconds_per_item
-            ratios = plain, against_reference(window) / against_reference(self._last_third)
-            return min(ratios) <= _SETTLED_WITHIN and max(ratios) >= 1 / _SLOWING_DOWN
-
-        start, unsettled, settled_windows = 1, 0, 0
+        start, unsettled, settled_windows, times = 1, 0, 0, [math.inf] * 2
         while settled_windows < 2 and (end := _end_of_window(start)) <= len(self.passes):
-            if is_settled(self.passes[start:end]):
+            window = self.passes[start:end]
+            times.append(median(each.seconds_per_item for each in window))
+            plain = times[-1] / self.usual_seconds_per_item
+            ratios = plain, against_reference(window) / against_reference(self._last_third)
+            has_stopped_gaining = start > _CHEAP_PASSES and times[-3] < _LEAST_GAIN * times[-1]
+            within = _DRIFT_WITHIN if has_stopped_gaining else _SETTLED_WITHIN
+            if min(ratios) <= within and max(ratios) >= 1 / _SLOWING_DOWN:
                 settled_windows += 1
             else:
                 unsettled, settled_windows = end, 0
@@ -153,7 +158,7 @@ def calibrate(task: Task, workload: Workload, pass_seconds: float, seconds: floa
         began = time.monotonic()
         one = random_pass(task, workload, len(passes), items)
         seconds_per_item, now = _seconds_per_item(one), time.monotonic()
-        passes.append(Observation(items, seconds_per_item, _reference_seconds()))
+        passes.append(Observation(items, seconds_per_item, reference_seconds()))
         latest.append((one, now - began - seconds_per_item * one.items))
         if passes[1:] and now - start > seconds:
             if Calibration(passes).is_long_enough or now - start > _LONGEST_SECONDS:
@@ -194,12 +199,6 @@ def items_for(task: Task, workload: Workload, wanted: float) -> int:
 
 def _seconds_per_item(one: Pass) -> float:
     return max(one.time().total / one.items, 1e-15)
-
-
-def _reference_seconds() -> float:
-    start = time.thread_time()
-    sorted(map(str, range(500)))
-    return max(time.thread_time() - start, 1e-9)
 
 
 def _end_of_window(start: int) -> int:

@@ -11,11 +11,12 @@ from contextlib import redirect_stdout
 from functools import cache
 from importlib import import_module
 from itertools import count
-from typing import Any, NamedTuple, Self
+from typing import Any
 
 from testbed.loading.entrant_process import WorkerPlugins
 from testbed.model.suite import Task
-from testbed.results.records import Round
+from testbed.results.records import Round, Turn, seconds_per_item
+from testbed.timing.disturbances import reference_seconds
 from testbed.timing.passes import (
     Pass,
     lead_in,
@@ -26,22 +27,8 @@ from testbed.timing.passes import (
 )
 from testbed.timing.plans import Plan
 from testbed.timing.solver_cases import with_cases
-from testbed.util.stopwatch import Stopwatch
 from testbed.util.system.processes import pin_descendants
 from testbed.workers.turns import wait_for_turn
-
-
-class _Turn(NamedTuple):
-    stopwatch: Stopwatch
-    items: int
-    #: In a round of cases in order, the number of the next case.
-    end: int
-
-    @classmethod
-    def of(cls, timed: Pass, first: Pass | None = None, *, end: int = 0) -> Self:
-        stopwatch = timed.time(first)
-        timed.verify()
-        return cls(stopwatch, timed.items, end)
 
 
 @cache
@@ -83,7 +70,7 @@ class TimedEntrant(WorkerPlugins):
 
     def take_turns(self, workload: str, core: int | None) -> Round:
         """Before each turn, it waits until the host resumes it."""
-        (task, plan), turns, runner = self._work[workload], list[_Turn](), _pyperf_runner()
+        (task, plan), turns, runner = self._work[workload], list[Turn](), _pyperf_runner()
         items = plan.items * plan.turns
 
         def seconds(_loops: int) -> float:
@@ -93,7 +80,7 @@ class TimedEntrant(WorkerPlugins):
             except KeyboardInterrupt:  # the host is stopping this worker; pyperf would print that
                 raise SystemExit from None
             wait_for_turn(1)  # what pyperf does next must not come between two others' turns
-            return _seconds_per_item(turns) * items
+            return seconds_per_item(turns) * items
 
         runner.args.affinity = None if core is None else str(core)
         if core is not None:
@@ -105,35 +92,40 @@ class TimedEntrant(WorkerPlugins):
         stopwatches = [turn.stopwatch for turn in turns]
         waiting = sum(each.waiting for each in stopwatches)
         ends = [] if task.population else list(stages(plan.workload, plan.items))[:-1]
+        # The round must keep its share of pauses. And a program's turns are too long for the
+        # references at their ends to show what the machine did in between.
+        are_alike = plan.at_random and not (plan.items_between_pauses or task.is_sent)
         return Round(
             benchmark.get_runs()[0],
             waiting / sum(each.total for each in stopwatches) if waiting else 0.0,
-            {end: _seconds_per_item([turn for turn in turns if turn.end <= end]) for end in ends},
+            {end: seconds_per_item([turn for turn in turns if turn.end <= end]) for end in ends},
+            turns if are_alike else (),
         )
 
-    def _at_random(self, task: Task, plan: Plan) -> Iterator[_Turn]:
+    def _at_random(self, task: Task, plan: Plan) -> Iterator[Turn]:
         for number in range(plan.turns):
             wait_for_turn((number + 0.5) / plan.turns)
             timed, first = random_pass(task, plan.workload, number, plan.items), None
             if not plan.items_between_pauses:  # a pause could fall in the lead-in, off the clock
                 first = lead_in(task, plan.workload, next(self._spare_numbers), plan.items)
-            yield _Turn.of(timed, first)
+            yield _turn(timed, first)
 
-    def _in_order(self, task: Task, plan: Plan) -> Iterator[_Turn]:
+    def _in_order(self, task: Task, plan: Plan) -> Iterator[Turn]:
         workload = plan.workload
         if task.whole:
             for number, case in enumerate(cases := task.whole()):
                 wait_for_turn((number + 0.5) / len(cases))
-                yield _Turn.of(Pass(task, workload, [case]))
+                yield _turn(Pass(task, workload, [case]))
         else:
             for numbers in turns_in_order(workload, plan.items):
                 wait_for_turn(numbers.start / workload.size)
-                yield _Turn.of(Pass.of(task, workload, numbers), end=numbers.stop)
+                yield _turn(Pass.of(task, workload, numbers), end=numbers.stop)
 
 
-def _seconds_per_item(turns: list[_Turn]) -> float:
-    seconds = sum(turn.stopwatch.total for turn in turns)
-    return max(seconds / sum(turn.items for turn in turns), 1e-15)  # pyperf refuses zero
+def _turn(timed: Pass, first: Pass | None = None, *, end: int = 0) -> Turn:
+    before, stopwatch, after = reference_seconds(), timed.time(first), reference_seconds()
+    timed.verify()
+    return Turn(stopwatch, timed.items, end, max(before, after))
 
 
 def _random_padding() -> object:

@@ -24,6 +24,7 @@ from testbed.model.suite import Quality, Workload
 from testbed.results.noise import FEWEST_ROUNDS
 from testbed.results.records import Footprint, Round, Timing
 from testbed.timing import planning
+from testbed.timing.disturbances import without_disturbed_turns
 from testbed.timing.measuring import TimedEntrant, import_libraries
 from testbed.timing.plans import Plan, final_plans
 from testbed.timing.schedules import Schedule
@@ -191,19 +192,22 @@ class Race:
     ) -> None:
         """Each entrant says where its next turn falls in the round, and the earliest goes next."""
         queue: list[tuple[float, float, Measurements]] = []
+        rounds: dict[Measurements, Round] = {}
 
         def step(each: Measurements, call: Callable[[], Waiting | Round]) -> None:
             with each.voided_by_a_fault():
                 if isinstance(reply := call(), Waiting):
                     heapq.heappush(queue, (reply.place, self._order.random(), each))
                 else:
-                    each.rounds.setdefault(workload, []).append(reply)
+                    rounds[each] = reply
 
         for each in self._taking_part_in(workload):
             step(each, partial(processes[each].call, TimedEntrant.take_turns, workload, core))
         while queue:
             each = heapq.heappop(queue)[-1]
             step(each, processes[each].resume)
+        for each, its in zip(rounds, without_disturbed_turns([*rounds.values()]), strict=True):
+            each.rounds.setdefault(workload, []).append(its)
 
     def _taking_part_in(self, workload: str) -> list[Measurements]:
         return [each for each in self.entrants if workload in each.plans]

@@ -38,7 +38,7 @@ class Schedule:
     def seconds_for(self, timings: Sequence[Timing], usual_seconds: float = 0) -> float:
         """How long one workload's rounds may go on, given its timings so far. 0 if they suffice.
 
-        `usual_seconds` is the time that the suite's usual rounds took, which may be over the budget.
+        `usual_seconds` is what the suite's usual rounds took, which may be over the budget.
         """
         ranked = [each for each in timings if not each.baseline]
         ratios = [ratio for a, b in combinations(ranked, 2) if (ratio := a.ratio_to(b))]

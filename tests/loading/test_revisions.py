@@ -289,7 +289,7 @@ def test_each_language_at_a_revision(kind, tool, monkeypatch):
 @pytest.mark.slow
 @pytest.mark.skipif(not shutil.which("cargo"), reason="needs Cargo")
 def test_versions_of_a_package_do_not_replace_each_other_in_a_shared_target_folder(monkeypatch):
-    monkeypatch.setenv("CARGO_TARGET_DIR", str(Path("../shared").resolve()))
+    monkeypatch.setenv("CARGO_TARGET_DIR", str(Path("../targets").resolve()))
     assert cli("new", "rust", "NEW").returncode == 0
     manifest, main = Path("NEW/testbed.toml"), Path("NEW/src/main.rs")
     manifest.write_text(manifest.read_text().replace(', "--target-dir", "target"', ""))
@@ -300,7 +300,7 @@ def test_versions_of_a_package_do_not_replace_each_other_in_a_shared_target_fold
     checks = testbed.check("NEW@HEAD", "./NEW", "./OLD", settings=testbed.Settings(jobs=1))
     for check, words in zip(checks, ("as committed", "today", "in OLD"), strict=True):
         assert words in check.findings[0].message
-    assert len(list(Path("../shared").glob("**/release/entrant"))) == 2
+    assert len(list(Path("../targets").glob("**/release/entrant"))) == 2
 
 
 @pytest.mark.slow

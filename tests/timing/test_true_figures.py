@@ -8,10 +8,12 @@ from itertools import count
 from statistics import fmean
 from types import SimpleNamespace
 
+import pyperf
 import pytest
 
 from testbed.model.suite import Task, Workload
 from testbed.timing import calibrating, measuring, passes, planning
+from testbed.timing.disturbances import without_disturbed_turns
 from testbed.timing.plans import Plan, final_plans
 from testbed.timing.schedules import SCHEDULES
 from testbed.util.stopwatch import Stopwatch
@@ -47,14 +49,15 @@ def machine(monkeypatch):
             self.cpu += machine.now
 
     def bench_time_func(name, seconds, inner_loops, metadata):
-        value = seconds(1) / inner_loops
-        return SimpleNamespace(get_runs=lambda: [value])
+        run = pyperf.Run([seconds(1) / inner_loops], collect_metadata=False)
+        return SimpleNamespace(get_runs=lambda: [run])
 
     runner = SimpleNamespace(args=SimpleNamespace(), bench_time_func=bench_time_func)
     clock = dict.fromkeys(("monotonic", "perf_counter"), lambda: machine.now)
     monkeypatch.setattr(passes, "Stopwatch", SimulatedStopwatch)
     monkeypatch.setattr(calibrating, "time", SimpleNamespace(sleep=machine.sleep, **clock))
-    monkeypatch.setattr(calibrating, "_reference_seconds", machine.slowness)
+    for module in (calibrating, measuring):
+        monkeypatch.setattr(module, "reference_seconds", machine.slowness)
     monkeypatch.setattr(measuring, "wait_for_turn", lambda place: machine.sleep(0))
     monkeypatch.setattr(measuring, "_pyperf_runner", lambda: runner)
     return machine
@@ -84,14 +87,21 @@ def own_plan(machine, seconds_until, refill=0, schedule=NORMAL):
 
 def figure(machine, seconds_until, refill=0, schedule=NORMAL):
     (plan,) = final_plans([own_plan(machine, seconds_until, refill, schedule)], schedule)
-    rounds, machine.is_busy = [], lambda now: False
-    for seed in range(12):
-        entrant = measuring.TimedEntrant()
-        suite = SimpleNamespace(task=lambda *_: task_of(machine, seconds_until, refill))
-        entrant.started = lambda suite=suite: (suite, None, None)
-        entrant.begin_round([plan], seed, {})
-        rounds.append(entrant.take_turns(WORKLOAD.name, None).run)
-    return fmean(rounds) / MICROSECOND
+    machine.is_busy = lambda now: False
+    rounds = [one_round(machine, plan, seconds_until, refill, seed) for seed in range(12)]
+    return fmean(microseconds(rounds))
+
+
+def one_round(machine, plan, seconds_until, refill=0, seed=0):
+    entrant = measuring.TimedEntrant()
+    suite = SimpleNamespace(task=lambda *_: task_of(machine, seconds_until, refill))
+    entrant.started = lambda: (suite, None, None)
+    entrant.begin_round([plan], seed, {})
+    return entrant.take_turns(WORKLOAD.name, None)
+
+
+def microseconds(rounds):
+    return [each.run.values[0] / MICROSECOND for each in without_disturbed_turns(rounds)]
 
 
 def steady(items):
@@ -156,6 +166,34 @@ def test_a_busy_spell_is_not_taken_for_a_warm_up_or_a_pause(machine):
 def test_a_busy_spell_does_not_hide_a_warm_up(machine):
     machine.is_busy = lambda now: now > 0.7
     assert figure(machine, lazy) == pytest.approx(1, rel=0.15)
+
+
+def test_a_slight_slowness_that_does_not_fade_is_no_warm_up(machine):
+    def crowded_out_of_the_caches(items):
+        return steady(items + min(items, 1_200_000) / 10)
+
+    assert len(own_plan(machine, crowded_out_of_the_caches).warm_up) < 300
+
+
+@pytest.mark.parametrize(
+    ("spell", "expected"),
+    [
+        ((0.02, 0.025), [1, 1.25]),  # it hits a few of the first entrant's turns
+        ((0.02, 9), [2, 2.5]),  # being slow is what is usual
+    ],
+)
+def test_a_busy_spell_moves_no_ratio_and_a_rare_pause_still_counts(machine, spell, expected):
+    plan = Plan(WORKLOAD, 1000, at_random=True, turns=40)
+    machine.is_busy = lambda now: spell[0] < now < spell[1]
+    rounds = [one_round(machine, plan, each) for each in (steady, pausing(30_000, 0.01))]
+    assert microseconds(rounds) == pytest.approx(expected, rel=0.02)
+
+
+def test_every_turn_counts_if_an_entrant_never_met_the_usual_speed(machine):
+    plan = Plan(WORKLOAD, 1000, at_random=True, turns=40)
+    machine.is_busy = lambda now: now < 0.12
+    rounds = [one_round(machine, plan, steady) for _ in range(3)]
+    assert microseconds(rounds) == pytest.approx([2, 1.2, 1], rel=0.02)
 
 
 def test_an_entrant_that_never_settles_is_calibrated_for_a_limited_time(machine):
