@@ -104,7 +104,7 @@ class Calibration:
                 unsettled, settled_windows = end, 0
             start = end
         # The last few percent of a gain are lost in the noise, and a few more passes cost little.
-        return max(1, math.ceil(1.5 * unsettled) + min(_CHEAP_PASSES, len(self.passes) // 8))
+        return max(1, math.ceil(1.5 * unsettled) + min(_CHEAP_PASSES, len(self.passes) // 16))
 
     @property
     def items_between_pauses(self) -> int:
