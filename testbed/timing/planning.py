@@ -24,7 +24,7 @@ _TURN_SECONDS_IF_SENT, _CALIBRATION_PASS_IF_SENT = 0.08, 0.008
 # A turn is made longer if more than this share of it would go on refilling the caches.
 _MOST_REFILLING = 0.06
 # A suite's first workload is its headline, so its rounds are longer.
-_FIRST_WORKLOAD_FACTOR = 3
+_FIRST_WORKLOAD_FACTOR = 4
 _BRIEF_CALIBRATION_SECONDS = 0.05
 
 

@@ -53,7 +53,7 @@ class Schedule:
 
     def for_a_baseline(self) -> "Schedule":
         """It has no warm-up or pauses to look for, and no place to settle."""
-        return replace(self, calibration_seconds=0, round_seconds=self.round_seconds / 2)
+        return replace(self, calibration_seconds=0, round_seconds=self.round_seconds / 3)
 
     def to_compare(self, margin: float, *, first_workload_only: bool) -> "Schedule":
         """For two plugins, where the verdict is all that is asked for."""
@@ -69,7 +69,7 @@ class Schedule:
 SCHEDULES: dict[Effort, Schedule] = {
     "quick": Schedule(
         calibration_seconds=1,
-        round_seconds=0.04,
+        round_seconds=0.03,
         share_for_cases_in_order=0.2,
         usual_rounds=5,
         budget_seconds=5,
@@ -77,7 +77,7 @@ SCHEDULES: dict[Effort, Schedule] = {
     ),
     "normal": Schedule(
         calibration_seconds=2,
-        round_seconds=0.06,
+        round_seconds=0.045,
         share_for_cases_in_order=1,
         usual_rounds=6,
         budget_seconds=8,
@@ -85,7 +85,7 @@ SCHEDULES: dict[Effort, Schedule] = {
     ),
     "rigorous": Schedule(
         calibration_seconds=8,
-        round_seconds=0.3,
+        round_seconds=0.225,
         share_for_cases_in_order=3,
         usual_rounds=12,
         budget_seconds=60,
