@@ -5,7 +5,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#ifdef PET_VARIANT_OMAHA_LOW
+#if defined(PET_VARIANT_OMAHA_LOW) || defined(PET_VARIANT_OMAHA5_LOW)
 #include "oma/low.h"
 #else
 #include "oma/high.h"

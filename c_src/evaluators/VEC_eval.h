@@ -58,8 +58,8 @@ static inline void VEC_evaluate_tables(const uint8_t *tables, size_t count, Equi
 }
 #endif
 
-static inline int VEC_rank(EquivClass value) { return vec_rank(vec_score_of(value)) - rHighCard; }
-static inline pet_rank VEC_ranktran(int rank) { return (pet_rank)(rHighCard + rank); }
+static inline int VEC_rank(EquivClass value) { return vec_rank(vec_score_of(value)); }
+static inline pet_rank VEC_ranktran(int rank) { return (pet_rank)rank; }
 
 static inline pet_rank VEC_decode(const Card *hand, EquivClass value, int *out) {
     if (out)

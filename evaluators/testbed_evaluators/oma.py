@@ -11,5 +11,5 @@ plugin = Header(
     testbed.C_SRC / "evaluators" / "OMA_eval.h",
     summary="Omaha: vector (SIMD) instructions for a batch, and tables for one hand",
     revision="1",
-    variants=("omaha", "omaha5", "omaha6", "omaha-low"),
+    variants=("omaha", "omaha5", "omaha6", "omaha-low", "omaha5-low"),
 )

@@ -141,9 +141,11 @@ RULES: dict[str, tuple[Callable[[Cards], Iterable[Cards]], Ranking]] = {
     "omaha5": (three_and_two, high),
     "omaha6": (three_and_two, high),
     "omaha-low": (three_and_two, eight_or_better),
+    "omaha5-low": (three_and_two, eight_or_better),
     "short-deck": (any_five, short_deck),
     "short-deck-trips": (any_five, short_deck_trips),
     "razz": (any_five, ace_to_five),
+    "stud-low": (any_five, eight_or_better),
     "deuce-seven": (any_five, deuce_to_seven),
     "badugi": (one_to_four, badugi),
 }

@@ -125,7 +125,7 @@ def pet_evaluate(hand: list[int]) -> int:
 
 @testbed.hookimpl
 def pet_rank(value: int) -> int:
-    return abs(value) >> RANK_AT
+    return abs(value) >> RANK_AT & 15
 
 
 @testbed.hookimpl
@@ -136,6 +136,8 @@ def pet_ranktran(rank: int) -> int:
 @testbed.hookimpl
 def pet_decode(hand: list[int], value: int) -> tuple[int, Sequence[int]]:
     held, rank = hand[0] >> CARDS_AT, pet_ranktran(pet_rank(value))
+    if not rank:  # no low
+        return rank, ()
     if _rules is BADUGI:
         four = [card for card in range(52) if held >> card & 1]
         choices = (cards for count in (4, 3, 2, 1) for cards in combinations(four, count))

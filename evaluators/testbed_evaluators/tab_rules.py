@@ -10,8 +10,10 @@ from itertools import combinations, permutations, product
 
 from testbed.poker import Rank
 
-SIX, ACE = 4, 12
+SIX, EIGHT, ACE = 4, 6, 12
 RANK_AT = 20
+#: It is below every other value, and the digit of its rank is 0.
+NO_LOW = -16 << RANK_AT
 
 # By the number of different faces, and the most copies of one.
 _RANK_OF_GROUPS = {
@@ -33,6 +35,8 @@ class Rules:
     lowest_wins: bool = False
     #: The ace is the lowest face, and there are no straights or flushes.
     ace_low: bool = False
+    #: Only five different faces from the ace to the eight qualify.
+    needs_eight: bool = False
     #: The ace also makes a straight with the four lowest faces.
     wheel: bool = True
     #: Ranks that have changed places, and so have each other's digit.
@@ -43,6 +47,8 @@ class Rules:
         digits = [(face + self.ace_low) % 13 for face in five]
         digits = sorted(digits, key=lambda digit: (digits.count(digit), digit), reverse=True)
         rank = _RANK_OF_GROUPS[len(set(digits)), digits.count(digits[0])]
+        if self.needs_eight and (rank != Rank.HIGH_CARD or digits[0] > EIGHT + self.ace_low):
+            return NO_LOW
         if rank == Rank.HIGH_CARD and not self.ace_low:
             wheel = self.wheel and digits[:2] == [ACE, self.lowest_face + 3]
             if wheel:
@@ -99,6 +105,7 @@ RULES = {
     "short-deck": Rules(lowest_face=SIX, swaps=_FLUSH_FIRST),
     "short-deck-trips": Rules(lowest_face=SIX, swaps=_FLUSH_FIRST | _THREE_FIRST),
     "razz": Rules(lowest_wins=True, ace_low=True),
+    "stud-low": Rules(lowest_wins=True, ace_low=True, needs_eight=True),
     "deuce-seven": Rules(cards=5, lowest_wins=True, wheel=False),
     "badugi": BADUGI,
 }

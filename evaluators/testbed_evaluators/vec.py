@@ -2,7 +2,7 @@
 
 Each 16-bit lane holds one suit of one hand. Logic on the four suits finds the groups, shifts find
 the straight, and every rank is worked out in every lane, so there is no branch to mispredict.
-Razz and badugi have shorter kernels of their own, over the same lanes.
+Razz, stud-low and badugi have shorter kernels of their own, over the same lanes.
 """
 
 import testbed
@@ -19,6 +19,7 @@ plugin = Header(
         "short-deck",
         "short-deck-trips",
         "razz",
+        "stud-low",
         "deuce-seven",
         "badugi",
     ),

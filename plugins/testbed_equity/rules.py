@@ -55,7 +55,7 @@ RULES = {
     "omaha5": Rules("omaha5", hole_cards=5),
     "omaha6": Rules("omaha6", hole_cards=6),
     "omaha-hilo": Rules("omaha", "omaha-low", hole_cards=4),
-    "omaha5-hilo": Rules("omaha5", "omaha-low", hole_cards=5),
+    "omaha5-hilo": Rules("omaha5", "omaha5-low", hole_cards=5),
 }
 VARIANTS = tuple(RULES)
 
@@ -70,7 +70,7 @@ def same_game_with(hole_cards: int, variant: str) -> str | None:
     """The Omaha with that many hole cards that has this variant's deck, and its low if any."""
     rules = RULES[variant]
     for name, other in RULES.items():
-        is_alike = (other.low, other.faces) == (rules.low, rules.faces)
+        is_alike = (bool(other.low), other.faces) == (bool(rules.low), rules.faces)
         if is_alike and other.is_omaha and other.hole_cards == hole_cards:
             return name
     return None

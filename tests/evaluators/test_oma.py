@@ -7,7 +7,7 @@ from support import check_one, slow
 from testbed.native.compiler import find_compiler
 from testbed.poker import judge
 
-VARIANTS = ["omaha", "omaha5", "omaha6", "omaha-low"]
+VARIANTS = ["omaha", "omaha5", "omaha6", "omaha-low", "omaha5-low"]
 EIGHT_HOOKS = ["init", "makecard", "addcard", "evaluate", "rank", "ranktran", "decode", "cleanup"]
 FOLDER = testbed.C_SRC / "evaluators"
 

@@ -23,7 +23,7 @@ ENTRANTS = {
     "PKK": pkk.PokerKit(),
 }
 CARDS = {"six": 6, "five": 5, "deuce-seven": 5, "badugi": 4}
-CARDS |= {"omaha": 9, "omaha5": 10, "omaha6": 11, "omaha-low": 9}
+CARDS |= {"omaha": 9, "omaha5": 10, "omaha6": 11, "omaha-low": 9, "omaha5-low": 10}
 
 # Each hand beats the next. In Omaha the board comes first.
 LADDERS = {
@@ -54,6 +54,11 @@ LADDERS = {
         ("Ac Ad Kh Ks Qc Qd Jh", "pair"),
         ("2c 2d 3h 3s 4c 4d 5h", "pair"),
         ("Ac Ad Ah As 2c 2d 2h", "full_house"),
+    ],
+    "stud-low": [
+        ("Ac 2c 3c 4c 5c Kd Kh", "high_card"),
+        ("8c 7d 6h 5s 4c 4d 4h", "high_card"),
+        ("Ac Ad 2h 3s 4c 9d 9h", "invalid"),
     ],
     "deuce-seven": [
         ("7c 5d 4h 3s 2c", "high_card"),

@@ -18,6 +18,7 @@ CARDS = {
     "short-deck": 7,
     "short-deck-trips": 7,
     "razz": 7,
+    "stud-low": 7,
     "deuce-seven": 5,
     "badugi": 4,
 }
@@ -74,7 +75,7 @@ def test_it_passes_on_every_hand(variant):
     assert "note" not in result.details  # which would say that it does not decode
 
 
-@pytest.mark.parametrize("variant", ["holdem", "five", "deuce-seven", "razz", "badugi"])
+@pytest.mark.parametrize("variant", ["holdem", "five", "deuce-seven", "razz", "stud-low", "badugi"])
 @pytest.mark.parametrize("flag", NARROWER)
 @pytest.mark.slow
 def test_the_narrower_paths_pass(flag, variant, monkeypatch):

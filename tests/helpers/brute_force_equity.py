@@ -7,11 +7,9 @@ from itertools import combinations
 import numpy as np
 
 from testbed import parse_cards, poker
-from testbed.poker.rules.variants import OMAHA_LOW
 from testbed_equity.rules import FULL_BOARD, Matchup, Tally
 
 HOLE_CARDS = {"omaha": 4, "omaha-hilo": 4, "omaha5": 5, "omaha5-hilo": 5, "omaha6": 6}
-OMAHA5_LOW = replace(OMAHA_LOW, name="omaha5-low", cards=10, hole_cards=5)
 
 
 def cards(text):
@@ -74,7 +72,7 @@ def shares_and_weights(matchup):
     high, _ = half(matchup.variant.removesuffix("-hilo"))
     if not matchup.variant.endswith("-hilo"):
         return high, np.array(weights)
-    low, has_low = half(OMAHA5_LOW if matchup.variant == "omaha5-hilo" else "omaha-low")
+    low, has_low = half(matchup.variant.replace("-hilo", "-low"))
     return np.where(has_low, (high + low) / 2, high), np.array(weights)
 
 

@@ -89,7 +89,7 @@ def test_which_entrants_are_taken_in_which_variants():
         ("TAB", "holdem"),
         ("HSH", "holdem"),
     ]
-    assert len(taken("REF", "HSH", "gofish.random", variant="all")) == 12 + 1 + 1
+    assert len(taken("REF", "HSH", "gofish.random", variant="all")) == 14 + 1 + 1
     header = omaha_header()
     assert taken(header) == taken(header, variant="all") == [("XYZ", "holdem")]
     assert taken(header, variant="omaha5") == [("XYZ", "omaha5")]
@@ -98,7 +98,7 @@ def test_which_entrants_are_taken_in_which_variants():
 def test_list_shows_who_plays_a_variant():
     listed = {each["name"]: each for each in cli_json("list", "--variant", "omaha-low")}
     assert {"REF", "OMT", "OMA"} <= listed.keys() <= {"REF", "OMT", "OMA", "PKK"}
-    assert listed["OMA"]["variants"] == ["omaha", "omaha5", "omaha6", "omaha-low"]
+    assert listed["OMA"]["variants"] == ["omaha", "omaha5", "omaha6", "omaha-low", "omaha5-low"]
     assert cli("list", "OMA", "REF", "--variant=omaha5").stdout.endswith("-\nomaha5     OMA REF\n")
 
 
@@ -111,6 +111,7 @@ def test_list_shows_who_plays_a_variant():
         ("bench poker --variant omaha-hilo", "omaha for the high, or omaha-low for the low"),
         ("new c XYZ --variant omaha-hilo", "omaha for the high, or omaha-low for the low"),
         ("eval -p OMA --variant omaha-hilo AsKs", "omaha for the high, or omaha-low for the low"),
+        ("check VEC --variant stud-hilo", "holdem for the high, or stud-low for the low"),
         ("eval --variant omaha-hi-lo AsKs", "Did you mean omaha-hilo?"),
         ("check HSH --variant stud", "The variants are holdem, six, five, omaha,"),
         ("list eightoff.search --variant razz", "does not play razz; it plays eightoff"),
@@ -255,7 +256,7 @@ def test_results_keep_the_variants_apart():
     results = testbed.run("HSH", "OMA", output="out", settings=settings)
     timed = {(t.variant, t.workload) for t in results.timings if t.name == "OMA"}
     in_full = {("omaha", name) for name in ("deal", "random", "showdown", "latency", "call")}
-    assert timed == {("omaha5", "deal"), ("omaha6", "deal"), ("omaha-low", "deal"), *in_full}
+    assert timed == {*((v, "deal") for v in ("omaha5", "omaha6", "omaha-low", "omaha5-low")), *in_full}
 
     file = json.loads(Path("out/results.json").read_text())
     names = {each["metadata"]["name"] for each in file["benchmarks"]}

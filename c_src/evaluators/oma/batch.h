@@ -6,7 +6,7 @@
 
 #include "lanes.h"
 
-#if defined(OMA_STEP) && defined(PET_VARIANT_OMAHA_LOW)
+#if defined(OMA_STEP) && defined(OMA_LOW_H)
 #include "low_lanes.h"
 #elif defined(OMA_STEP)
 #include "high_lanes.h"

@@ -34,6 +34,9 @@ enum {
 #elif defined(PET_VARIANT_RAZZ)
 #define VEC_RANKING "razz.h"
 #define VEC_RULES (VEC_ACES_LOW | VEC_LOW_WINS | VEC_FACES_ONLY)
+#elif defined(PET_VARIANT_STUD_LOW)
+#define VEC_RANKING "eight.h"
+#define VEC_RULES (VEC_ACES_LOW | VEC_LOW_WINS | VEC_FACES_ONLY)
 #elif defined(PET_VARIANT_BADUGI)
 #define VEC_RANKING "badugi.h"
 #define VEC_RULES (VEC_ACES_LOW | VEC_LOW_WINS)

@@ -18,7 +18,7 @@ import testbed
 from testbed.poker import Rank
 from testbed_evaluators.omt import rules, tables
 
-HOLE_CARDS = {"omaha": 4, "omaha5": 5, "omaha6": 6, "omaha-low": 4}
+HOLE_CARDS = {"omaha": 4, "omaha5": 5, "omaha6": 6, "omaha-low": 4, "omaha5-low": 5}
 
 SUITS_AT, CARDS_AT = 32, 48
 FACE_FIELD = (1 << SUITS_AT) - 1
@@ -77,7 +77,7 @@ def pet_info() -> testbed.EvaluatorInfo:
 
 @testbed.hookimpl
 def pet_init(variant: str = "omaha") -> int:
-    if variant == "omaha-low":
+    if variant.endswith("-low"):
         _unsuited_values.update(rules.low_values())
     else:
         _unsuited_values.update(rules.unsuited_values())

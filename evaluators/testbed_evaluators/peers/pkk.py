@@ -16,8 +16,10 @@ _HAND_TYPES = {
     "omaha5": "OmahaHoldemHand",
     "omaha6": "OmahaHoldemHand",
     "omaha-low": "OmahaEightOrBetterLowHand",
+    "omaha5-low": "OmahaEightOrBetterLowHand",
     "short-deck": "ShortDeckHoldemHand",
     "razz": "RegularLowHand",
+    "stud-low": "EightOrBetterLowHand",
     "deuce-seven": "StandardLowHand",
     "badugi": "BadugiHand",
 }

@@ -83,11 +83,7 @@ class Plain:
         high = _split(self._evaluate(hands, variant=rules.high).reshape(players, cases))
         if not rules.low:
             return high
-        # The low variant has four hole cards. Only two play, so five are worth their best four.
-        fours = combinations(range(FULL_BOARD, hands.shape[1]), RULES["omaha"].hole_cards)
-        choices = (hands.take([*range(FULL_BOARD), *four], axis=1) for four in fours)
-        lows = np.max([self._evaluate(each, variant=rules.low) for each in choices], axis=0)
-        lows = lows.reshape(players, cases)
+        lows = self._evaluate(hands, variant=rules.low).reshape(players, cases)
         return np.where(lows.any(axis=0), (high + _split(lows)) / 2, high)
 
 

@@ -13,7 +13,7 @@ from testbed.native.library import Unit, build_library, ffi_for
 from testbed.poker.rules import compiled
 from testbed.poker.rules.hands import Hands, card_sets
 from testbed.poker.rules.variant import Variant
-from testbed.poker.rules.variants import HOLDEM, OMAHA_LOW, variant_named
+from testbed.poker.rules.variants import HOLDEM, OMAHA_LOW, STUD, variant_named
 from testbed.util import log
 from testbed.util.errors import InputError, Unavailable
 from testbed.util.files import located
@@ -22,7 +22,7 @@ from testbed.util.text import any_of
 
 _ROWS_AT_ONCE = 1 << 14  # where rows have to be copied, the copy stays in cache
 _ROWS_WORTH_COMPILING = 100_000
-_OMAHA_KERNELS = [*map(variant_named, ("omaha", "omaha5", "omaha6", "omaha-low"))]
+_OMAHA_KERNELS = [*map(variant_named, ("omaha", "omaha5", "omaha6", "omaha-low", "omaha5-low"))]
 _INIT = "void classify_init(void);"
 
 
@@ -45,7 +45,7 @@ def evaluate(hands: ArrayLike, *, variant: str | Variant = HOLDEM.name) -> NDArr
         variant = variant_named(variant)
     rows = _as_rows(hands, variant)
     with no_fork:
-        kernel = _kernel() if variant.has_the_rules_of(HOLDEM) else None
+        kernel = _kernel() if variant.has_the_rules_of(HOLDEM) or variant == STUD else None
         if not kernel:
             if len(rows) >= _ROWS_WORTH_COMPILING:
                 compiled.load()
@@ -141,7 +141,7 @@ def _kernel() -> Any:
 def _omaha_kernel(variant: Variant) -> Any:
     """A function of checked rows and an array for their classes."""
     ffi = ffi_for(f"{_INIT} void classify_omaha(const void *, size_t, void *);")
-    low = ["-DPET_VARIANT_OMAHA_LOW=1"] if variant == OMAHA_LOW else []
+    low = ["-DPET_VARIANT_OMAHA_LOW=1"] if variant.ranking is OMAHA_LOW.ranking else []
     library = _library(ffi, "classify_omaha", f"-DPET_HOLE_CARDS={variant.hole_cards}", *low)
     return library and (
         lambda rows, out: library.classify_omaha(

@@ -58,7 +58,7 @@ def judge(
 
     With `plugin`, that evaluator judges the hands, in a worker process. They must have a size that
     it plays. `variant` is by default the evaluator's first, and without an evaluator it is hold'em.
-    It may be `omaha-hilo`, if there is no evaluator.
+    It may be a split game such as `omaha-hilo`, if there is no evaluator.
 
     >>> [hand.rank.name for hand in judge("As Ks Qs Js Ts", "9h 9d 9c 2s 2d 5c Kh")]
     ['STRAIGHT_FLUSH', 'FULL_HOUSE']

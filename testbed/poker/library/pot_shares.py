@@ -28,8 +28,8 @@ def pot_shares(
 
     `holes` has the shape (N, players, hole cards), and `boards` (N, 3 to 5). One that lacks the
     first axis is the same at every table. If both lack it, so does the result. Without `boards`, as
-    in razz or stud, each player holds a whole hand. `variant` may be `omaha-hilo`. A table's shares
-    add up to 1, or to 0 if no hand qualifies.
+    in razz or stud, each player holds a whole hand. `variant` may be a split game, such as
+    `stud-hilo`. A table's shares add up to 1, or to 0 if no hand qualifies.
 
     Cards are 0..51, in any integer dtype and memory layout. Raises InputError, naming the first bad
     row, for a number that is not a card of the deck, or a card twice at a table.

@@ -16,13 +16,13 @@ from typing import Any
 from testbed.model.cards import card_name
 from testbed.poker.library.given_hands import ALONE, Hand, Table, card_bits
 from testbed.poker.rules.variant import Variant
-from testbed.poker.rules.variants import HI_LO, OMAHA, OMAHA_LOW, variant_named
+from testbed.poker.rules.variants import SPLIT_GAMES, variant_named
 from testbed.util.text import listing, one_line
 
 
 def deciding_variants(game: str | Variant) -> tuple[Variant, ...]:
     """The variants that decide a pot: just one, or in hi-lo the high and then the low."""
-    return (OMAHA, OMAHA_LOW) if game == HI_LO else (variant_named(game),)
+    return SPLIT_GAMES[game] if isinstance(game, str) and game in SPLIT_GAMES else (variant_named(game),)
 
 
 def pots_among(hands: Sequence[Hand]) -> list[list[int]]:

@@ -18,6 +18,7 @@ OMAHA = Variant(
     plays="two hole cards",
     summary="exactly two hole cards play, with three of the board",
 )
+OMAHA5 = replace(OMAHA, name="omaha5", cards=10, hole_cards=5)
 OMAHA_LOW = replace(
     OMAHA,
     name="omaha-low",
@@ -25,8 +26,21 @@ OMAHA_LOW = replace(
     summary="a low is five different faces from the ace to the eight: exactly two hole cards, "
     "with three of the board",
 )
-#: Not a variant, but a pot that OMAHA and OMAHA_LOW split.
-HI_LO = "omaha-hilo"
+OMAHA5_LOW = replace(OMAHA_LOW, name="omaha5-low", cards=10, hole_cards=5)
+#: It only judges the high half of `stud-hilo`. To an evaluator, its hands are those of hold'em.
+STUD = replace(HOLDEM, name="stud", hole_cards=7)
+STUD_LOW = replace(
+    STUD,
+    name="stud-low",
+    ranking=ranking.eight_or_better_low,
+    summary="a low is any five different faces from the ace to the eight",
+)
+#: These are not variants, but pots that a high variant and a low one split.
+SPLIT_GAMES = {
+    "omaha-hilo": (OMAHA, OMAHA_LOW),
+    "omaha5-hilo": (OMAHA5, OMAHA5_LOW),
+    "stud-hilo": (STUD, STUD_LOW),
+}
 SHORT_DECK = Variant(
     "short-deck",
     7,
@@ -41,9 +55,10 @@ BUILT_IN = (
     replace(HOLDEM, name="six", cards=6),
     replace(HOLDEM, name="five", cards=5),
     OMAHA,
-    replace(OMAHA, name="omaha5", cards=10, hole_cards=5),
+    OMAHA5,
     replace(OMAHA, name="omaha6", cards=11, hole_cards=6),
     OMAHA_LOW,
+    OMAHA5_LOW,
     SHORT_DECK,
     replace(
         SHORT_DECK,
@@ -60,6 +75,7 @@ BUILT_IN = (
         summary="the lowest five cards play, the ace is low, and straights and flushes do not "
         "count",
     ),
+    STUD_LOW,
     Variant(
         "deuce-seven",
         5,
@@ -85,14 +101,16 @@ def variant_named(name: str | Variant) -> Variant:
     for variant in BUILT_IN:  # these need no search of the installed packages
         if variant.name == name:
             return variant
-    if name == HI_LO:
+    if name in SPLIT_GAMES:
+        high, low = (HOLDEM if half == STUD else half for half in SPLIT_GAMES[name])
         raise InputError(
-            f"{HI_LO} is a split pot, and an evaluator ranks one half at a time: use the variant "
-            f"{OMAHA.name} for the high, or {OMAHA_LOW.name} for the low"
+            f"{name} is a split pot, and an evaluator ranks one half at a time: use the variant "
+            f"{high.name} for the high, or {low.name} for the low"
         )
     known = {variant.name: variant for variant in all_variants()}
     if name not in known:
-        hint = did_you_mean(str(name), [*known, HI_LO]) or f" The variants are {', '.join(known)}."
+        hint = did_you_mean(str(name), [*known, *SPLIT_GAMES])
+        hint = hint or f" The variants are {', '.join(known)}."
         raise InputError(f"there is no variant {name!r:.60}.{hint}")
     return known[name]
 

@@ -13,10 +13,10 @@ from testbed.poker.eval.read import HandFile
 from testbed.poker.library.given_hands import HandReader
 from testbed.poker.library.pots import deciding_variants
 from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.variants import BUILT_IN, HI_LO, HOLDEM
+from testbed.poker.rules.variants import BUILT_IN, HOLDEM, SPLIT_GAMES
 
 ROYAL, BOAT = "As Ks Qs Js Ts", "9h 9d 9c 2s 2d"
-GAMES = [*(variant.name for variant in BUILT_IN), HI_LO]
+GAMES = [*(variant.name for variant in BUILT_IN), *SPLIT_GAMES]
 UCI_NUMBERS = "S1,C1,S2,C2,S3,C3,S4,C4,S5,C5,CLASS\n2,10,2,12,2,1,2,13,2,11,9\n"
 HAND_HISTORY = """PokerStars Hand #1: Hold'em No Limit ($1/$2)
 Seat 1: Ann ($200 in chips)
@@ -329,7 +329,7 @@ def test_a_long_file_is_judged_as_a_few_hands_are(game, monkeypatch):
     monkeypatch.setattr("testbed.poker.eval.show._HANDS_AT_ONCE", 70)
     rows = [{"table": n, "cards": format_cards(hand).split()} for n, hand in enumerate(hands)]
     printed = cli_json("eval", "--variant", game, "-f-", stdin=json.dumps(rows))
-    no_low = {"low": None} if game == HI_LO else {}
+    no_low = {"low": None} if game in SPLIT_GAMES else {}
     assert printed == [no_low | each | {"table": n} for n, each in enumerate(expected, start=1)]
 
 

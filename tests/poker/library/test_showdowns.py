@@ -17,9 +17,10 @@ from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.library import evaluate as arrays
 from testbed.poker.library.pots import deciding_variants
 from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.variants import BUILT_IN, HI_LO, HOLDEM, variant_named
+from testbed.poker.rules.variants import BUILT_IN, HOLDEM, SPLIT_GAMES, variant_named
 
-GAMES = [*(variant.name for variant in BUILT_IN), HI_LO]
+GAMES = [*(variant.name for variant in BUILT_IN), *SPLIT_GAMES]
+HI_LO = "omaha-hilo"
 PUBLIC_HANDS = list(csv.DictReader((DATA / "variant-hands.csv").read_text().splitlines()))
 
 
@@ -62,7 +63,7 @@ def test_tables_and_arrays_agree_with_a_plain_count(game):
     assert seen >= ({0, 0.25, 0.5, 0.75, 1} if game == HI_LO else {0, 1})
 
 
-@pytest.mark.parametrize("game", ["holdem", "short-deck", "omaha", HI_LO])
+@pytest.mark.parametrize("game", ["holdem", "short-deck", "omaha", *SPLIT_GAMES])
 def test_pokerkit_pays_the_same(game):
     kit = pytest.importorskip("pokerkit")
     kinds = {
@@ -70,23 +71,26 @@ def test_pokerkit_pays_the_same(game):
         "short-deck": [kit.ShortDeckHoldemHand],
         "omaha": [kit.OmahaHoldemHand],
         HI_LO: [kit.OmahaHoldemHand, kit.OmahaEightOrBetterLowHand],
+        "omaha5-hilo": [kit.OmahaHoldemHand, kit.OmahaEightOrBetterLowHand],
+        "stud-hilo": [kit.StandardHighHand, kit.EightOrBetterLowHand],
     }[game]
     holes, boards = tables(game, 40, 3, seed=2)
-    for hole, board, row in zip(
-        holes, boards, pot_shares(holes, boards, variant=game), strict=True
-    ):
+    shares = pot_shares(holes, boards if boards.size else None, variant=game)
+    for hole, board, row in zip(holes, boards, shares, strict=True):
+        dealt = (False,) * len(hole[0]), len(board)
         chips = 720  # which halves, and then divides among any number of the players
         state = kit.State(
             tuple(kit.Automation)[:3] + tuple(kit.Automation)[-4:],
             kit.Deck.STANDARD,
             tuple(kinds),
-            (kit.Street(False, (False,) * hole.shape[1], 5, False, kit.Opening.POSITION, 1, None),),
+            (kit.Street(False, *dealt, False, kit.Opening.POSITION, 1, None),),
             kit.BettingStructure.NO_LIMIT,
             *(True, chips, 0, 0, chips, len(hole)),
         )
         for cards in hole:
             state.deal_hole(format_cards(cards).replace(" ", ""))
-        state.deal_board(format_cards(board).replace(" ", ""))
+        if len(board):
+            state.deal_board(format_cards(board).replace(" ", ""))
         assert np.divide(state.stacks, chips * len(hole)).tolist() == pytest.approx(row)
 
 
@@ -208,7 +212,7 @@ def test_the_best_cards_of_a_ranking_in_which_different_faces_tie():
         assert rules.class_of(judged.best) == rules.class_of(hand) == judged.hand_class
 
 
-@pytest.mark.parametrize("name", ["omaha", "omaha5", "omaha6", "omaha-low"])
+@pytest.mark.parametrize("name", ["omaha", "omaha5", "omaha6", "omaha-low", "omaha5-low"])
 def test_omahas_kernel_numbers_every_class_as_the_rules_do(name):
     variant = variant_named(name)
     hands, classes = quick_hands(variant, 1)

@@ -30,9 +30,11 @@ SIZES = {
     "omaha5": (7462, 5937, 3_986_646_103_440),
     "omaha6": (7462, 5161, 27_906_522_724_080),
     "omaha-low": (56, 56, 463_563_500_400),
+    "omaha5-low": (56, 56, 3_986_646_103_440),
     "short-deck": (1404, 752, 8_347_680),
     "short-deck-trips": (1404, 762, 8_347_680),
     "razz": (6175, 5083, 133_784_560),
+    "stud-low": (56, 56, 133_784_560),
     "deuce-seven": (7462, 7462, 2_598_960),
     "badugi": (1092, 1092, 270_725),
 }
@@ -54,7 +56,8 @@ OMAHA_COUNTS = [
 POKERKIT = {
     **dict.fromkeys(["holdem", "six", "five"], "StandardHighHand"),
     **dict.fromkeys(["omaha", "omaha5", "omaha6"], "OmahaHoldemHand"),
-    "omaha-low": "OmahaEightOrBetterLowHand",
+    **dict.fromkeys(["omaha-low", "omaha5-low"], "OmahaEightOrBetterLowHand"),
+    "stud-low": "EightOrBetterLowHand",
     "short-deck": "ShortDeckHoldemHand",
     "razz": "RegularLowHand",
     "deuce-seven": "StandardLowHand",
@@ -130,6 +133,11 @@ def test_the_hands_in_each_category(name):
     per_class = hands_per_class(variant)
     assert best_first(variant, per_class)[: len(COUNTS[name])] == COUNTS[name]
     assert (np.count_nonzero(per_class), per_class.sum()) == SIZES[name][1:]
+
+
+def test_stud_low_has_the_counts_of_razz_up_to_the_eight():
+    variant, lows = variant_named("stud-low"), COUNTS["razz"][:4]
+    assert best_first(variant, hands_per_class(variant)) == [*lows, 133_784_560 - sum(lows)]
 
 
 def test_deuce_seven_has_the_counts_of_five_but_for_the_wheels():

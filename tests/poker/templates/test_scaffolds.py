@@ -73,12 +73,13 @@ LIBRARIES = {
     },
 }
 # Between them, these take every branch of the templates for variants.
-UNLIKE_VARIANTS = ["omaha-low", "short-deck-trips", "razz", "deuce-seven", "badugi"]
+UNLIKE_VARIANTS = ["omaha-low", "short-deck-trips", "razz", "stud-low", "deuce-seven", "badugi"]
 # A sample could miss the hand in which it matters most whether an ace is low.
 ACE_AND_LOWEST = {
     "omaha-low": "Ac 2d Kh Ks on 3h 4s 5c Jd Qd",
     "short-deck-trips": "Ac 6d 7h 8s 9c Jd Qh",
     "razz": "Ac 2d 3h 4s 5c Jd Qh",
+    "stud-low": "Ac 2d 3h 4s 5c Jd Qh",
     "deuce-seven": "Ac 2d 3h 4s 5c",
     "badugi": "Ac 2d 3h 4s",
 }
@@ -189,10 +190,11 @@ def test_the_facts_about_a_variant_come_from_its_ranking():
     def those_with(fact):
         return {name for name, each in facts.items() if getattr(each, fact)}
 
-    assert those_with("ace_is_low") == {"omaha-low", "razz", "badugi"}
+    eights = {"omaha-low", "omaha5-low", "stud-low"}
+    assert those_with("ace_is_low") == {*eights, "razz", "badugi"}
     assert those_with("lowest_wins") == {*those_with("ace_is_low"), "deuce-seven"}
     assert those_with("has_wheel") == facts.keys() - those_with("lowest_wins")
-    assert (those_with("needs_eight"), those_with("suits_differ")) == ({"omaha-low"}, {"badugi"})
+    assert (those_with("needs_eight"), those_with("suits_differ")) == (eights, {"badugi"})
     assert facts["razz"].categories[3:] == ["three of a kind", "full house", "four of a kind"]
     assert facts["deuce-seven"].categories == facts["holdem"].categories
     assert facts["short-deck"].categories[4:7] == ["straight", "full house", "flush"]
