@@ -1,6 +1,7 @@
 """`testbed eval`: name poker hands, and say which wins."""
 
 import gc
+import re
 import sys
 from itertools import islice
 from pathlib import Path
@@ -29,6 +30,11 @@ _LINES_AT_ONCE = 1 << 12
 )
 @click.option("--variant", metavar="NAME", help="Such as razz or omaha-hilo.  [default: holdem]")
 @click.option("--board", metavar="CARDS", help="The shared cards. Each HAND is then hole cards.")
+@click.option(
+    "--stakes",
+    metavar="CHIPS",
+    help="What each player put in, such as 20,50,50. Each is then paid, with side pots.",
+)
 @click.option("-p", "--plugin", help="Ask this evaluator, by default in its first variant.")
 @options.limits
 @options.plugin_options
@@ -38,6 +44,7 @@ def eval_command(
     file: Path | None,
     variant: str | None,
     board: str | None,
+    stakes: str | None,
     plugin: str | None,
     as_json: bool,
     **chosen: Any,
@@ -48,6 +55,7 @@ def eval_command(
     Examples:
       testbed eval "As Ks Qs Js 10s" "9h 9d 9c 2s 2d 5c Kh"
       testbed eval --board "6s Jc 5h" "Ad Kd" "Ac As"
+      testbed eval --board "Kd 9s 5c 2h 2d" AsKs KhQh 9d8d --stakes 20,50,50
       testbed eval --variant omaha-hilo --board "2d 5c 8h" "5d Qs Qc 7d" "Kd Kh Ad 3s"
     """
     if bool(hands) == bool(file):
@@ -69,7 +77,8 @@ def eval_command(
                 said += ". If they are of different deals, number those in a column `deal`"
             raise InputError(f"{source.place(hand.place)}: {said}" if source else said)
 
-    showdown, name = judge.showdown(given, pots), judge.evaluator.name if judge.evaluator else ""
+    showdown = judge.showdown(given, pots, None if stakes is None else _chips_in(stakes))
+    name = judge.evaluator.name if judge.evaluator else ""
     click.get_current_context().meta[options.JSON_PRINTED] = as_json
     lines = json_lines(showdown) if as_json else text_lines(showdown, name)
     while some := list(islice(lines, _LINES_AT_ONCE)):
@@ -77,3 +86,14 @@ def eval_command(
     if wrong := sum(1 for each in showdown.evaluations if each.mistake):
         log.warning("%s is wrong about %s.", name, counted(wrong, "hand"))
         sys.exit(1)
+
+
+def _chips_in(stakes: str) -> list[int]:
+    words = re.split(r"\s*[,;]\s*|\s+", stakes.strip())
+    for word in words:
+        if not re.fullmatch(r"0|[1-9][0-9]{0,17}", word):
+            raise InputError(
+                f"--stakes: {word!r:.40} is not a whole number of chips from 0 to 18 digits. Write "
+                "them as in 20,1500,1500, with no commas inside a number, and cents as chips"
+            )
+    return [*map(int, words)]

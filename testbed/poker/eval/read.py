@@ -39,9 +39,11 @@ _BLANK = re.compile(
 )  # such as an empty row, or the rule under a Markdown header
 _NUMBERED = re.compile(r"\s*(\d+)[.)]\s")
 # The lines that `eval` prints: a hand, an evaluator's mistake, and what follows a pot's hands.
-_PRINTED = re.compile(r"(?: *(\d+)\. |(.*): +)?((?:\w\w ){4,12}) [^#:]{1,80} class +\d+(  share)?")
+_PRINTED = re.compile(
+    r"(?: *(\d+)\. |(.*): +)?((?:\w\w ){4,12}) [^#:]{1,80} class +\d+(  share|  payout)?"
+)
 _MISTAKE = re.compile(r" +(?:\S+'s value: .*)?Wrong: ")
-_OUTCOME = re.compile(r" (?:wins|tie|scoops|low|qualifies|and board)\.\s*$")
+_OUTCOME = re.compile(r" (?:wins|tie|scoops|low|qualifies|and board|repaid|a chip)\.\s*$")
 
 
 class HandFile:

@@ -11,11 +11,11 @@ from itertools import chain, compress, count, islice, repeat
 
 from testbed.model.cards import DECK, card_name
 from testbed.poker.library.given_hands import Table
-from testbed.poker.library.pots import shares
+from testbed.poker.library.pots import shares, side_pots
 from testbed.poker.library.showdown import Ranked, Showdown, Won
 from testbed.poker.rules import words
 from testbed.poker.rules.best_hand import MOST_PLAYING
-from testbed.util.text import one_line, some_of
+from testbed.util.text import counted, one_line, some_of
 
 _NAMES = "".join(map(card_name, DECK)).encode()
 _FACE_LETTERS, _SUIT_LETTERS = (_NAMES[n::2].ljust(256, b"\n") for n in (0, 1))
@@ -27,13 +27,15 @@ _as_json = _remembering(json.dumps)
 
 def json_lines(showdown: Showdown) -> Iterator[str]:
     """A list with the fields of `Judgement.to_json`, and a hand a line, in the order given."""
-    hands, pots, rankings, evaluations = showdown
+    hands, pots, rankings, evaluations, _ = showdown
     has_tables = any(len(pot) < len(hands) for pot in pots)
     in_pot = ['"share": null' + ', "table": null' * has_tables] * len(hands)
     for number, pot in enumerate(pots, start=1):
         table = f', "table": {number}' if has_tables else ""
         for index, share in zip(pot, _json_shares(showdown.who_wins(pot)), strict=True):
             in_pot[index] = share + table
+    for index, chips in enumerate(showdown.payouts()):
+        in_pot[index] += f', "payout": {chips}'
     has_seats, (high, *low) = any(hand.seat for hand in hands), map(_json_worths, rankings)
     yield "["
     for index, cards in enumerate(_names((hand.cards for hand in hands), '", "')):
@@ -65,7 +67,7 @@ def _json_shares(won: Won) -> list[str]:
 
 def text_lines(showdown: Showdown, evaluator: str) -> Iterator[str]:
     """Each pot's hands and who wins it, and then the hands that are in no pot."""
-    hands, pots, (high, *lows), evaluations = showdown
+    hands, pots, (high, *lows), evaluations, _ = showdown
     order, is_unrelated = array("i", chain.from_iterable(pots)), bytearray([True]) * len(hands)
     for index in order:
         is_unrelated[index] = False
@@ -99,14 +101,15 @@ def text_lines(showdown: Showdown, evaluator: str) -> Iterator[str]:
 
 def _seats(showdown: Showdown, unrelated: Sequence[int]) -> Iterator[tuple[str, str, str]]:
     """For each hand in the order of the text: its label, its share, and the lines that follow."""
-    hands, pots, _, evaluations = showdown
-    if len(hands) == 1 and not hands[0].seat:
+    hands, pots, _, evaluations, stakes = showdown
+    if len(hands) == 1 and not (hands[0].seat or stakes):
         yield "", "", ""
         return
     by_whom = "By the rules: " if any(each.mistake for each in evaluations) else ""
     for pot in pots:
         seats = tuple([hands[index].seat for index in pot])
-        *others, (label, share, outcome) = _settled(seats, showdown.who_wins(pot))
+        settled = _paid(seats, showdown) if stakes else _settled(seats, showdown.who_wins(pot))
+        *others, (label, share, outcome) = settled
         gap = "\n" if unrelated or pot is not pots[-1] else ""
         yield from others
         yield label, share, f"\n{_heading(hands[pot[0]].table)}{by_whom}{outcome}{gap}"
@@ -162,6 +165,23 @@ def _settled(seats: Sequence[str], won: Won) -> list[tuple[str, str, str]]:
         outcome += f"{_who(lows[0], 'wins', 'tie for')} the low."
     ends = [""] * (len(seats) - 1) + [outcome]
     return [*zip(_labels(seats.__iter__), _text_shares(won), ends, strict=True)]
+
+
+def _paid(seats: Sequence[str], showdown: Showdown) -> list[tuple[str, str, str]]:
+    """As `_settled`, with payouts in place of shares, and the outcome of each pot."""
+    seats, stakes = [seat or str(n) for n, seat in enumerate(seats, start=1)], showdown.stakes
+    outcomes = []
+    for number, (chips, players) in enumerate(side_pots(stakes)):
+        names = tuple([seats[index] for index in players])
+        if players[1:]:
+            title = f"Side pot {number}" if number else "Main pot"
+            outcome = _settled(names, showdown.who_wins(players))[-1][-1]
+            outcomes.append(f"{title}, {counted(chips, 'chip')}: {outcome}")
+        else:
+            outcomes.append(f"Not called, {counted(chips, 'chip')}: {_who(names, 'is repaid', '')}.")
+    texts = [f"  payout {chips:{len(str(sum(stakes)))}}" for chips in showdown.payouts()]
+    ends = [""] * (len(seats) - 1) + ["\n".join(outcomes) or "Nobody has put in a chip."]
+    return [*zip(_labels(seats.__iter__), texts, ends, strict=True)]
 
 
 @_remembering

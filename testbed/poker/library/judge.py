@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import starmap
+from numbers import Integral
 
 from testbed import InputError, Settings
 from testbed.model.findings import Fault
@@ -12,6 +13,7 @@ from testbed.poker.library.pots import deciding_variants, held_twice, pots_among
 from testbed.poker.library.showdown import Judgement, Ranked, Showdown
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import HOLDEM
+from testbed.util.text import counted
 
 
 class Judge:
@@ -29,15 +31,36 @@ class Judge:
         #: The variants that decide a pot.
         self.variants = deciding_variants(variant or HOLDEM)
 
-    def showdown(self, hands: Sequence[Hand], pots: Sequence[Sequence[int]]) -> Showdown:
+    def showdown(
+        self, hands: Sequence[Hand], pots: Sequence[Sequence[int]], stakes: Sequence[int] | None
+    ) -> Showdown:
         """The classes are the true ones. If an evaluator is right, the best cards are its own."""
+        if stakes is not None:
+            _require_one_table(self.variants[0], hands, pots, stakes)
         cards = [hand.cards for hand in hands]
         evaluations = self.evaluator.evaluations(cards, pots) if self.evaluator else []
         rankings = [Ranked.by_the_rules(each, cards) for each in self.variants]
         for index, each in enumerate(evaluations):
             if each.judgement and not each.mistake:
                 rankings[0].best[index] = bytes(each.judgement.best)
-        return Showdown(hands, pots, rankings, evaluations)
+        return Showdown(hands, pots, rankings, evaluations, [*map(int, stakes or ())])
+
+
+def _require_one_table(
+    variant: Variant, hands: Sequence[Hand], pots: Sequence[Sequence[int]], stakes: Sequence[object]
+) -> None:
+    for stake in stakes:
+        if not isinstance(stake, Integral) or isinstance(stake, bool) or stake < 0:
+            raise InputError(f"a stake is a whole number of chips, 0 or more, not {stake!r:.40}")
+    if len(stakes) != len(hands):
+        found = f"{counted(len(stakes), 'stake')} for {counted(len(hands), 'player')}"
+        raise InputError(f"that is {found}; give one for each, in the order of the hands")
+    # Hands that are only compared may share cards, but those that are paid come from one deck.
+    dealt = [replace(hand, table=None) for hand in hands]
+    if found_twice := held_twice(variant, dealt, range(len(hands))):
+        raise InputError(found_twice[1])
+    if [*map(len, pots)] != [len(hands)]:
+        raise InputError("stakes are for one table, and these hands are not all in one pot")
 
 
 def judge(
@@ -46,6 +69,7 @@ def judge(
     settings: Settings | None = None,
     variant: str | Variant | None = None,
     board: Given | None = None,
+    stakes: Iterable[int] | None = None,
 ) -> list[Judgement]:
     """Judge hands, and share a pot among them. In hold'em, a hand has 5 to 7 cards.
 
@@ -55,6 +79,8 @@ def judge(
 
     Hands on different boards share no pot, and nor do players who hold the same card. They are
     still judged, and a hand that is in no pot has the share None.
+
+    `stakes` are the chips that each player put in. Each hand then has a `payout`, with side pots.
 
     With `plugin`, that evaluator judges the hands, in a worker process. They must have a size that
     it plays. `variant` is by default the evaluator's first, and without an evaluator it is hold'em.
@@ -75,7 +101,7 @@ def judge(
     own = Judge(plugin, variant, settings)
     given = HandReader(own.variants[0], board).compared(hands)
     pots = [pot for pot in pots_among(given) if not held_twice(own.variants[0], given, pot)]
-    showdown = own.showdown(given, pots)
+    showdown = own.showdown(given, pots, None if stakes is None else [*stakes])
     judged, *lows = ([*starmap(each.judgement, enumerate(given))] for each in showdown.rankings)
     # What the evaluator says of a hand takes the place of what the rules say.
     for index, evaluation in enumerate(showdown.evaluations):
@@ -89,4 +115,8 @@ def judge(
         for index, part in zip(pot, shares(showdown.who_wins(pot)), strict=True)
     }
     low = {n: each for half in lows for n, each in enumerate(half) if each.hand_class}
-    return [replace(each, share=share.get(n), low=low.get(n)) for n, each in enumerate(judged)]
+    paid = dict(enumerate(showdown.payouts()))
+    return [
+        replace(each, share=share.get(n), low=low.get(n), payout=paid.get(n))
+        for n, each in enumerate(judged)
+    ]

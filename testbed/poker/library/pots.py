@@ -6,10 +6,10 @@ they also take a NumPy array of them, and then settle many tables at once.
 
 from bisect import insort
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import reduce
-from itertools import combinations
+from itertools import combinations, compress, pairwise
 from operator import add, mul
 from typing import Any
 
@@ -95,6 +95,32 @@ def winners(classes: Sequence[Any], largest: Callable[[Any], Any] = max) -> tupl
     """Whether each player has the best class. Class 0, which does not qualify, never wins."""
     best = largest([1, *classes])
     return tuple(map(best.__eq__, classes))
+
+
+def side_pots(stakes: Sequence[int]) -> Iterator[tuple[int, list[int]]]:
+    """The chips and the players of each pot, from the main pot to any bet that nobody called."""
+    for below, level in pairwise(sorted({0, *stakes})):
+        players = [seat for seat, stake in enumerate(stakes) if stake >= level]
+        yield (level - below) * len(players), players
+
+
+def payouts(stakes: Sequence[int], who_wins: Callable[[list[int]], Sequence[Any]]) -> list[int]:
+    """Each player's chips, with side pots. `who_wins(players)` is as `won` is in `shares`.
+
+    The odd chip of a split game goes to the high half, and those of a half go one each to its
+    first winners. If no hand qualifies for a pot, its players get their chips back.
+    """
+    paid = [0] * len(stakes)
+    for chips, players in side_pots(stakes):
+        halves = [[*compress(players, won)] for won in who_wins(players) if any(won)] or [players]
+        for half, its_chips in zip(halves, _divided(chips, len(halves)), strict=True):
+            for seat, share in zip(half, _divided(its_chips, len(half)), strict=True):
+                paid[seat] += share
+    return paid
+
+
+def _divided(chips: int, parts: int) -> list[int]:
+    return [chips // parts + (n < chips % parts) for n in range(parts)]
 
 
 def shares(won: Sequence[Sequence[Any]], pot: Any = Fraction(1)) -> list[Any]:

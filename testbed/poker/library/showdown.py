@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self, TypeAlias
 from testbed.model.cards import Card, card_name
 from testbed.model.findings import Finding
 from testbed.poker.library.given_hands import Hand
-from testbed.poker.library.pots import winners
+from testbed.poker.library.pots import payouts, winners
 from testbed.poker.rules.best_hand import MOST_PLAYING
 from testbed.poker.rules.lazy_numpy import np
 from testbed.poker.rules.ranking import Rank
@@ -30,7 +30,7 @@ class Judgement:
 
     `share` is the hand's part of the pot, from 0 to 1, against the hands that were judged with it.
     It is None if the hand is in no pot. In hi-lo the other fields are of the high hand, and `low`
-    is the low one, if it qualifies.
+    is the low one, if it qualifies. `payout` is the player's chips, if stakes were given.
     """
 
     cards: tuple[Card, ...]
@@ -40,11 +40,13 @@ class Judgement:
     category: str = field(default="", compare=False)
     share: float | None = field(default=1.0, compare=False)
     low: "Judgement | None" = None
+    payout: int | None = field(default=None, compare=False)
 
     def to_json(self) -> dict[str, Any]:
         cards = [card_name(card) for card in self.cards]
         low = {"low": _worth(self.low)} if self.low else {}
-        return {"cards": cards, **_worth(self), "share": self.share, **low}
+        payout = {} if self.payout is None else {"payout": self.payout}
+        return {"cards": cards, **_worth(self), "share": self.share, **payout, **low}
 
 
 def _worth(judgement: Judgement) -> dict[str, Any]:
@@ -109,6 +111,11 @@ class Showdown(NamedTuple):
     pots: Sequence[Sequence[int]]
     rankings: Sequence[Ranked]
     evaluations: Sequence[Evaluation]
+    #: The chips that each player put in, if those were given. The hands are then all in one pot.
+    stakes: Sequence[int] = ()
+
+    def payouts(self) -> list[int]:
+        return payouts(self.stakes, self.who_wins)
 
     def who_wins(self, pot: Sequence[int]) -> Won:
         return tuple([winners([*map(each.classes.__getitem__, pot)]) for each in self.rankings])

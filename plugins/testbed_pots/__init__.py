@@ -1,0 +1,1 @@
+"""The suite `pots`: who is paid what at a hold'em showdown, with side pots."""
