@@ -30,9 +30,9 @@ def judge(table: Table, answer: Any) -> None:
     if mistake := _mistake(table, paid):
         kind, words = mistake
         given, right = ", ".join(map(str, paid)), table.payouts()
-        pots = " ".join(map(_in_words, table.pots))
+        pots = "; ".join(map(_in_words, table.pots))
         said = f"{call_in_words(table)} gave [{given}], where {right} is right"
-        raise Fault(Finding(kind, f"{words}: {said}. {pots}"))
+        raise Fault(Finding(kind, f"{words}: {said}. Its pots: {pots}."))
 
 
 def _is_a_number(value: object) -> bool:
@@ -84,8 +84,5 @@ def _fits_the_pots(table: Table, paid: Sequence[int], *, may_lose_odd_chips: boo
 
 
 def _in_words(pot: Pot) -> str:
-    chips, winners = counted(pot.chips, "chip"), listing(map(str, pot.winners))
-    if len(pot.players) == 1:
-        return f"Only player {winners} is in the pot of {chips}."
-    verb = "share" if pot.winners[1:] else "wins"
-    return f"Of players {listing(map(str, pot.players))}, {winners} {verb} the pot of {chips}."
+    players = "players" if pot.winners[1:] else "player"
+    return f"{counted(pot.chips, 'chip')} for {players} {listing([*map(str, pot.winners)])}"

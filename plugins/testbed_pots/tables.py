@@ -9,7 +9,7 @@ from testbed_pots.rules import Cards, Table
 
 _SUITS, _MOST_PLAYERS = "cdhs", 9
 # On this board no three players can make a flush or a straight with these faces, weakest first.
-_BOARD, _HOLE_FACES = ("Kc", "Js", "9h", "7d", "2c"), ("43", "Q5", "A6")
+_BOARD, _HOLE_FACES = ("Kc", "Js", "9h", "7d", "2c"), (("4", "3"), ("Q", "5"), ("A", "6"))
 _SMALL_STAKES = range(4)
 # The largest finds chips that are counted in 32 bits.
 _LARGEST_STAKES = (3, 10, 10, 100, 100, 1000, 10**6, 10**10)

@@ -1,7 +1,6 @@
 """Small equity matchups, and their tallies found by listing every case."""
 
 import math
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np

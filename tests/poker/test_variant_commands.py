@@ -256,7 +256,10 @@ def test_results_keep_the_variants_apart():
     results = testbed.run("HSH", "OMA", output="out", settings=settings)
     timed = {(t.variant, t.workload) for t in results.timings if t.name == "OMA"}
     in_full = {("omaha", name) for name in ("deal", "random", "showdown", "latency", "call")}
-    assert timed == {*((v, "deal") for v in ("omaha5", "omaha6", "omaha-low", "omaha5-low")), *in_full}
+    assert timed == {
+        *((v, "deal") for v in ("omaha5", "omaha6", "omaha-low", "omaha5-low")),
+        *in_full,
+    }
 
     file = json.loads(Path("out/results.json").read_text())
     names = {each["metadata"]["name"] for each in file["benchmarks"]}

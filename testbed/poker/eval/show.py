@@ -178,7 +178,8 @@ def _paid(seats: Sequence[str], showdown: Showdown) -> list[tuple[str, str, str]
             outcome = _settled(names, showdown.who_wins(players))[-1][-1]
             outcomes.append(f"{title}, {counted(chips, 'chip')}: {outcome}")
         else:
-            outcomes.append(f"Not called, {counted(chips, 'chip')}: {_who(names, 'is repaid', '')}.")
+            outcome = _who(names, "is repaid", "")
+            outcomes.append(f"Not called, {counted(chips, 'chip')}: {outcome}.")
     texts = [f"  payout {chips:{len(str(sum(stakes)))}}" for chips in showdown.payouts()]
     ends = [""] * (len(seats) - 1) + ["\n".join(outcomes) or "Nobody has put in a chip."]
     return [*zip(_labels(seats.__iter__), texts, ends, strict=True)]

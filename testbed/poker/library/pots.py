@@ -22,7 +22,11 @@ from testbed.util.text import listing, one_line
 
 def deciding_variants(game: str | Variant) -> tuple[Variant, ...]:
     """The variants that decide a pot: just one, or in hi-lo the high and then the low."""
-    return SPLIT_GAMES[game] if isinstance(game, str) and game in SPLIT_GAMES else (variant_named(game),)
+    return (
+        SPLIT_GAMES[game]
+        if isinstance(game, str) and game in SPLIT_GAMES
+        else (variant_named(game),)
+    )
 
 
 def pots_among(hands: Sequence[Hand]) -> list[list[int]]:

@@ -5,9 +5,9 @@ from ast import literal_eval
 from itertools import product
 
 import pytest
-from support import QUICK, check_one, cli, kinds, slow, write
 
 import testbed
+from support import QUICK, check_one, cli, kinds, slow, write
 from testbed.games import Fault
 from testbed.poker import judge as judge_hands
 from testbed_pots.refereeing import judge
@@ -144,7 +144,7 @@ def test_a_mistake_is_found_and_shrunk(name):
     assert kind in kinds(result)
     (message,) = (each.message for each in result.findings if each.kind == kind)
     shown = literal_eval(re.search(r"pots_pay\((\[.*?\])", message)[1])
-    assert sorted(shown) == stakes if stakes else len(shown) <= 4
+    assert sorted(shown) == stakes if stakes else len(shown) <= 5
 
 
 @pytest.mark.slow

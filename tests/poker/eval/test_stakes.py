@@ -3,15 +3,15 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from support import cli, cli_json, refused, write
 
+from support import cli, cli_json, refused, write
 from testbed import InputError
 from testbed.poker import judge
 from testbed.poker.library.pots import deciding_variants
 
 TABLE = ["--board", "Kd 9s 5c 2h 2d", "AsKs", "KhQh", "9d8d"]
 STUD = ["--variant=stud-hilo", "6s5h6dAs4h7sJc", "Ac7d3h6c2d2cKh"]
-# The first has the high. The second has the best low, and the third beats the fourth only for low.
+# The first two split the main pot, the second scoops the next, and the others split the last.
 BIG_O = ["KsKhQdQcJh", "As2s9d9cTh", "Ad4dJsTcTd", "8c8sQsJdJc"]
 
 
@@ -26,7 +26,7 @@ def payouts(*arguments):
         (TABLE, " 20, 50 80", [60, 60, 30]),
         (TABLE, "0,0,0", [0, 0, 0]),
         (STUD, "5,5", [5, 5]),
-        (["--variant=omaha5-hilo", "--board=3c6h8dKd9s", *BIG_O], "5,10,20,20", [10, 17, 10, 18]),
+        (["--variant=omaha5-hilo", "--board=3c6h8dKd9s", *BIG_O], "5,10,20,20", [10, 25, 10, 10]),
         (["--variant=stud-low", "KsKdQsQdJsJd9s", "KcKhQcQhJcJh9c"], "3,7", [3, 7]),
     ],
 )
