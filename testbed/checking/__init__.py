@@ -104,6 +104,9 @@ def _check(plugins: WorkerPlugins, settings: Settings) -> _FirstCheck:
 
 def _labelled(result: CheckResult, entrant: Entrant, settings: Settings) -> CheckResult:
     sanitized = "; under ASan and UBSan" if settings.sanitize and result.cases else ""
+    details = {"language": entrant.language, "summary": entrant.summary, **result.details}
+    if entrant.source.packages:
+        details["packages"] = entrant.source.packages.versions()
     return replace(
         result,
         name=entrant.name,
@@ -112,5 +115,5 @@ def _labelled(result: CheckResult, entrant: Entrant, settings: Settings) -> Chec
         default_variant=entrant.default_variant,
         coverage=result.coverage + sanitized,
         findings=tuple(result.findings),
-        details={"language": entrant.language, "summary": entrant.summary, **result.details},
+        details=details,
     )

@@ -12,6 +12,7 @@ from testbed.games.options import flag
 
 @click.command()
 @shared.plugins
+@shared.catalogue
 @shared.output("results.json", "The results file, which pyperf also reads.")
 @flag("--quick", "The quick check, and fewer and shorter rounds.")
 @shared.timing

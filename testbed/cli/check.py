@@ -16,6 +16,7 @@ from testbed.util.text import counted
 
 @click.command()
 @shared.plugins
+@shared.catalogue
 @flag("--quick", "Check only the chosen cases.")
 @shared.exhaustive
 @flag("--sanitize", "Also look for memory errors and undefined behaviour in C and C++.")

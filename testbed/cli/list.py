@@ -12,14 +12,18 @@ from testbed.util.text import table
 
 @click.command("list")
 @shared.plugins
+@shared.catalogue
 @options.variants
 @options.as_json
-def list_(plugins: tuple[str, ...], variant: tuple[str, ...], as_json: bool) -> None:
+def list_(
+    plugins: tuple[str, ...], catalogue: bool, variant: tuple[str, ...], as_json: bool
+) -> None:
     """Show the installed plugins, and why any is unavailable.
 
     Example: testbed list eightoff
     """
-    entrants = testbed.list_plugins(*plugins, settings=Settings(variant=variant))
+    settings = Settings(variant=variant, catalogue=catalogue)
+    entrants = testbed.list_plugins(*plugins, settings=settings)
     if as_json:
         print_json([entrant.to_json() for entrant in entrants])
         return

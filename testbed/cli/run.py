@@ -12,6 +12,7 @@ from testbed.games.options import flag
 
 @click.command()
 @shared.plugins
+@shared.catalogue
 @shared.output("reports/latest", "The folder for results.json and the report.")
 @flag("--quick", "The quick check, and fewer and shorter rounds.")
 @shared.exhaustive

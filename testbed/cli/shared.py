@@ -26,6 +26,7 @@ def output(default: str, help: str) -> Callable[[Function], Function]:
 
 
 plugins = click.argument("plugins", nargs=-1, metavar="[PLUGIN]...")
+catalogue = flag("--catalogue", "Add the public libraries of the catalogue, which are downloaded.")
 exhaustive = together(
     flag("--exhaustive", "Check every case, however long it takes."),
     flag("--up-to-suits", "With --exhaustive, in Omaha: check boards only up to suit renaming."),

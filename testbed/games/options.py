@@ -15,7 +15,7 @@ from typing import Any, TypeVar, get_args
 import click
 
 from testbed.model.findings import Fault, finding_line
-from testbed.model.settings import PluginOptions, Settings, Takes
+from testbed.model.settings import PluginOptions, Settings, Takes, Winners
 from testbed.util.errors import InputError, Unavailable
 from testbed.util.progress import progress
 from testbed.util.text import printable
@@ -85,11 +85,22 @@ plugin_options = together(
         "0..51, suit-major or face-major.  [default: Ts]",
     ),
     click.option(
+        "--make-card",
+        metavar="FUNCTION",
+        help="Turns such a card into the library's own, as in treys:Card.new.",
+    ),
+    click.option(
         "--takes",
         type=click.Choice(get_args(Takes)),
         help="How the function takes a hand.  [default: list]",
     ),
     flag("--compares", "The function takes two hands, and is positive if the first wins."),
+    click.option(
+        "--winners",
+        type=click.Choice(get_args(Winners)),
+        help="The function takes the hands at a table, and returns its winners in this form.",
+    ),
+    click.option("--value", metavar="NAME", help="The field of its result that holds its answer."),
     click.option("--name", metavar="NAME", help="What to call the function or program."),
     repeated("--source", "sources", metavar="FILE", help="Compile this with the header."),
     repeated("-I", "--include", metavar="FOLDER", help="Look for included files here."),

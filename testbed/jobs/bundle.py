@@ -93,6 +93,8 @@ class Bundle:
                 moved(path).symlink_to(target)
         sources: list[Source] = Unpacker(io.BytesIO(self._pickled)).load()
         for source in sources:
+            if source.packages:
+                source.packages.activate()
             if isinstance(source, Installed) and not find_spec(source.package):
                 raise Unavailable(f"a worker lacks {source.label}; install it there")
         # The files are new ones here, so they get a record of their own.

@@ -16,7 +16,7 @@ from testbed.model.plugin import Kind, LoadedPlugin, PluginInfo
 from testbed.model.settings import Settings, as_names
 from testbed.model.suite import Suite
 from testbed.native.compiler import find_compiler
-from testbed.util.errors import InputError, Unavailable
+from testbed.util.errors import InputError, MachineError, Unavailable
 from testbed.workers.blame import is_importing
 from testbed.workers.fork_server import Preload
 
@@ -71,7 +71,8 @@ class Entrant(PluginInfo, InVariant):
 def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
     """Ask each plugin who it is. They share a worker, and one that fails there is asked alone.
 
-    So is one that comes from a revision, since its modules have the names of another revision's.
+    So is one that comes from a revision or requires packages, since its modules may have the names
+    of another's.
     """
     is_nested = is_importing()
     if is_nested and _NESTED in os.environ:  # a plugin that checks itself would never stop
@@ -83,7 +84,7 @@ def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
     entrants: list[Entrant] = []
     while remaining := sources[len(entrants) :]:
         first = remaining[0]
-        together = [*takewhile(lambda source: not source.export, remaining)] or [first]
+        together = [*takewhile(lambda each: not (each.export or each.packages), remaining)] or [first]
         plugins = WorkerPlugins(*in_one_worker(together))
         with EntrantProcess(
             plugins, first.label, settings, environment=environment, preloads=[suite_references]
@@ -94,6 +95,10 @@ def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
             except Fault as fault:
                 if number == 0:
                     entrants.append(_broken(first, import_finding(fault)))
+            except MachineError:
+                raise
+            except Unavailable as reason:
+                entrants.append(_unavailable(together[number], str(reason)))
     return list(map(_with_export, entrants, sources))
 
 
@@ -137,6 +142,11 @@ def _describe(plugins: WorkerPlugins, number: int) -> Entrant:
         source=source,
         kind=plugin.kind,
     )
+
+
+def _unavailable(source: Source, reason: str) -> Entrant:
+    name = source.label.removesuffix(".toml")
+    return Entrant(name, suite="", language="", unavailable=reason, source=source)
 
 
 def _broken(source: Source, fault: Finding) -> Entrant:

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from testbed.loading.sources import OtherFile, PythonFile, Source
+from testbed.loading.sources import Installed, OtherFile, PythonFile, Source
 from testbed.loading.suites import (
     games_in,
     is_game_file,
@@ -15,10 +15,10 @@ from testbed.loading.suites import (
     suite_references,
 )
 from testbed.model.loader import loader_of
+from testbed.model.packages import Packages
 from testbed.model.settings import PathLike, PluginOptions
 from testbed.util.errors import InputError
-from testbed.util.files import start_folder
-from testbed.util.importing import file_of_module
+from testbed.util.files import located, read_toml, start_folder
 
 
 def is_path(plugin: PathLike) -> bool:
@@ -54,22 +54,26 @@ def from_path(plugin: PathLike, options: PluginOptions, folder: Path | None = No
     path = (folder / (_plugin_in(given) if exists(given) and given.is_dir() else given)).resolve()
     if path.suffix.lower() == ".py" and not names_a_function:
         return PythonFile(path.name, str(path), path, options=options)
+    if not names_a_function and _is_a_manifest_of_hooks(path):
+        return _of_hooks(path, options)
     for reference in sorted(suite_references().values(), key=is_inside_the_testbed, reverse=True):
         if not (suite := suite_at(reference)):
             continue
-        if names_a_function:
-            opened = loader_of(suite).open_function(str(plugin), options, folder)
-        else:
+        loader, file = loader_of(suite), path
+        if not names_a_function:
             opened = suite.open_plugin_file(path, options)
+        elif opened := loader.open_function(str(plugin), options, folder):
+            file = opened.path.resolve()
         if opened is not None:
             return OtherFile(
-                path.name,
+                str(plugin) if file.is_dir() else path.name,
                 str(path),
                 opened,
-                path.parent,
-                _file_of_function(str(plugin), folder) if names_a_function else path,
+                file if file.is_dir() else path.parent,
+                file,
                 options=options,
                 suite_reference=reference,
+                packages=loader.packages_of(opened),
             )
     raise InputError(
         f"{given} is not a plugin: give a .py file, FILE:FUNCTION, a header, a manifest or a folder"
@@ -81,10 +85,25 @@ def is_function(plugin: PathLike) -> bool:
     return ":" in Path(plugin).name and not exists(plugin)
 
 
-def _file_of_function(reference: str, folder: Path) -> Path:
-    place = reference.rpartition(":")[0]
-    is_file = os.path.isfile(folder / place)  # noqa: PTH113
-    return (folder / place if is_file else file_of_module(place, folder)).resolve()
+def _is_a_manifest_of_hooks(path: Path) -> bool:
+    return path.suffix.lower() == ".toml" and isinstance(read_toml(path).get("hooks"), str)
+
+
+def _of_hooks(file: Path, options: PluginOptions) -> Source:
+    """A plugin of any suite names itself, so its manifest says only where it is, and what it needs."""
+    entries = read_toml(file)
+    hooks, requires = entries.pop("hooks"), entries.pop("requires", [])
+    with located(str(file)):
+        if entries:
+            raise InputError(f"a manifest with hooks may also have requires, but not {min(entries)}")
+        if not isinstance(requires, list) or not all(isinstance(each, str) for each in requires):
+            raise InputError('requires must be a list of strings, such as ["treys==0.1.8"]')
+        packages = Packages("PyPI", tuple(requires)) if requires else None
+        if not hooks.lower().endswith(".py"):
+            return Installed(file.name, str(file), hooks, options=options, packages=packages)
+        if not exists(path := (file.parent / hooks).resolve()):
+            raise InputError(f"there is no file {path}")
+    return PythonFile(file.name, str(file), path, options=options, packages=packages)
 
 
 def _plugin_in(folder: Path) -> Path:
@@ -93,7 +112,9 @@ def _plugin_in(folder: Path) -> Path:
     candidates = [
         path
         for path in sorted(filter(Path.is_file, folder.iterdir()))
-        if is_plugin_module(path) or any(loader.is_plugin_file(path) for loader in loaders)
+        if is_plugin_module(path)
+        or _is_a_manifest_of_hooks(path)
+        or any(loader.is_plugin_file(path) for loader in loaders)
     ]
     # A manifest and the header that it describes are one plugin.
     candidates = [path for path in candidates if path.suffix.lower() == ".toml"] or candidates

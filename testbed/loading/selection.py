@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 
 from testbed.loading.entrants import Entrant, identify
 from testbed.loading.names import disambiguate_names
@@ -18,10 +19,16 @@ from testbed.loading.suites import (
     suite_references,
 )
 from testbed.model.findings import Finding
-from testbed.model.settings import ALL_VARIANTS, PathLike, PluginOptions, Settings, as_names
+from testbed.model.settings import ALL_VARIANTS, PathLike, PluginOptions, Settings, as_names, call_flags
 from testbed.util import PROJECT, log
 from testbed.util.errors import InputError, did_you_mean
 from testbed.util.text import listing
+from testbed.workers.parallel import in_parallel
+
+# A wheel has it inside this package, and a checkout beside the built-in evaluators.
+_PACKAGE = Path(__file__).resolve().parents[1]
+_IN_A_WHEEL = _PACKAGE / "catalogue"
+_CATALOGUE = _IN_A_WHEEL if _IN_A_WHEEL.is_dir() else _PACKAGE.parent / "evaluators" / "catalogue"
 
 
 def list_plugins(*plugins: PathLike, settings: Settings | None = None) -> list[Entrant]:
@@ -124,8 +131,9 @@ def _by_plugin(plugins: Sequence[PathLike], settings: Settings) -> list[list[Ent
 
 def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
     """Each plugin once, in the order in which the user gave them."""
+    is_chosen = plugins or settings.catalogue
     names = [str(plugin).lower() for plugin in plugins if not is_path(plugin)]
-    sources: Sequence[Source] = installed_sources() if names or not plugins else []
+    sources: Sequence[Source] = installed_sources() if names or not is_chosen else []
     # An entry point usually has its plugin's name, which saves importing all the other plugins.
     likely = identify([source for source in sources if source.label.lower() in names], settings)
 
@@ -164,12 +172,27 @@ def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
             entrants = named(_at_revision(tracked, settings))
         return [[each] for each in entrants]
 
-    found = [] if plugins else [[each] for each in everyone()]
+    found = [] if is_chosen else [[each] for each in everyone()]
     for versions in (each for plugin in plugins for each in meant_by(plugin)):
         if all(versions[-1].source != known[-1].source for known in found):
             found.append(versions)
     _require_a_use_for(settings.options, [each for versions in found for each in versions])
+    if settings.catalogue:
+        named_too = {versions[-1].source.origin for versions in found}
+        found += ([e] for e in _catalogue(settings) if e.source.origin not in named_too)
     return disambiguate_names(found)
+
+
+def _catalogue(settings: Settings) -> list[Entrant]:
+    """A library that cannot be installed is unavailable, and so is skipped."""
+    sources = [from_path(file, PluginOptions()) for file in sorted(_CATALOGUE.glob("*.toml"))]
+
+    def identified(source: Source) -> Entrant:
+        if source.packages and not source.packages.folder.is_dir():
+            log.warning("Installing %s in the cache", listing(source.packages.requires))
+        return identify([source], settings)[0]
+
+    return in_parallel(identified, sources, settings)
 
 
 def _tracked(given: PathLike, suite: str = "") -> Tracked | None:
@@ -227,10 +250,10 @@ def _require_a_use_for(options: PluginOptions, entrants: Sequence[Entrant]) -> N
     if any(each.fault for each in entrants):  # the kind of a broken plugin is not known
         return
     kinds = {each.kind for each in entrants}
-    if kinds == {"hooks"} and (options.cards or options.takes or options.compares or options.name):
+    if kinds == {"hooks"} and (options.name or call_flags(replace(options, lower_wins=False))):
         raise InputError(
-            "--cards, --takes, --compares and --name are for a function, given as FILE:FUNCTION, "
-            "or for a program"
+            "--cards, --takes, --compares, --name and the like are for a function, given as "
+            "FILE:FUNCTION, or for a program"
         )
     to_build = (options.sources, options.include, options.flags, options.libraries, options.workdir)
     if "hooks" not in kinds and any(to_build):

@@ -29,6 +29,7 @@ from testbed.model import heartbeat
 from testbed.model.findings import Fault, Finding
 from testbed.model.hooks import has_hooks
 from testbed.model.loader import loader_of
+from testbed.model.packages import Packages
 from testbed.model.plugin import LoadedPlugin
 from testbed.model.plugin_files import Owner, files_in, recorder
 from testbed.model.settings import PluginOptions
@@ -60,6 +61,8 @@ class Source(ABC):
     shares_record_with: tuple[str, ...] = field(default=(), compare=False)
     #: Set if it comes from a git revision. Its paths then lead into the export.
     export: Export | None = None
+    #: What its manifest requires.
+    packages: Packages | None = None
 
     @property
     def file(self) -> Path:
@@ -84,13 +87,15 @@ class Source(ABC):
         identity = "\n".join(self.shares_record_with) or f"{self.origin} {self.folder}"
         tables = hashlib.sha256(os.fsencode(f"{self.origin} {self.variant}")).hexdigest()[:8]
         # The name is left out, since it changes nothing that the plugin does.
-        return Owner(identity, repr(replace(self.options, name=None))), tables
+        return Owner(identity, repr([replace(self.options, name=None), self.packages])), tables
 
     @abstractmethod
     def plugin(self) -> object:
         """Import the module or object that has the hooks."""
 
     def load(self) -> "Loaded":
+        if self.packages:
+            self.packages.activate()
         if self.export:
             for game in self._games():  # now, so that it is the working tree's that is imported
                 suite_at(game)

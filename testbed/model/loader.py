@@ -7,10 +7,18 @@ also be C headers, plain functions or programs, or if it measures more than a ga
 from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import singledispatch
 from pathlib import Path
+from typing import Protocol
 
+from testbed.model.packages import Packages
 from testbed.model.plugin import SOLVER_NAMES, LoadedPlugin
 from testbed.model.settings import PluginOptions
 from testbed.model.suite import Suite, Task
+
+
+class Opened(Protocol):
+    @property
+    def path(self) -> Path:
+        """The file that holds the function, or the folder in which its package was named."""
 
 
 class Loader:
@@ -21,8 +29,12 @@ class Loader:
         self.suite = suite
         self.hook_prefix = f"{suite.name}_"
 
-    def open_function(self, reference: str, options: PluginOptions, folder: Path) -> object | None:
+    def open_function(self, reference: str, options: PluginOptions, folder: Path) -> "Opened | None":
         """As `Suite.open_plugin_file`, for `FILE:FUNCTION` or `MODULE:FUNCTION` in `folder`."""
+        return None
+
+    def packages_of(self, opened: object) -> Packages | None:
+        """Those that an opened plugin requires."""
         return None
 
     def may_be_built_from(self, opened: object, path: Path) -> bool:

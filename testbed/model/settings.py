@@ -9,7 +9,8 @@ from testbed.util.errors import InputError
 
 Depth: TypeAlias = Literal["auto", "quick", "exhaustive"]
 Effort: TypeAlias = Literal["quick", "normal", "rigorous"]
-Takes: TypeAlias = Literal["list", "arguments", "text", "hole-board"]
+Takes: TypeAlias = Literal["list", "arguments", "text", "hole-board", "array"]
+Winners: TypeAlias = Literal["indexes", "flags"]
 PathLike: TypeAlias = str | os.PathLike[str]
 
 #: As the value of `--variant`, it stands for every variant that an entrant declares.
@@ -29,8 +30,10 @@ def only_with(*kinds: str) -> dict[str, Sequence[str]]:
 class PluginOptions:
     """What a plugin needs beyond its own file. Each field is also a key of a manifest.
 
-    The last four are for an entrant without hooks. `cards` is how it writes the ten of spades, and
-    `takes` the form in which it wants a hand. With `compares`, it takes two hands.
+    Those from `name` on are for an entrant without hooks. `cards` is how it writes the ten of
+    spades, `make_card` names a function that turns that into its own card, and `takes` is the form
+    in which it wants a hand. With `compares`, it takes two hands, and with `winners` those of a
+    table. `value` is the attribute or key of its result that holds its answer.
     """
 
     sources: Sequence[PathLike] = ()
@@ -43,12 +46,17 @@ class PluginOptions:
     cards: str | None = field(default=None, metadata=only_with("function", "command"))
     takes: Takes | None = field(default=None, metadata=only_with("function"))
     compares: bool = field(default=False, metadata=only_with("function", "command"))
+    winners: Winners | None = field(default=None, metadata=only_with("function"))
+    make_card: str | None = field(default=None, metadata=only_with("function"))
+    value: str | None = field(default=None, metadata=only_with("function"))
 
     def __post_init__(self) -> None:
         for name in ("sources", "include", "flags", "libraries"):
             _require_list(name, getattr(self, name))
         if self.takes is not None:
             _require_one_of("takes", self.takes, Takes)
+        if self.winners is not None:
+            _require_one_of("winners", self.winners, Winners)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +73,9 @@ class Settings:
     `variant` is one variant's name, or several, or "all". Without it, each entrant is taken in its
     first. With `up_to_suits`, an exhaustive check may leave out the cases that differ from one
     that it has only in the names of their suits.
+
+    `catalogue` adds the catalogue of public libraries to the plugins that are named, and installs
+    those libraries in the cache.
     """
 
     depth: Depth = "auto"
@@ -80,6 +91,7 @@ class Settings:
     options: PluginOptions = field(default_factory=PluginOptions)
     variant: str | Sequence[str] = ()
     up_to_suits: bool = False
+    catalogue: bool = False
 
     def __post_init__(self) -> None:
         _require_one_of("depth", self.depth, Depth)
@@ -110,9 +122,10 @@ def as_names(given: str | Sequence[str]) -> tuple[str, ...]:
 
 def call_flags(options: PluginOptions) -> list[str]:
     """The options that say how to call an entrant and read its answers, as a user types them."""
-    words = ["--cards", options.cards] if options.cards else []
-    if options.takes:
-        words += ["--takes", options.takes]
+    words = []
+    for name in ("cards", "make_card", "takes", "winners", "value"):
+        if given := getattr(options, name):
+            words += [f"--{name.replace('_', '-')}", given]
     if options.compares:
         words.append("--compares")
     return [*words, "--lower-wins"] if options.lower_wins else words

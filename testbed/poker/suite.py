@@ -13,6 +13,7 @@ from testbed import PluginOptions, Settings
 from testbed.games import CheckResult, Finding, LoadedPlugin, Suite, Task, Workload
 from testbed.hookspecs import PetHooks
 from testbed.model.loader import Loader, loader_of
+from testbed.model.packages import Packages
 from testbed.poker.evaluators import idle
 from testbed.poker.evaluators.loaded import REQUIRED_HOOKS, as_evaluator, load_hooks, load_manifest
 from testbed.poker.evaluators.manifest import Manifest
@@ -91,6 +92,9 @@ class PokerLoader(Loader):
 
     def open_function(self, reference: str, options: PluginOptions, folder: Path) -> Manifest:
         return open_function(reference, options, folder)
+
+    def packages_of(self, opened: object) -> Packages | None:
+        return opened.packages if isinstance(opened, Manifest) else None
 
     def may_be_built_from(self, opened: object, path: Path) -> bool:
         return isinstance(opened, Manifest) and may_be_built_from(opened, path)

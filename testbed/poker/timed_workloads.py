@@ -19,6 +19,7 @@ from testbed.model.findings import Fault, Finding
 from testbed.model.settings import Settings
 from testbed.model.suite import Task, Workload
 from testbed.poker.checks.quick_hands import one_hand_per_class
+from testbed.poker.evaluators import winners
 from testbed.poker.evaluators.adapter import Adapter, Values
 from testbed.poker.evaluators.function import FunctionAdapter
 from testbed.poker.evaluators.loops import CallLoop, Loop, Loops
@@ -104,7 +105,7 @@ class PreparedLoop:
     checksums: list[int | None] | None = None
 
     def __len__(self) -> int:
-        """A function that compares takes its hands two by two, and so may be given one more."""
+        """A function that takes several hands in a call may be given a few more."""
         return self.loop.hand_count if isinstance(self.loop, CallLoop) else self.sample.hand_count
 
 
@@ -149,7 +150,7 @@ class PokerWorkload:
             lambda case: case.loop.run(),
             verify,
             bulk=True,
-            batch=isinstance(loop, Loop) and loop.batch,
+            batch=loop.batch,
             complete_within=loops.complete_within,
             population=variant.hand_count,
             whole=whole if self.sample is heads else None,
@@ -228,6 +229,9 @@ def _wrong_call(loop: CallLoop, adapter: Adapter) -> tuple[tuple[Card, ...], ...
     """The hand or hands of the first call that was answered wrongly. There are none if none was."""
     assert isinstance(adapter, FunctionAdapter)
     given = adapter.understood(loop.calls, loop.returned())
+    if adapter.convention.winners:
+        wrong = loop.calls[winners.wrong_tables(adapter.variant, loop.calls, given)]
+        return winners.hands_at(adapter.variant, wrong[0]) if len(wrong) else ()
     hands = loop.calls.reshape(len(given), -1, adapter.variant.cards)
     first, *second = (adapter.variant.oracle.classes(each) for each in hands.swapaxes(0, 1))
     if adapter.comparator:

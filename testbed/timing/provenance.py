@@ -48,8 +48,9 @@ def environment_of(
 def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
     """The command that repeats this run. Files are named without their folders, which are local."""
     words = ["testbed", "run"]
-    sources = {entrant.name: entrant.source for entrant in entrants}
+    sources = {e.name: e.source for e in entrants if e.is_named or not settings.catalogue}
     words += [name if isinstance(each, Installed) else each.label for name, each in sources.items()]
+    words += ["--catalogue"] if settings.catalogue else []
     words += [f"--variant={name}" for name in as_names(settings.variant)]
     words += [f"--seed={settings.seed}"] if settings.is_seeded else []
     words += [f"--workload={name}" for name in settings.workloads]

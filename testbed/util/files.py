@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from itertools import takewhile
 from pathlib import Path
+from typing import Any
 
 from testbed.util.errors import InputError, MachineError
 from testbed.util.system import try_to_lock
@@ -37,6 +38,15 @@ def read_text(path: Path, *, limit_mb: int) -> str:
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise InputError(f"{path}, line {line}: this is not UTF-8 text; save it as UTF-8") from None
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    import tomllib  # most runs read no TOML
+
+    try:
+        return tomllib.loads(read_text(path, limit_mb=1))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
 def file_name(path: Path) -> str:

@@ -25,6 +25,7 @@ from testbed.poker.rules.words import (
 )
 
 _PAIRS_FOR_TWO_CATEGORIES, _PAIRS_AT_ANY_DISTANCE = 100, 10_000
+_MOSTLY = 0.9
 
 
 def value_findings(answers: Answers) -> Iterator[Finding]:
@@ -46,6 +47,25 @@ def value_findings(answers: Answers) -> Iterator[Finding]:
         ("order", by_class, steps == -direction),
     ):
         yield from _pair_findings(answers, np.column_stack([rows[1:], rows[:-1]])[is_wrong], kind)
+
+
+def only_categories(answers: Answers) -> Finding | None:
+    """If the evaluator tells a flush from a pair, but never one pair from another.
+
+    It may give a royal flush a value of its own, and may put a few hands in the wrong category.
+    """
+    order, categories = answers.order, answers.categories
+    groups = [np.flatnonzero(categories == each) for each in distinct(categories)]
+    usual = [np.bincount(order[rows]).argmax() for rows in groups]
+    alike = [rows[order[rows] == value] for rows, value in zip(groups, usual, strict=True)]
+    has_few_values = len(groups) // 2 < len(set(usual)) and order.max() <= 2 * len(groups)
+    if not has_few_values or sum(map(len, alike)) < _MOSTLY * len(order):
+        return None
+    rows = max(alike, key=lambda rows: len(distinct(answers.classes[rows])))
+    best, worst = (int(rows[end(answers.classes[rows])]) for end in (np.argmax, np.argmin))
+    example = _should_win("false_tie", answers, best, worst)
+    said = f"{answers.name} gives only a hand's category, so it cannot tell who wins within one."
+    return Finding("category_only", f"{said} {example.message}", example.hands)
 
 
 def distant_findings(answers: Answers, rng: np.random.Generator) -> Iterator[Finding]:

@@ -24,6 +24,7 @@ from testbed.poker.checks.random_hands import Budget, random_findings
 from testbed.poker.checks.rank_and_decode import check_ranks, decode_findings
 from testbed.poker.checks.shards import exhaustive_plan
 from testbed.poker.checks.tables import TableCheck
+from testbed.poker.checks.winners import check_winners
 from testbed.poker.evaluators.adapter import Adapter
 from testbed.poker.evaluators.function import FunctionAdapter
 from testbed.poker.rules import compiled
@@ -40,9 +41,12 @@ class QuickCheck:
         self._on_batch_hooks = Stopwatch()
 
     def result(self) -> CheckResult:
-        if isinstance(self._adapter, FunctionAdapter):
-            return check_with_advice(self._adapter, self._settings.seed, self._result)
-        return self._result()
+        adapter, settings = self._adapter, self._settings
+        if not isinstance(adapter, FunctionAdapter):
+            return self._result()
+        if adapter.convention.winners:
+            return check_with_advice(adapter, settings.seed, lambda: check_winners(adapter, settings))
+        return check_with_advice(adapter, settings.seed, self._result)
 
     def _result(self) -> CheckResult:
         adapter, seed, stopwatch = self._adapter, self._settings.seed, Stopwatch()
@@ -93,6 +97,9 @@ class QuickCheck:
     def _findings(self, answers: Answers) -> Iterator[Finding]:
         heartbeat.current().fraction_done = 0.1
         consistency = ConsistencyCheck(answers, self._settings.seed)
+        if only_categories := diagnosis.only_categories(answers):
+            yield only_categories
+            return
         if any(diagnosis.value_findings(answers)):
             yield from other_variant_findings(answers)
         yield from consistency.findings()

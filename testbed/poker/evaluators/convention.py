@@ -1,4 +1,4 @@
-"""A function's calling convention: how it writes a card, and how it takes a hand."""
+"""A function's calling convention: how it writes a card, takes a hand, and gives its answer."""
 
 from __future__ import annotations
 
@@ -10,14 +10,17 @@ from itertools import product
 from typing import TYPE_CHECKING, Any, get_args
 
 from testbed.model.cards import DECK, FACES, SUITS, face_of, suit_of
-from testbed.model.settings import Takes
+from testbed.model.settings import Takes, Winners
 from testbed.util.errors import InputError
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray
 
     from testbed.poker.rules.hands import Hands
+    from testbed.poker.rules.variant import Variant
 
+#: In a row that is a table, the cards of a seat that has no player.
+EMPTY = len(DECK)
 NUMBERINGS = {
     "suit-major": list(DECK),
     "face-major": [len(SUITS) * face_of(card) + suit_of(card) for card in DECK],
@@ -45,23 +48,48 @@ class Convention:
     cards: str = "Ts"
     takes: Takes = "list"
     compares: bool = False
+    winners: Winners | None = None
+    make_card: str = ""
+    value: str = ""
 
     def __post_init__(self) -> None:
         _deck_like(self.cards)
+        if self.value and not re.fullmatch(r"\w+(\.\w+)*", self.value):
+            raise InputError(f"value must be a name, such as rank or hand.rank, not {self.value!r:.40}")
+        if conflict := _conflict(self.takes, self.compares, self.winners):
+            raise InputError(f"{conflict} cannot be used together")
 
     @cached_property
     def deck(self) -> Sequence[str | int]:
         """The function's own card for each card number."""
         return _deck_like(self.cards)
 
-    def arguments(self, calls: Hands, hole_cards: int) -> Iterator[tuple[Any, ...]]:
-        """For each row, which is one hand, or if it compares, two hands one after the other."""
+    def arguments(
+        self, calls: Hands, variant: Variant, own_deck: Sequence[Any] = ()
+    ) -> Iterator[tuple[Any, ...]]:
+        """For each row: one hand, two if it compares, or a table. An array is one call for all.
+
+        `own_deck` has the cards that `make_card` made.
+        """
         import numpy as np  # late, since the host process reads conventions too
 
-        own = np.array(self.deck, dtype=object).take(calls)
-        hands = np.hsplit(own, 2 if self.compares else 1)
-        columns = [each for hand in hands for each in self._of_one_hand(hand, hole_cards)]
+        deck = own_deck or self.deck
+        if self.takes == "array":
+            return iter([(np.array(deck).take(calls, axis=0),)])
+        if self.winners:
+            return (self._of_a_table(row, variant, deck) for row in calls.tolist())
+        hands = np.hsplit(np.fromiter(deck, object).take(calls), 2 if self.compares else 1)
+        columns = [each for hand in hands for each in self._of_one_hand(hand, variant.hole_cards)]
         return zip(*columns, strict=True)
+
+    def _of_a_table(self, row: list[int], variant: Variant, deck: Sequence[Any]) -> tuple[Any, ...]:
+        cards, size = [deck[card] for card in row if card != EMPTY], variant.hole_cards
+        board = cards[: variant.board_size]
+        holes = [cards[start : start + size] for start in range(len(board), len(cards), size)]
+        if self.takes == "hole-board":
+            return holes, board
+        hands = [board + hole for hole in holes]
+        return (hands if self.takes == "list" else [" ".join(map(str, each)) for each in hands],)
 
     def differences(self, other: Convention) -> int:
         return sum(a != b for a, b in zip(astuple(self), astuple(other), strict=True))
@@ -75,13 +103,25 @@ class Convention:
                 return list(own.T.tolist())
             case "text":
                 return [[" ".join(map(str, cards)) for cards in own.tolist()]]
-            case "hole-board":  # a hand's hole cards come after its board
+            case _:  # hole-board. A hand's hole cards come after its board
                 return [own[:, -hole_cards:].tolist(), own[:, :-hole_cards].tolist()]
 
 
-def common_conventions() -> list[Convention]:
-    every = product((False, True), get_args(Takes), _COMMON_SPELLINGS)
-    return [Convention(cards, takes, compares) for compares, takes, cards in every]
+def common_conventions(card_makers: Sequence[str] = ()) -> list[Convention]:
+    """With plain cards, and with those from each of the `card_makers`."""
+    makers, winners = dict.fromkeys(["", *card_makers]), (None, *get_args(Winners))
+    return [
+        Convention(cards, takes, compares, form, maker)
+        for maker, form, compares, takes in product(makers, winners, (False, True), get_args(Takes))
+        if not _conflict(takes, compares, form) and not (maker and takes == "text")
+        for cards in (NUMBERINGS if takes == "array" and not maker else _COMMON_SPELLINGS)
+    ]
+
+
+def _conflict(takes: Takes, compares: bool, winners: Winners | None) -> str:
+    if winners and (compares or takes in ("arguments", "array")):
+        return f"--winners and {'--compares' if compares else f'--takes {takes}'}"
+    return "--compares and --takes array" if compares and takes == "array" else ""
 
 
 def _deck_like(sample: str) -> Sequence[str | int]:

@@ -5,16 +5,13 @@ Its adapter is made on first use, so that `list` compiles nothing and does not i
 
 from __future__ import annotations
 
-import inspect
 import os
 import shutil
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, reduce
-from importlib import import_module
+from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any
 
 from testbed.hookspecs import EvaluatorInfo, PetHooks
 from testbed.model.findings import Fault, Finding
@@ -24,13 +21,12 @@ from testbed.model.plugin_files import recorder
 from testbed.model.settings import PluginOptions
 from testbed.native.compiler import find_compiler
 from testbed.native.library import language_of
+from testbed.poker.evaluators.finding_functions import function_named
 from testbed.poker.evaluators.manifest import Manifest
 from testbed.poker.evaluators.opening import EVALUATOR_NAMES
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import variant_named
-from testbed.util.errors import Unavailable, did_you_mean, misspelt_as
-from testbed.util.importing import functions_in, import_file, search_first
-from testbed.util.text import some_of
+from testbed.util.errors import Unavailable, misspelt_as
 
 if TYPE_CHECKING:
     from testbed.poker.evaluators.adapter import Adapter
@@ -80,7 +76,7 @@ def load_manifest(manifest: Manifest, variant: Variant) -> Evaluator:
         recorder.note(manifest.declared_files)
     elif manifest.function and language == "Python":
         # It is given as a hook, so that an exception inside it is known to be the entrant's.
-        kind, hooks = "function", {"function": _import_function(manifest)}
+        kind, hooks = "function", {"function": function_named(manifest.function, manifest)}
     else:
         kind, unavailable = "program", _missing_tool(manifest)
 
@@ -90,7 +86,7 @@ def load_manifest(manifest: Manifest, variant: Variant) -> Evaluator:
 
             return HeaderAdapter(manifest, variant)
         if kind == "function":
-            from testbed.poker.evaluators.function import PythonFunctionAdapter
+            from testbed.poker.evaluators.python_function import PythonFunctionAdapter
 
             return PythonFunctionAdapter(manifest, hooks["function"], variant)
         from testbed.poker.evaluators.program import ProgramAdapter
@@ -125,30 +121,3 @@ def _missing_tool(manifest: Manifest) -> str:
             hint = f". For the file beside the manifest, write ./{tool}" if is_its_own else ""
             return f"it needs {tool}, which is not on the PATH{hint}"
     return ""
-
-
-def _import_function(manifest: Manifest) -> Callable[..., Any]:
-    place, _, attribute = manifest.function.rpartition(":")
-    if Path(place).suffix.lower() == ".py":
-        module, place = import_file(manifest.path), manifest.path.name
-    else:
-        depth = place.count(".") + (manifest.path.stem == "__init__")
-        if str(root := manifest.path.parents[depth]) not in sys.path:
-            search_first(root)
-        module = import_module(place)
-    *outer, name = attribute.split(".")  # there are dots if it is inside a class or an object
-    owner = reduce(lambda holder, part: getattr(holder, part, None), outer, cast(Any, module))
-    if _needs_an_instance(owner, name):
-        owner = owner()
-    function: Callable[..., Any] | None = getattr(owner, name, None)
-    if callable(function):
-        return function
-    others = functions_in(module)
-    hint = did_you_mean(attribute, others) or (f" It has {some_of(others)}." if others else "")
-    raise Fault(Finding("import", f"{place} has no function {attribute}.{hint}"))
-
-
-def _needs_an_instance(owner: object, name: str) -> bool:
-    if not inspect.isclass(owner) or not inspect.isfunction(method := getattr(owner, name, None)):
-        return False
-    return [*inspect.signature(method).parameters][:1] == ["self"]

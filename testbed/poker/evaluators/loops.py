@@ -42,6 +42,7 @@ class CallLoop(NamedTuple):
     #: Afterwards, this gives what each call returned.
     returned: Callable[[], Any]
     transfer: Transfer | None = None
+    batch: bool = False
 
 
 class Loops(ABC):

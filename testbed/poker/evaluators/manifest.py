@@ -7,19 +7,19 @@ process makes manifests, so nothing here runs a plugin's code.
 
 import glob
 import os
-import tomllib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, get_origin
 
+from testbed.model.packages import Packages, Registry
 from testbed.model.settings import PathLike, PluginOptions, only_with
 from testbed.native.library import LINKABLE_SUFFIXES
 from testbed.poker.evaluators.convention import Convention
 from testbed.poker.rules.variants import variant_named
 from testbed.util.errors import InputError, did_you_mean
-from testbed.util.files import read_text, start_folder
+from testbed.util.files import start_folder
 
 if TYPE_CHECKING:
     import cattrs
@@ -44,14 +44,16 @@ class Manifest(PluginOptions):
     command: Sequence[str] = field(default=(), metadata=only_with("command"))
     build: Sequence[str] = field(default=(), metadata=only_with("command"))
     name: str = ""
-    language: str = field(default="", metadata=only_with("command", "header"))
+    requires: Sequence[str] = field(default=(), metadata=only_with("function"))
+    language: str = ""
     summary: str = ""
     variant: Sequence[str] = ()
     data_files: Sequence[PathLike] = ()
 
     #: The TOML file, if there is one.
     file: Path | None = field(default=None, metadata=_NOT_A_KEY)
-    #: The file that holds the function, or the header, or a program's folder.
+    #: The file that holds the function, or the header, or a program's folder. For a function of
+    #: an npm package, or of a package that it `requires`, it is the folder in which that was named.
     path: Path = field(default=Path(), metadata=_NOT_A_KEY)
     revision: str = field(default="", metadata=_NOT_A_KEY)
 
@@ -90,20 +92,25 @@ class Manifest(PluginOptions):
     @property
     def convention(self) -> Convention:
         """How the function or the program is called."""
-        cards = self.cards or ("suit-major" if self.command else Convention.cards)
-        return Convention(cards, self.takes or Convention.takes, self.compares)
+        has_numbers = self.command or (self.takes == "array" and not self.make_card)
+        return Convention(
+            self.cards or ("suit-major" if has_numbers else Convention.cards),
+            self.takes or Convention.takes,
+            self.compares,
+            self.winners,
+            self.make_card or "",
+            self.value or "",
+        )
+
+    @property
+    def packages(self) -> Packages | None:
+        registry: Registry = "PyPI" if self.language == "Python" else "npm"
+        return Packages(registry, self.requires) if self.requires else None
 
     @property
     def declared_files(self) -> list[Path]:
         """The TOML file, and the files and folders that it says the plugin is made of."""
         return [Path(path) for path in (self.file, *self.sources, *self.data_files) if path]
-
-
-def read_toml(path: Path) -> dict[str, Any]:
-    try:
-        return tomllib.loads(read_text(path, limit_mb=1))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{path} is not valid TOML: {error}") from None
 
 
 def kind_of(entries: dict[str, Any]) -> str:

@@ -11,16 +11,16 @@ from typing import Literal
 
 from testbed.model.plugin import NameRule
 from testbed.model.settings import PathLike, PluginOptions, as_names
-from testbed.poker.evaluators.convention import NUMBERINGS
+from testbed.poker.evaluators.convention import NUMBERINGS, Convention
 from testbed.poker.evaluators.manifest import (
     Manifest,
     all_existing,
     existing,
     kind_of,
-    read_toml,
     with_absolute_paths,
 )
 from testbed.util.errors import InputError
+from testbed.util.files import read_toml, start_folder
 from testbed.util.importing import file_of_module
 
 #: For an evaluator with hooks. In C, its name is the start of each hook's.
@@ -35,7 +35,8 @@ _FUNCTION_NAMES = NameRule(
     "--name to give it a letter and then up to 63 letters, digits, hyphens or underscores",
 )
 _HEADER_SUFFIXES = (".h", ".hpp", ".hh", ".hxx")
-_JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs")
+_JAVASCRIPT_SUFFIXES = (".js", ".mjs", ".cjs", ".ts", ".mts")
+_NPM_PACKAGE = re.compile(r"((?:@[\w.-]+/)?\w[\w.-]*)(/[\w./-]+)?")
 _PROSE_SUFFIXES = (".md", ".rst")
 _NO_OPTIONS = PluginOptions()
 
@@ -184,18 +185,53 @@ def _of_function(manifest: Manifest, folder: Path) -> Manifest:
     suffix = Path(place).suffix.lower()
     if not place or not (attribute or suffix in _JAVASCRIPT_SUFFIXES):
         raise InputError(f"{manifest.function!r} does not name a function; write FILE:FUNCTION")
-    if suffix in (".py", *_JAVASCRIPT_SUFFIXES):
-        path = existing(folder, place, "file")
-    elif all(map(str.isidentifier, place.split("."))) and not (folder / place).is_file():
-        path = file_of_module(place, folder)
+    path, language = _place_of(place, manifest, folder)
+    if manifest.language not in ("", language):
+        raise InputError(f"{place} is {language}, so leave out language")
+    last_part = re.sub(r"\(.*\)", "", attribute).rpartition(".")[2]
+    name = manifest.name or last_part or Path(place).stem.replace(".", "_")
+    make_card = manifest.make_card and _with_its_folder(manifest.make_card, folder)
+    return replace(manifest, path=path, name=name, language=language, make_card=make_card)
+
+
+def _place_of(place: str, manifest: Manifest, folder: Path) -> tuple[Path, str]:
+    """The manifest's `path` and `language`, for the file, module or package of its function."""
+    suffix, is_a_module = Path(place).suffix.lower(), all(map(str.isidentifier, place.split(".")))
+    is_from_npm = manifest.language == "JavaScript" or any(
+        re.fullmatch(r"@.*|[\w.-]+@[~^]?[0-9][^/:]*", each) for each in manifest.requires
+    )
+    if package := _NPM_PACKAGE.fullmatch(place):
+        is_required = is_from_npm and any(each.startswith(package[1]) for each in manifest.requires)
+        places = (each / "node_modules" / package[1] for each in (folder, *folder.parents))
+        is_a_package = is_required or any(map(os.path.isdir, places))
     else:
-        raise InputError(
-            f"{place} is not Python or JavaScript. Any other language enters as a program: see "
-            "`testbed new --help`"
-        )
-    name = manifest.name or attribute.rpartition(".")[2] or Path(place).stem.replace(".", "_")
-    language = "JavaScript" if suffix in _JAVASCRIPT_SUFFIXES else "Python"
-    return replace(manifest, path=path, name=name, language=language)
+        is_a_package = False
+    if suffix in (".py", *_JAVASCRIPT_SUFFIXES) and ((folder / place).is_file() or not is_a_package):
+        return existing(folder, place, "file"), "Python" if suffix == ".py" else "JavaScript"
+    if is_a_module and not is_from_npm and not (folder / place).is_file():
+        top = folder / place.partition(".")[0]
+        if manifest.requires and not (top.is_dir() or top.with_suffix(".py").is_file()):
+            return folder, "Python"
+        try:
+            return file_of_module(place, folder), "Python"
+        except InputError:
+            if not is_a_package:
+                raise
+    if is_a_package:
+        return folder, "JavaScript"
+    if package and not (folder / place).exists():
+        raise InputError(f"there is no file or npm package {place}; try `npm install {package[1]}`")
+    raise InputError(
+        f"{place} is not Python, JavaScript or TypeScript. Any other language enters as a program: "
+        "see `testbed new --help`"
+    )
+
+
+def _with_its_folder(reference: str, folder: Path) -> str:
+    """`FILE:FUNCTION` with the file's absolute path. Any other reference stays as it is."""
+    place, _, attribute = reference.rpartition(":")
+    is_a_file = Path(place).suffix.lower() in (".py", *_JAVASCRIPT_SUFFIXES)
+    return f"{existing(folder, place, 'file')}:{attribute}" if is_a_file else reference
 
 
 def _of_program(manifest: Manifest, file: Path) -> Manifest:
@@ -209,18 +245,26 @@ def _of_program(manifest: Manifest, file: Path) -> Manifest:
 
 def _callable(given: Manifest, folder: Path, options: PluginOptions) -> Manifest:
     """Complete a function or a program. It is checked with the options, which may mend it."""
+    if options.make_card:
+        options = replace(options, make_card=_with_its_folder(options.make_card, start_folder()))
     manifest = replace(
         given.with_options(options),
         sources=all_existing(folder, given.sources, "file or folder", Path.exists),
         data_files=all_existing(folder, given.data_files, "file or folder", Path.exists),
     )
     _FUNCTION_NAMES.require(manifest.name)
-    convention = manifest.convention
-    if manifest.command and (convention.cards not in NUMBERINGS or convention.takes != "list"):
+    convention, _ = manifest.convention, manifest.packages  # each checks its own keys
+    of_a_program = Convention(convention.cards, compares=convention.compares)
+    if manifest.command and (convention.cards not in NUMBERINGS or convention != of_a_program):
         raise InputError(
             "a program is sent card numbers, so cards must be suit-major or face-major, and takes "
-            "does not apply. To give these to a function beside it, put them in that one's manifest"
+            "does not apply, nor winners, make_card or value. To give these to a function beside "
+            "it, put them in that one's manifest"
         )
+    if convention.takes == "array" and manifest.language != "Python":
+        raise InputError("--takes array is for a Python function")
+    if convention.winners and manifest.lower_wins:
+        raise InputError("--winners and --lower-wins cannot be used together")
     return manifest
 
 

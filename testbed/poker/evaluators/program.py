@@ -13,9 +13,10 @@ import numpy as np
 
 from testbed.model import heartbeat
 from testbed.model.cards import DECK, Card
+from testbed.model.packages import Packages
 from testbed.model.plugin_files import recorder
 from testbed.poker.evaluators.building import built_command, starting
-from testbed.poker.evaluators.convention import NUMBERINGS, Convention
+from testbed.poker.evaluators.convention import EMPTY, NUMBERINGS, Convention, common_conventions
 from testbed.poker.evaluators.function import FunctionAdapter, FunctionLoops
 from testbed.poker.evaluators.loops import CallLoop
 from testbed.poker.evaluators.manifest import Manifest
@@ -27,6 +28,7 @@ from testbed.util.text import counted, one_line
 
 PROTOCOL = b"1"
 
+_ESBUILD = Packages("npm", ["esbuild@0.25.10"])
 _FIRST_CHARACTER = ord("0")
 # A batch shows no progress until it is done, so batches grow only while they are this quick.
 _BATCH_SECONDS, _LARGEST_BATCH = 0.02, 65_536
@@ -51,19 +53,19 @@ class ProgramAdapter(FunctionAdapter):
 
     def __init__(self, manifest: Manifest, variant: Variant) -> None:
         super().__init__(manifest, variant)
-        self._manifest = manifest
         self._folder = manifest.path if manifest.command else Path.cwd()
         self._command = built_command(manifest) if manifest.command else []
+        self._esbuild = _esbuild_for(manifest)
         self.loops = FunctionLoops(self, _WORKLOADS_LEFT_OUT)
 
     def init(self) -> object:
         heartbeat.doing("starting, before it had printed and flushed its first line")
         self._batch_size = 1
         # node.mjs is sent our own numbers, and turns them into the function's cards.
-        numbers = NUMBERINGS[self.convention.cards] if self._command else DECK
+        numbers = NUMBERINGS[self.convention.cards] if self._command else (*DECK, EMPTY)
         self._characters = bytes(_FIRST_CHARACTER + number for number in numbers).ljust(256)
         with ExitStack() as on_failure:
-            with starting(self._manifest):
+            with starting(self.manifest):
                 command, is_node = self._command or self._node_command(), not self._command
                 self._process = Process(self.name, command, self._folder, own_pipes=is_node)
                 on_failure.callback(self._process.close)
@@ -80,13 +82,14 @@ class ProgramAdapter(FunctionAdapter):
         self._process.close()
 
     def conventions(self) -> list[Convention]:
-        if self._manifest.function:
-            return super().conventions()
+        if self.manifest.function:
+            every = common_conventions([self.convention.make_card])
+            return [each for each in every if each.takes != "array"]
         return [replace(self.convention, cards=cards) for cards in NUMBERINGS]
 
     def how_it_is_called(self, hands: Sequence[Sequence[Card]]) -> str:
         """A user's own program decides that for itself."""
-        return super().how_it_is_called(hands) if self._manifest.function else ""
+        return super().how_it_is_called(hands) if self.manifest.function else ""
 
     def call(self, calls: Hands) -> Sequence[Any]:
         returned: list[Any] = []
@@ -104,7 +107,7 @@ class ProgramAdapter(FunctionAdapter):
         transfer = _Transfer(self._process, self._hands_request(calls), is_ours=not self._command)
         return CallLoop(
             calls,
-            calls.size // self.variant.cards,
+            self.hand_count(calls),
             transfer.run,
             lambda: self._many_values_in(transfer.values, len(calls)),
             transfer,
@@ -122,7 +125,8 @@ class ProgramAdapter(FunctionAdapter):
             self._batch_size = min(2 * self._batch_size, _LARGEST_BATCH)
 
     def _hands_request(self, calls: Hands) -> bytes:
-        return b"hands %d %b" % (self.variant.cards, calls.tobytes().translate(self._characters))
+        size = calls.shape[1] if self.convention.winners else self.variant.cards
+        return b"hands %d %b" % (size, calls.tobytes().translate(self._characters))
 
     def _many_values_in(self, text: bytes, count: int) -> Any:
         """NumPy reads natural numbers several times as fast. It clips those that are too large."""
@@ -148,15 +152,35 @@ class ProgramAdapter(FunctionAdapter):
         raise heartbeat.fault("protocol", f"{self.name} {what}")
 
     def _node_command(self) -> list[str]:
+        manifest, convention = self.manifest, self.convention
+        place, _, attribute = manifest.function.rpartition(":")
         about = {
-            "file": str(self._manifest.path),
-            "attribute": self._manifest.function.rpartition(":")[2],
-            "deck": self.convention.deck,
-            "takes": self.convention.takes,
+            "module": str(manifest.path) if manifest.path.is_file() else place,
+            "attribute": attribute,
+            "folder": str(manifest.path.parent if manifest.path.is_file() else manifest.path),
+            "packages": manifest.packages and str(manifest.packages.folder),
+            "esbuild": self._esbuild,
+            "deck": convention.deck,
+            "makeCard": convention.make_card,
+            "takes": convention.takes,
             "holeCards": self.variant.hole_cards,
-            "handsPerCall": 2 if self.convention.compares else 1,
+            "handsPerCall": 2 if convention.compares else 1,
+            "tableBoard": self.variant.board_size if convention.winners else None,
+            "field": convention.value,
         }
         return ["node", str(Path(__file__).with_name("node.mjs")), json.dumps(about)]
+
+
+def _esbuild_for(manifest: Manifest) -> str | None:
+    """The program that turns TypeScript into JavaScript, if the function's file needs it."""
+    if manifest.command or manifest.path.suffix.lower() not in (".ts", ".mts"):
+        return None
+    script = Path("esbuild", "bin", "esbuild")
+    own = (folder / "node_modules" / script for folder in manifest.path.parents)
+    if found := next(filter(Path.is_file, own), None):
+        return str(found)
+    _ESBUILD.activate()
+    return str(_ESBUILD.folder / script)
 
 
 @dataclass

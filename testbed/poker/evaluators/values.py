@@ -144,7 +144,7 @@ def _value(name: str, hand: bytes, value: Any) -> object:
         return int(value) if isinstance(value, Integral) else float(value)
     if isinstance(value, Mapping):  # as is any JavaScript object
         what = f"an object with the keys {some_of([*map(str, value)] or ['(none)'])}"
-        advice = " Return the part of it that decides; or compare two hands, with --compares."
+        advice = " Name the part of it that decides, with --value."
     elif value is None or (isinstance(value, Real | np.bool_) and not _is_number(value)):
         what, advice = repr(value), " Return a number, a tuple or anything else that has an order."
     else:

@@ -79,7 +79,7 @@ def test_no_two_cards_are_spelt_alike(convention):
 
 
 def arguments(hand, **convention):
-    (of_one_call,) = Convention(**convention).arguments(np.array([hand], dtype=np.uint8), 2)
+    (of_one_call,) = Convention(**convention).arguments(np.array([hand], dtype=np.uint8), HOLDEM)
     return of_one_call
 
 

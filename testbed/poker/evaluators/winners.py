@@ -1,0 +1,114 @@
+"""The tables that a function with `--winners` is given, and the seats that it names.
+
+A table is a row: the board, and then the hole cards of each seat. The empty seats come last, and
+hold EMPTY. A set of winners is an integer with one bit for each seat.
+"""
+
+import reprlib
+from collections.abc import Iterable, Mapping, Sequence
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from testbed.model import heartbeat
+from testbed.model.findings import Fault
+from testbed.model.settings import Winners
+from testbed.poker.evaluators.convention import EMPTY
+from testbed.poker.rules.hands import Hands, Indexes
+from testbed.poker.rules.variant import Variant
+
+# Winners' shares may differ by rounding, or by an odd chip in a hundred.
+_EQUAL_SHARES = 1.1
+_RULES: Mapping[Winners, str] = {
+    "indexes": "It must return the index of each winner, from 0",
+    "flags": "It must return a flag or a share for each hand, which is the same for all winners",
+}
+
+
+def with_empty_seats(variant: Variant, cards: Hands, players: NDArray[Any] | int) -> Hands:
+    """Tables of so many players. Each row of `cards` has at least their cards, board first."""
+    width = variant.board_size + variant.hole_cards * variant.seats
+    ends = variant.board_size + variant.hole_cards * np.reshape(players, (-1, 1))
+    padded = np.pad(cards, ((0, 0), (0, width - cards.shape[1])))
+    return np.where(np.arange(width) < ends, padded, EMPTY).astype(np.uint8)
+
+
+def player_counts(variant: Variant, tables: Hands) -> Indexes:
+    counts: Indexes = (tables[:, variant.board_size :: variant.hole_cards] != EMPTY).sum(axis=1)
+    return counts
+
+
+def hands_by_seat(variant: Variant, tables: Hands) -> Hands:
+    """In the shape (tables, seats, cards)."""
+    boards, holes = np.hsplit(tables, [variant.board_size])
+    by_seat = holes.reshape(len(tables), variant.seats, variant.hole_cards)
+    return np.concatenate([np.repeat(boards[:, None], variant.seats, axis=1), by_seat], axis=2)
+
+
+def hands_at(variant: Variant, table: Hands) -> tuple[tuple[int, ...], ...]:
+    """The whole hand of each player at one table."""
+    hands = hands_by_seat(variant, table[None])[0].tolist()
+    return tuple(tuple(hand) for hand in hands if EMPTY not in hand)
+
+
+def true_classes(variant: Variant, tables: Hands) -> NDArray[np.int64]:
+    """For each seat of each table. An empty seat has -1."""
+    hands = hands_by_seat(variant, tables)
+    is_seated = hands[:, :, -1] != EMPTY
+    classes = np.full(is_seated.shape, -1)
+    classes[is_seated] = variant.oracle.classes(hands[is_seated])
+    return classes
+
+
+def best_seats(classes: NDArray[np.int64]) -> NDArray[np.int64]:
+    """The set of winners at each table."""
+    return np.asarray((classes == classes.max(axis=1)[:, None]) @ (1 << np.arange(len(classes.T))))
+
+
+def wrong_tables(variant: Variant, tables: Hands, said: NDArray[Any]) -> Indexes:
+    """Where no hand qualifies, a function may name everybody or nobody."""
+    classes = true_classes(variant, tables)
+    return np.flatnonzero((said != best_seats(classes)) & ((said != 0) | (classes.max(axis=1) > 0)))
+
+
+def as_winners(
+    name: str, form: Winners, variant: Variant, tables: Hands, returned: Sequence[Any]
+) -> NDArray[np.int64]:
+    """The set of winners, from what the function returned for each table."""
+    read = _of_indexes if form == "indexes" else _of_flags
+    sets = [*map(read, returned, player_counts(variant, tables).tolist())]
+    if None in sets:
+        row = sets.index(None)
+        heartbeat.doing("naming the winners among", tables[row].tolist())
+        what = f"{name} returned {reprlib.repr(returned[row])}"
+        raise Fault(heartbeat.current().finding("incomparable", what, f" {_RULES[form]}."))
+    return np.array(sets, dtype=np.int64)
+
+
+def _of_indexes(answer: Any, players: int) -> int | None:
+    seats = _items(answer) if _items(answer) is not None else [answer]
+    are_seats = all(
+        isinstance(seat, Integral) and not isinstance(seat, bool) and 0 <= int(seat) < players
+        for seat in seats or ()
+    )
+    found = {*map(int, seats or ())} if are_seats else None
+    return None if found is None or len(found) != len(seats or ()) else sum(1 << n for n in found)
+
+
+def _of_flags(answer: Any, players: int) -> int | None:
+    flags = _items(answer) or []
+    if len(flags) != players or not all(isinstance(flag, Real) for flag in flags):
+        return None
+    shares = [flag for flag in flags if flag > 0]
+    if shares and max(shares) > _EQUAL_SHARES * min(shares):
+        return None
+    return sum(1 << seat for seat, flag in enumerate(flags) if flag > 0)
+
+
+def _items(answer: Any) -> list[Any] | None:
+    """None unless it is a list, an array or the like."""
+    answer = answer.tolist() if hasattr(answer, "tolist") else answer
+    is_a_list = isinstance(answer, Iterable) and not isinstance(answer, str | Mapping)
+    return [each.item() if hasattr(each, "item") else each for each in answer] if is_a_list else None
