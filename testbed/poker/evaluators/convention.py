@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import astuple, dataclass
 from functools import cached_property
 from itertools import product
@@ -39,6 +39,7 @@ _SUITS_LIKE = {
 _TEN, _SPADES = f"(?P<ten>{'|'.join(_FACES_LIKE)})", f"(?P<spades>{'|'.join(_SUITS_LIKE)})"
 _BETWEEN = "(?P<between>[-_ :,]?|[_ ]of[_ ])"
 _COMMON_SPELLINGS = ("Ts", "10s", "TS", "10S", "ts", "ST", "sT", "S10", "T♠", "10♠", *NUMBERINGS)
+_PAIRS = ("(8, 3)", "(10, 4)")
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class Convention:
             raise InputError(f"{conflict} cannot be used together")
 
     @cached_property
-    def deck(self) -> Sequence[str | int]:
+    def deck(self) -> Sequence[str | int | tuple[int, int]]:
         """The function's own card for each card number."""
         return _deck_like(self.cards)
 
@@ -114,8 +115,14 @@ def common_conventions(card_makers: Sequence[str] = ()) -> list[Convention]:
         Convention(cards, takes, compares, form, maker)
         for maker, form, compares, takes in product(makers, winners, (False, True), get_args(Takes))
         if not _conflict(takes, compares, form) and not (maker and takes == "text")
-        for cards in (NUMBERINGS if takes == "array" and not maker else _COMMON_SPELLINGS)
+        for cards in _spellings_for(takes, maker)
     ]
+
+
+def _spellings_for(takes: Takes, card_maker: str) -> Iterable[str]:
+    if takes == "array" and not card_maker:
+        return NUMBERINGS
+    return _COMMON_SPELLINGS if takes == "text" else (*_COMMON_SPELLINGS, *_PAIRS)
 
 
 def _conflict(takes: Takes, compares: bool, winners: Winners | None) -> str:
@@ -124,14 +131,18 @@ def _conflict(takes: Takes, compares: bool, winners: Winners | None) -> str:
     return "--compares and --takes array" if compares and takes == "array" else ""
 
 
-def _deck_like(sample: str) -> Sequence[str | int]:
+def _deck_like(sample: str) -> Sequence[str | int | tuple[int, int]]:
     if sample in NUMBERINGS:
         return NUMBERINGS[sample]
+    if found := re.fullmatch(r"[(\[]?(8|10), *([34])[)\]]?", sample):
+        two, clubs = int(found[1]) - FACES.index("T"), int(found[2]) - SUITS.index("s")
+        return [(two + face_of(card), clubs + suit_of(card)) for card in DECK]
     for pattern, step in ((_TEN + _BETWEEN + _SPADES, 1), (_SPADES + _BETWEEN + _TEN, -1)):
         if found := re.fullmatch(pattern, sample):
             every = product(_SUITS_LIKE[found["spades"]], _FACES_LIKE[found["ten"]])
             return [found["between"].join((face, suit)[::step]) for suit, face in every]
     raise InputError(
         f"cards cannot be {sample!r:.40}. Give the ten of spades as the function writes it, such "
-        "as Ts, 10s, TS, ST or 10♠; or, for the numbers 0..51, suit-major or face-major"
+        "as Ts, 10s, TS, ST, 10♠, (8, 3) or (10, 4); or, for the numbers 0..51, suit-major or "
+        "face-major"
     )

@@ -94,7 +94,7 @@ async function ownDeck() {
   if (!about.makeCard) return about.deck;
   const [, file, attribute] = /^(?:(.*):)?(.*)$/.exec(about.makeCard);
   const make = await load(file || about.module, attribute);
-  return about.deck.map((card) => make(card));
+  return about.deck.map((card) => (Array.isArray(card) ? make(...card) : make(card)));
 }
 
 /** The keys of an object, and the getters that it inherits. */

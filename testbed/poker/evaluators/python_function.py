@@ -123,12 +123,13 @@ class PythonFunctionAdapter(FunctionAdapter):
         """The function's own card for each card number. They are made once."""
         if not self._own_deck:
             spelt, maker = self.convention.deck, self.convention.make_card
-            make = function_named(maker, self.manifest) if maker else lambda card: card
-            made = {}
-            for card in self.variant.deck:
-                heartbeat.doing(f"making the card {spelt[card]!r} with {maker}")
-                with self._blamed():
-                    made[card] = make(spelt[card])
+            made: dict[int, Any] = dict(enumerate(spelt))
+            if maker:
+                make, made = function_named(maker, self.manifest), {}
+                for card in self.variant.deck:
+                    heartbeat.doing(f"making the card {(own := spelt[card])!r} with {maker}")
+                    with self._blamed():
+                        made[card] = make(*own) if isinstance(own, tuple) else make(own)
             self._own_deck = [made.get(card, made[self.variant.deck[0]]) for card in DECK]
         return self._own_deck
 

@@ -29,7 +29,7 @@ from testbed.model.findings import Fault
 from testbed.poker import judge
 from testbed.poker.checks import conventions
 from testbed.poker.evaluators.convention import Convention, common_conventions
-from testbed.poker.evaluators.function import PythonFunctionAdapter
+from testbed.poker.evaluators.python_function import PythonFunctionAdapter
 from testbed.poker.evaluators.opening import open_function
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.variants import HOLDEM
@@ -414,7 +414,7 @@ def test_assert_conforms_takes_a_function_and_its_options(monkeypatch):
     monkeypatch.setitem(sys.modules, "own_scoring", sys.modules.pop("own_scoring"))
     quick = testbed.Settings(depth="quick", variant="five")
     assert assert_conforms(module.weaker, quick, takes="text", lower_wins=True).name == "weaker"
-    with pytest.raises(AssertionError, match="Try --takes text --lower-wins"):
+    with pytest.raises(AssertionError, match=" --takes text --lower-wins`"):
         assert_conforms(module.weaker, quick)
     with pytest.raises(testbed.InputError, match="top level of a file"):
         assert_conforms(lambda cards: module.right(cards))

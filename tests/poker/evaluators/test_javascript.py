@@ -160,7 +160,7 @@ def test_a_value_that_has_no_order(wrong, kind, said):
 def test_the_option_that_would_fit_is_suggested():
     plugin = commonjs('(cards) => right(cards.map((c) => c[0] != "T" && c.replace("10", "T")))')
     finding = only_finding(plugin)
-    assert "Try --cards 10s. " in finding.message
+    assert " --cards 10s`. " in finding.message
 
 
 @pytest.mark.parametrize(
@@ -266,3 +266,62 @@ def test_a_preload_may_touch_standard_output(monkeypatch):
     write("preload.js", "process.stdout.isTTY; console.log('preloaded')")
     monkeypatch.setenv("NODE_OPTIONS", "-r ./preload.js")
     assert judges_rightly(commonjs("(cards) => BigInt(right(cards)) << 200n"))
+
+
+LIBRARY = """
+const { right } = require("hands");
+exports.card = (name) => ({ name });
+exports.Hand = class {
+  constructor(cards) { this.names = cards.map((card) => card.name); }
+  getScore() { return right(this.names); }
+};
+exports.solve = (cards) => ({ name: "a hand", best: right(cards) });
+exports.winners = (holes, board) => {
+  const values = holes.map((hole) => right([...hole, ...board]));
+  return values.map((value) => value === Math.max(...values));
+};
+"""
+
+
+@pytest.fixture
+def library(monkeypatch):
+    write("my app/node_modules/@scope/library/index.js", LIBRARY)
+    monkeypatch.chdir("my app")
+    return "@scope/library"
+
+
+@pytest.mark.parametrize(
+    ("function", "options"),
+    [
+        ("Hand", {"make_card": "card", "value": "getScore"}),
+        slow("winners", {"winners": "flags", "takes": "hole-board"}),
+    ],
+)
+def test_a_package_is_named_as_a_module_is(library, function, options):
+    assert check_one(f"{library}:{function}", **options).passed
+
+
+def test_the_field_that_holds_the_value_is_advised(library):
+    message = only_finding(f"{library}:solve").message
+    assert "Try `testbed check @scope/library:solve --value best`" in message
+
+
+def test_a_package_that_is_not_installed_is_refused():
+    assert "try `npm install no-such-package`" in refused("check", "no-such-package:score")
+
+
+@pytest.mark.slow
+def test_typescript_runs_and_its_mistakes_have_their_lines():
+    write("my app/order.ts", "export enum Order { Up = 1 }\nexport interface Cards { length: 7 }")
+    text = f"""{IMPORT}import {{ Order, Cards }} from "./order";
+interface Unused {{
+  name: string;
+}}
+export const score = (cards: Cards): number => Order.Up * right(cards);
+export const broken = (cards: any): number => cards.no.such;
+"""
+    write("my app/mine.ts", text)
+    assert check_one("my app/mine.ts:score").passed
+    write("my app/order.ts", "export enum Order { Up = -1 }")
+    assert only_finding("my app/mine.ts:score").kind == "reversed"
+    assert "(mine.ts, line 7)" in only_finding("my app/mine.ts:broken").message

@@ -89,7 +89,7 @@ def test_a_wrong_value_gets_the_usual_finding():
 def test_the_other_numbering_is_suggested():
     face_major = "for (char *c = hands; *c >= 48; c++) *c = 48 + (*c - 48) / 4 + (*c - 48) % 4 * 13"
     finding = only_finding(program(on_hands=face_major))
-    assert (finding.kind, "Try --cards face-major." in finding.message) == ("convention", True)
+    assert (finding.kind, " --cards face-major`." in finding.message) == ("convention", True)
     assert check_one(program('cards = "face-major"', on_hands=face_major)).passed
 
 
