@@ -28,7 +28,7 @@ from testbed.util.text import listing, some_of
 
 Result = TypeVar("Result")
 
-_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs")
+_SCRIPT_SUFFIXES = (".py", ".js", ".mjs", ".cjs", ".ts", ".mts")
 # A tournament may seat one solver several times, and must then get one plugin.
 _in_use = WeakValueDictionary[tuple[object, ...], Export]()
 

@@ -10,6 +10,7 @@ import sys
 import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -64,7 +65,8 @@ class Packages:
                 self._install(folder)
         if self.registry == "PyPI" and str(folder) not in sys.path:
             sys.path.insert(0, str(folder))
-            os.environ["PYTHONPATH"] = f"{folder}{os.pathsep}{os.environ.get('PYTHONPATH', '')}"
+            folders = filter(None, (str(folder), os.environ.get("PYTHONPATH")))
+            os.environ["PYTHONPATH"] = os.pathsep.join(folders)
 
     def versions(self) -> str:
         """Of all that is installed, with what they need in turn: `clubs 0.1.4, numpy 2.3.1`."""
@@ -128,6 +130,7 @@ class Packages:
             raise Unavailable(f"{listing(self.requires)} could not be installed: {reason}")
 
 
+@cache
 def _constraints() -> list[str]:
     from importlib import metadata
 

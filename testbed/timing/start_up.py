@@ -41,6 +41,8 @@ def measure_footprint(entrant: Entrant, settings: Settings) -> Footprint:
 def _import_the_testbed(plugins: WorkerPlugins) -> None:
     """The testbed itself needs these, so the entrant is not charged for importing them."""
     recorder.stop()
+    if packages := plugins.sources[0].packages:
+        packages.activate()
     suite_at(plugins.sources[0].suite_reference)
     import_module("numpy")
     import_module("cattrs")  # for `Header.read`

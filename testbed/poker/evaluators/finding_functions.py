@@ -59,7 +59,7 @@ def card_makers(manifest: Manifest) -> list[str]:
 def _module(place: str, manifest: Manifest) -> ModuleType:
     own = manifest.function.rpartition(":")[0]
     if Path(place := place or own).suffix.lower() == ".py":
-        return _file_once(manifest.path if place == own else Path(place))
+        return _file_once(manifest.path if place == own else manifest.card_file)
     if place == own and manifest.path.is_file():  # otherwise it is one that the manifest requires
         depth = place.count(".") + (manifest.path.stem == "__init__")
         if str(root := manifest.path.parents[depth]) not in sys.path:

@@ -55,6 +55,8 @@ class Manifest(PluginOptions):
     #: The file that holds the function, or the header, or a program's folder. For a function of
     #: an npm package, or of a package that it `requires`, it is the folder in which that was named.
     path: Path = field(default=Path(), metadata=_NOT_A_KEY)
+    #: The file that `make_card` names, if it names one.
+    card_file: Path | None = field(default=None, metadata=_NOT_A_KEY)
     revision: str = field(default="", metadata=_NOT_A_KEY)
 
     def __post_init__(self) -> None:

@@ -190,8 +190,7 @@ def _of_function(manifest: Manifest, folder: Path) -> Manifest:
         raise InputError(f"{place} is {language}, so leave out language")
     last_part = re.sub(r"\(.*\)", "", attribute).rpartition(".")[2]
     name = manifest.name or last_part or Path(place).stem.replace(".", "_")
-    make_card = manifest.make_card and _with_its_folder(manifest.make_card, folder)
-    return replace(manifest, path=path, name=name, language=language, make_card=make_card)
+    return replace(manifest, path=path, name=name, language=language)
 
 
 def _place_of(place: str, manifest: Manifest, folder: Path) -> tuple[Path, str]:
@@ -227,11 +226,11 @@ def _place_of(place: str, manifest: Manifest, folder: Path) -> tuple[Path, str]:
     )
 
 
-def _with_its_folder(reference: str, folder: Path) -> str:
-    """`FILE:FUNCTION` with the file's absolute path. Any other reference stays as it is."""
-    place, _, attribute = reference.rpartition(":")
+def _file_in(reference: str, folder: Path) -> Path | None:
+    """That of `FILE:FUNCTION`. There is none if it names a module, or only a function."""
+    place = reference.rpartition(":")[0]
     is_a_file = Path(place).suffix.lower() in (".py", *_JAVASCRIPT_SUFFIXES)
-    return f"{existing(folder, place, 'file')}:{attribute}" if is_a_file else reference
+    return existing(folder, place, "file") if is_a_file else None
 
 
 def _of_program(manifest: Manifest, file: Path) -> Manifest:
@@ -245,10 +244,10 @@ def _of_program(manifest: Manifest, file: Path) -> Manifest:
 
 def _callable(given: Manifest, folder: Path, options: PluginOptions) -> Manifest:
     """Complete a function or a program. It is checked with the options, which may mend it."""
-    if options.make_card:
-        options = replace(options, make_card=_with_its_folder(options.make_card, start_folder()))
+    makers_folder = start_folder() if options.make_card and given.file else folder
     manifest = replace(
         given.with_options(options),
+        card_file=_file_in(options.make_card or given.make_card or "", makers_folder),
         sources=all_existing(folder, given.sources, "file or folder", Path.exists),
         data_files=all_existing(folder, given.data_files, "file or folder", Path.exists),
     )

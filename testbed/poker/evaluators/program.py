@@ -154,6 +154,9 @@ class ProgramAdapter(FunctionAdapter):
     def _node_command(self) -> list[str]:
         manifest, convention = self.manifest, self.convention
         place, _, attribute = manifest.function.rpartition(":")
+        maker = convention.make_card
+        if maker and manifest.card_file:
+            maker = f"{manifest.card_file}:{maker.rpartition(':')[2]}"
         about = {
             "module": str(manifest.path) if manifest.path.is_file() else place,
             "attribute": attribute,
@@ -161,7 +164,7 @@ class ProgramAdapter(FunctionAdapter):
             "packages": manifest.packages and str(manifest.packages.folder),
             "esbuild": self._esbuild,
             "deck": convention.deck,
-            "makeCard": convention.make_card,
+            "makeCard": maker,
             "takes": convention.takes,
             "holeCards": self.variant.hole_cards,
             "handsPerCall": 2 if convention.compares else 1,
