@@ -84,7 +84,9 @@ def identify(sources: Sequence[Source], settings: Settings) -> list[Entrant]:
     entrants: list[Entrant] = []
     while remaining := sources[len(entrants) :]:
         first = remaining[0]
-        together = [*takewhile(lambda each: not (each.export or each.packages), remaining)] or [first]
+        together = [*takewhile(lambda each: not (each.export or each.packages), remaining)] or [
+            first
+        ]
         plugins = WorkerPlugins(*in_one_worker(together))
         with EntrantProcess(
             plugins, first.label, settings, environment=environment, preloads=[suite_references]

@@ -90,12 +90,14 @@ def _is_a_manifest_of_hooks(path: Path) -> bool:
 
 
 def _of_hooks(file: Path, options: PluginOptions) -> Source:
-    """A plugin of any suite names itself, so its manifest says only where it is, and what it needs."""
+    """A plugin of any suite names itself, so its manifest has only its place and its packages."""
     entries = read_toml(file)
     hooks, requires = entries.pop("hooks"), entries.pop("requires", [])
     with located(str(file)):
         if entries:
-            raise InputError(f"a manifest with hooks may also have requires, but not {min(entries)}")
+            raise InputError(
+                f"a manifest with hooks may also have requires, but not {min(entries)}"
+            )
         if not isinstance(requires, list) or not all(isinstance(each, str) for each in requires):
             raise InputError('requires must be a list of strings, such as ["treys==0.1.8"]')
         packages = Packages("PyPI", tuple(requires)) if requires else None

@@ -19,7 +19,14 @@ from testbed.loading.suites import (
     suite_references,
 )
 from testbed.model.findings import Finding
-from testbed.model.settings import ALL_VARIANTS, PathLike, PluginOptions, Settings, as_names, call_flags
+from testbed.model.settings import (
+    ALL_VARIANTS,
+    PathLike,
+    PluginOptions,
+    Settings,
+    as_names,
+    call_flags,
+)
 from testbed.util import PROJECT, log
 from testbed.util.errors import InputError, did_you_mean
 from testbed.util.text import listing

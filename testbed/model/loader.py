@@ -29,7 +29,9 @@ class Loader:
         self.suite = suite
         self.hook_prefix = f"{suite.name}_"
 
-    def open_function(self, reference: str, options: PluginOptions, folder: Path) -> "Opened | None":
+    def open_function(
+        self, reference: str, options: PluginOptions, folder: Path
+    ) -> "Opened | None":
         """As `Suite.open_plugin_file`, for `FILE:FUNCTION` or `MODULE:FUNCTION` in `folder`."""
         return None
 

@@ -230,8 +230,8 @@ def _wrong_call(loop: CallLoop, adapter: Adapter) -> tuple[tuple[Card, ...], ...
     assert isinstance(adapter, FunctionAdapter)
     given = adapter.understood(loop.calls, loop.returned())
     if adapter.convention.winners:
-        wrong = loop.calls[winners.wrong_tables(adapter.variant, loop.calls, given)]
-        return winners.hands_at(adapter.variant, wrong[0]) if len(wrong) else ()
+        rows = winners.wrong_tables(adapter.variant, loop.calls, given)
+        return winners.hands_at(adapter.variant, loop.calls[rows[0]]) if len(rows) else ()
     hands = loop.calls.reshape(len(given), -1, adapter.variant.cards)
     first, *second = (adapter.variant.oracle.classes(each) for each in hands.swapaxes(0, 1))
     if adapter.comparator:

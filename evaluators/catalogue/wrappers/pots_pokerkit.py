@@ -2,7 +2,16 @@
 
 import warnings
 
-from pokerkit import Automation, BettingStructure, Deck, Mode, Opening, StandardHighHand, State, Street
+from pokerkit import (
+    Automation,
+    BettingStructure,
+    Deck,
+    Mode,
+    Opening,
+    StandardHighHand,
+    State,
+    Street,
+)
 
 import testbed
 

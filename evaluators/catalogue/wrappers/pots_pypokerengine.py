@@ -17,8 +17,8 @@ def pots_info() -> testbed.PluginInfo:
 @testbed.hookimpl
 def pots_pay(stakes: list[int], hands: list[list[str] | None], board: list[str]) -> list[int]:
     table = Table()
-    for face, suit in map(tuple, board):
-        table.add_community_card(Card.from_str(suit + face))
+    for card in board:
+        table.add_community_card(Card.from_str(card[::-1]))
     for seat, (stake, hand) in enumerate(zip(stakes, hands, strict=True)):
         player = Player(str(seat), 0)
         status = PayInfo.ALLIN if stake < max(stakes) else PayInfo.PAY_TILL_END

@@ -19,7 +19,7 @@ def pots_info() -> testbed.PluginInfo:
 @testbed.hookimpl
 def pots_pay(stakes: list[int], hands: list[list[str] | None], board: list[str]) -> list[int]:
     players = [SimpleNamespace(in_chips=stake) for stake in stakes]
-    cards = [hand and [Card(suit.upper(), face) for face, suit in hand + board] for hand in hands]
+    cards = [hand and [Card(card[1].upper(), card[0]) for card in hand + board] for hand in hands]
     # It draws who gets the odd chips, and a table must get the same answer every time.
     _JUDGE.np_random.seed(0)
     gains = _JUDGE.judge_game(players, cards)

@@ -7,7 +7,7 @@ the common calling conventions are tried on a few hands. The one that fits is on
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import replace
+from dataclasses import asdict, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -174,18 +174,19 @@ def _about_its_fields(adapter: FunctionAdapter, seed: int) -> str:
 def _in_words(adapter: FunctionAdapter, trial: _Trial) -> str:
     """With all the options that are needed, and not only those that change."""
     manifest, given, fitting = adapter.manifest, adapter.convention, trial.convention
-    plain = Convention("suit-major") if manifest.command or fitting.takes == "array" else Convention()
-    options = PluginOptions(
-        **vars(fitting)
-        | {"cards": None if fitting.cards == given.cards == plain.cards else fitting.cards}
-        | {"takes": None if fitting.takes == given.takes == plain.takes else fitting.takes},
-        lower_wins=trial.lower_wins,
+    plain = (
+        Convention("suit-major") if manifest.command or fitting.takes == "array" else Convention()
     )
+    options = PluginOptions(**asdict(fitting), lower_wins=trial.lower_wins)
+    if fitting.cards == given.cards == plain.cards:
+        options = replace(options, cards=None)
+    if fitting.takes == given.takes == plain.takes:
+        options = replace(options, takes=None)
     words = [without_local_paths(str(manifest.file or manifest.function)), *call_flags(options)]
     words += ["--variant", trial.variant.name] if trial.variant != HOLDEM else []
     command = f"`testbed check {shlex.join(words)}`"
     # An option can replace a manifest's key, but cannot take it away.
-    dropped = [key for key, value in vars(given).items() if value and not getattr(fitting, key)]
+    dropped = [key for key, value in asdict(given).items() if value and not getattr(fitting, key)]
     dropped += ["lower_wins"] * (adapter.lower_wins and not trial.lower_wins)
     if dropped and manifest.file:
         command += f", with no {any_of(dropped)} in the manifest"

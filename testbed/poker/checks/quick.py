@@ -45,7 +45,9 @@ class QuickCheck:
         if not isinstance(adapter, FunctionAdapter):
             return self._result()
         if adapter.convention.winners:
-            return check_with_advice(adapter, settings.seed, lambda: check_winners(adapter, settings))
+            return check_with_advice(
+                adapter, settings.seed, lambda: check_winners(adapter, settings)
+            )
         return check_with_advice(adapter, settings.seed, self._result)
 
     def _result(self) -> CheckResult:

@@ -56,7 +56,9 @@ class Convention:
     def __post_init__(self) -> None:
         _deck_like(self.cards)
         if self.value and not re.fullmatch(r"\w+(\.\w+)*", self.value):
-            raise InputError(f"value must be a name, such as rank or hand.rank, not {self.value!r:.40}")
+            raise InputError(
+                f"value must be a name, such as rank or hand.rank, not {self.value!r:.40}"
+            )
         if conflict := _conflict(self.takes, self.compares, self.winners):
             raise InputError(f"{conflict} cannot be used together")
 

@@ -32,7 +32,7 @@ def access_code(name: str, result: Any, path: str) -> str:
                 code, result = f"{code}()", result()
         else:
             others = f" but has {some_of(fields)}," if (fields := fields_of(result)) else ""
-            what = f"{name} returned {reprlib.repr(result)}, which has no {part},{others}"
+            what = f"{name} returned {_shown(result)}, which has no {part},{others}"
             raise heartbeat.fault("field", what)
     return code
 
@@ -60,3 +60,8 @@ def _may_be_a_value(value: object) -> bool:
     if isinstance(value, tuple | list):
         return bool(value) and all(map(_may_be_a_value, value))
     return isinstance(value, Real) and not isinstance(value, bool)
+
+
+def _shown(result: object) -> str:
+    has_a_repr = type(result).__repr__ is not object.__repr__
+    return reprlib.repr(result) if has_a_repr else f"an object of the class {type(result).__name__}"

@@ -205,7 +205,9 @@ def _place_of(place: str, manifest: Manifest, folder: Path) -> tuple[Path, str]:
         is_a_package = is_required or any(map(os.path.isdir, places))
     else:
         is_a_package = False
-    if suffix in (".py", *_JAVASCRIPT_SUFFIXES) and ((folder / place).is_file() or not is_a_package):
+    if suffix in (".py", *_JAVASCRIPT_SUFFIXES) and (
+        (folder / place).is_file() or not is_a_package
+    ):
         return existing(folder, place, "file"), "Python" if suffix == ".py" else "JavaScript"
     if is_a_module and not is_from_npm and not (folder / place).is_file():
         top = folder / place.partition(".")[0]

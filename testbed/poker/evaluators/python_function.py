@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cache
 from itertools import chain
 from traceback import extract_tb
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,7 +81,7 @@ class PythonFunctionAdapter(FunctionAdapter):
 
         return CallLoop(calls, self.hand_count(calls), run, lambda: returned)
 
-    def _call_with_arrays(self, hands: Hands) -> Any:
+    def _call_with_arrays(self, hands: Hands) -> Sequence[Any]:
         size, results = 1 if heartbeat.current().single_cases else BATCH_ROWS, []
         for part in (hands[start : start + size] for start in range(0, len(hands), size)):
             ((array,),) = self._arguments(np.resize(part, (size, hands.shape[1])))
@@ -162,7 +162,8 @@ def _compiled(function: str) -> Any:
     return eval(function, {"array": np.array})
 
 
-def _joined(results: Sequence[NDArray[Any]]) -> Any:
+def _joined(results: Sequence[NDArray[Any]]) -> Sequence[Any]:
     """One array, if the values are integers, and otherwise a list."""
     values = np.concatenate(results)
-    return values if values.ndim == 1 and values.dtype.kind in "iu" else values.tolist()
+    are_integers = values.ndim == 1 and values.dtype.kind in "iu"
+    return cast("Sequence[Any]", values if are_integers else values.tolist())

@@ -111,4 +111,6 @@ def _items(answer: Any) -> list[Any] | None:
     """None unless it is a list, an array or the like."""
     answer = answer.tolist() if hasattr(answer, "tolist") else answer
     is_a_list = isinstance(answer, Iterable) and not isinstance(answer, str | Mapping)
-    return [each.item() if hasattr(each, "item") else each for each in answer] if is_a_list else None
+    return (
+        [each.item() if hasattr(each, "item") else each for each in answer] if is_a_list else None
+    )

@@ -40,7 +40,8 @@ def test_the_tables_are_real_deals_with_every_number_of_players_and_of_ties(name
     tied = np.bitwise_count(winners.best_seats(winners.true_classes(variant, tables))).tolist()
     assert set(players) == set(range(2, variant.seats + 1))
     if variant == HOLDEM:
-        every = {(count, ties) for count in range(2, 10) for ties in range(1, count + 1)}
+        # More than four can tie only if the board plays, since they would all need one face.
+        every = {(n, ties) for n in range(2, 10) for ties in (1, 2, 3, 4, n) if ties <= n}
         assert set(zip(players, tied, strict=True)) == every
 
 

@@ -29,8 +29,8 @@ from testbed.model.findings import Fault
 from testbed.poker import judge
 from testbed.poker.checks import conventions
 from testbed.poker.evaluators.convention import Convention, common_conventions
-from testbed.poker.evaluators.python_function import PythonFunctionAdapter
 from testbed.poker.evaluators.opening import open_function
+from testbed.poker.evaluators.python_function import PythonFunctionAdapter
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.variants import HOLDEM
 from testbed.testing import assert_conforms
