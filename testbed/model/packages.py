@@ -3,11 +3,11 @@
 import hashlib
 import json
 import os
+import platform
 import re
 import shutil
 import subprocess
 import sys
-import sysconfig
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -52,7 +52,7 @@ class Packages:
     @property
     def folder(self) -> Path:
         """The one that holds the modules. It exists only once all of them are installed."""
-        built_for = [sysconfig.get_config_var("SOABI"), *_constraints()]
+        built_for = [sys.implementation.cache_tag, platform.machine(), *_constraints()]
         key = repr([sorted(self.requires), *built_for * (self.registry == "PyPI")])
         name = "site-packages" if self.registry == "PyPI" else "node_modules"
         digest = hashlib.sha256(key.encode()).hexdigest()[:16]

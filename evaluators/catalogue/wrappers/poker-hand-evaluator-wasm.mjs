@@ -3,4 +3,4 @@ import evaluator from "poker-hand-evaluator-wasm";
 
 await evaluator.ready();
 
-export const evaluate = (cards) => evaluator.evaluate(cards).value();
+export const evaluate = evaluator.evaluate;

@@ -281,7 +281,7 @@ def test_options_are_not_blamed_when_most_calls_work():
 
 
 def test_the_hands_that_show_a_fit_have_every_face_and_suit():
-    hands = conventions._test_hands(SimpleNamespace(variant=HOLDEM), 1)
+    hands = conventions._test_hands(HOLDEM, 1)
     without_tens_first = hands[np.argsort((hands % 13 == 8).any(axis=1), kind="stable")]
     first = conventions._enough_to_show_a_fit(without_tens_first)
     assert len(first) < len(hands)
