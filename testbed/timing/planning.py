@@ -91,6 +91,8 @@ def _plan_at_random(task: Task, workload: Workload, schedule: Schedule, first: P
         items,
         at_random=True,
         turns=math.ceil(max(with_overhead, min(FEWEST_TURNS, on_the_clock / 2))),
+        seconds_per_item=seconds_per_item,
+        is_sent=task.is_sent,
         warm_up=[each.items for each in calibration.warm_up],
         items_between_pauses=calibration.items_between_pauses,
         stretch=stretch,

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
 from testbed.model.suite import Workload
 from testbed.timing.calibrating import STRETCHES
@@ -27,6 +28,10 @@ class Plan:
     uses_solver: bool = False
     # The rest are only for random draws.
     turns: int = 1
+    #: As in calibration. `items` does not show it, since a turn has a least and a greatest size.
+    seconds_per_item: float = field(default=1.0, compare=False)
+    #: Whether its cases go to another process.
+    is_sent: bool = False
     #: The size of each pass that comes before the first turn.
     warm_up: Sequence[int] = ()
     items_between_pauses: int = 0
@@ -40,18 +45,22 @@ def final_plans(plans: Sequence[Plan], schedule: Schedule) -> list[Plan]:
     """From several entrants' own plans for one workload. Those of like speed get the same plan.
 
     A longer turn or a longer warm-up makes an entrant a little faster in every round. No interval
-    would show that, and two copies of one entrant would not tie.
+    would show that, and two copies of one entrant would not tie. A program's turns are far longer
+    than any other entrant needs, so programs share their plans only with each other.
     """
-    drawn = sorted((each for each in plans if each.at_random), key=lambda each: each.items)
-    groups = _of_like_speed(drawn) if drawn else []
-    return [next((_for_all(group, schedule) for group in groups if p in group), p) for p in plans]
+    drawn = sorted((each for each in plans if each.at_random), key=attrgetter("seconds_per_item"))
+    kinds = ([each for each in drawn if each.is_sent == is_sent] for is_sent in (False, True))
+    groups = [group for kind in kinds if kind for group in _of_like_speed(kind)]
+    shared = {id(each): _for_all(group, schedule) for group in groups for each in group}
+    return [shared.get(id(each), each) for each in plans]
 
 
 def _of_like_speed(plans: Sequence[Plan]) -> list[Sequence[Plan]]:
     """Plans in order of speed, in groups. A cut is at the widest step, to keep twins together."""
-    if plans[-1].items <= _LIKE_SPEED * plans[0].items:
+    times = [each.seconds_per_item for each in plans]
+    if times[-1] <= _LIKE_SPEED * times[0]:
         return [plans]
-    cut = max(range(1, len(plans)), key=lambda n: plans[n].items / plans[n - 1].items)
+    cut = max(range(1, len(plans)), key=lambda n: times[n] / times[n - 1])
     return _of_like_speed(plans[:cut]) + _of_like_speed(plans[cut:])
 
 

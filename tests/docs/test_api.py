@@ -19,7 +19,8 @@ import testbed
 from support import ROOT
 
 HOST = ["testbed", "testbed.poker", "testbed.games", "testbed.games.options", "testbed.testing"]
-MODULES = HOST + [package.name for package in (ROOT / "plugins").glob("testbed_*")]
+GAMES = [package.name for package in (ROOT / "plugins").glob("testbed_*")]
+MODULES = HOST + [name for name in GAMES if import_module(name).__all__]
 PAGE = (ROOT / "docs/api.md").read_text()
 
 

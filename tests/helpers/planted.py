@@ -42,7 +42,7 @@ class PlantedComparator(FunctionAdapter):
     def call(self, calls):
         return self._compare(self.variant, *np.hsplit(calls, 2)).tolist()
 
-    timed = None
+    timed = conventions = None
 
 
 def check_here(plugin, variant=()):

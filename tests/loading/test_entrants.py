@@ -152,7 +152,7 @@ def test_new_never_overwrites():
     assert "already exists" in refused("new", "python", "XYZ")
     assert (list(mine.parent.iterdir()), mine.read_text()) == ([mine], "mine")
     assert "cannot name an evaluator" in refused("new", "c", "../up")
-    assert "c, cpp, go, java, js, python, rust and game" in refused("new", "cobol", "ABC")
+    assert "c, cpp, go, java, js, python, rust, pots and game" in refused("new", "cobol", "ABC")
 
 
 def test_the_pytest_helper_takes_a_module_and_fails_with_the_findings():

@@ -113,7 +113,7 @@ def test_list_shows_who_plays_a_variant():
         ("eval -p OMA --variant omaha-hilo AsKs", "omaha for the high, or omaha-low for the low"),
         ("check VEC --variant stud-hilo", "holdem for the high, or stud-low for the low"),
         ("eval --variant omaha-hi-lo AsKs", "Did you mean omaha-hilo?"),
-        ("check HSH --variant stud", "The variants are holdem, six, five, omaha,"),
+        ("check HSH --variant bridge", "The variants are holdem, six, five, omaha,"),
         ("list eightoff.search --variant razz", "does not play razz; it plays eightoff"),
         ("check gofish --variant razz", "none of these entrants plays razz"),
         ("check OMA --up-to-suits", "--up-to-suits goes with --exhaustive"),

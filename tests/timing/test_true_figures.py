@@ -203,15 +203,19 @@ def test_an_entrant_that_never_settles_is_calibrated_for_a_limited_time(machine)
 
 def test_entrants_of_like_speed_get_one_plan():
     def plan(items, **more):
+        more = {"seconds_per_item": 0.001 / items} | more
         return Plan(WORKLOAD, items, at_random=True, turns=60_000 // items, **more)
 
     plans = [
         plan(1000, warm_up=[9, 9]),
         plan(32),
         plan(1400, stretch=4),
+        plan(32, seconds_per_item=0.001, warm_up=[1]),  # far slower, but no turn has fewer items
+        plan(1000, is_sent=True, stretch=80, warm_up=[999]),
         Plan(WORKLOAD, 8),
     ]
-    first, slow, second, in_order = final_plans(plans, NORMAL)
+    first, slow, second, slowest, program, in_order = final_plans(plans, NORMAL)
+    assert (slow.warm_up, slowest.warm_up, program.items) == ((), [1], 80_000)
     assert first == second
     assert (first.items, first.warm_up, slow.items, in_order) == (5600, [9, 9], 32, plans[-1])
 

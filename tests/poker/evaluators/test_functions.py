@@ -414,7 +414,7 @@ def test_assert_conforms_takes_a_function_and_its_options(monkeypatch):
     monkeypatch.setitem(sys.modules, "own_scoring", sys.modules.pop("own_scoring"))
     quick = testbed.Settings(depth="quick", variant="five")
     assert assert_conforms(module.weaker, quick, takes="text", lower_wins=True).name == "weaker"
-    with pytest.raises(AssertionError, match=" --takes text --lower-wins`"):
+    with pytest.raises(AssertionError, match=" --takes text --lower-wins --variant five`"):
         assert_conforms(module.weaker, quick)
     with pytest.raises(testbed.InputError, match="top level of a file"):
         assert_conforms(lambda cards: module.right(cards))
