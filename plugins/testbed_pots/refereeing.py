@@ -1,6 +1,7 @@
 """Judging a plugin's payouts, and saying what is wrong with them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
+from decimal import Decimal
 from numbers import Real
 from typing import Any
 
@@ -20,10 +21,8 @@ def call_in_words(table: Table) -> str:
 
 def judge(table: Table, answer: Any) -> None:
     """Raise a Fault unless the answer is one of the right ways to pay the table."""
-    try:
-        paid = list(answer)
-    except TypeError:
-        paid = []
+    is_a_list = isinstance(answer, Iterable) and not isinstance(answer, Mapping | Set)
+    paid = list(answer) if is_a_list else []
     if len(paid) != len(table.stakes) or not all(map(_is_a_number, paid)):
         wanted = f"a list of {len(table.stakes)} numbers"
         raise Fault(Finding("answer", f"{call_in_words(table)} gave {answer!r:.80}, not {wanted}."))
@@ -36,7 +35,7 @@ def judge(table: Table, answer: Any) -> None:
 
 
 def _is_a_number(value: object) -> bool:
-    return isinstance(value, Real) and not isinstance(value, bool)
+    return isinstance(value, Real | Decimal) and not isinstance(value, bool)
 
 
 def _mistake(table: Table, paid: Sequence[Any]) -> tuple[str, str] | None:

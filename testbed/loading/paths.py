@@ -86,7 +86,7 @@ def is_function(plugin: PathLike) -> bool:
 
 
 def _is_a_manifest_of_hooks(path: Path) -> bool:
-    return path.suffix.lower() == ".toml" and isinstance(read_toml(path).get("hooks"), str)
+    return path.suffix.lower() == ".toml" and isinstance(read_toml(path).get("hooks"), str | list)
 
 
 def _of_hooks(file: Path, options: PluginOptions) -> Source:
@@ -94,6 +94,8 @@ def _of_hooks(file: Path, options: PluginOptions) -> Source:
     entries = read_toml(file)
     hooks, requires = entries.pop("hooks"), entries.pop("requires", [])
     with located(str(file)):
+        if not isinstance(hooks, str) or not hooks or ".py:" in hooks:
+            raise InputError('hooks must name one file or module, as in hooks = "mine.py"')
         if entries:
             raise InputError(
                 f"a manifest with hooks may also have requires, but not {min(entries)}"

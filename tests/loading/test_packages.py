@@ -64,6 +64,11 @@ def test_a_bad_requirement_is_refused_with_its_file():
     assert "one.toml: requires may hold only" in refused("check", manifest("one", "--pre"))
 
 
+@pytest.mark.parametrize("hooks", ['["mine.py"]', '"mine.py:pots_pay"', '""'])
+def test_hooks_are_one_file_or_module(hooks):
+    assert "must name one file" in refused("check", write("one.toml", f"hooks = {hooks}"))
+
+
 def test_two_versions_are_installed_apart_and_a_missing_one_is_skipped(local_wheels, monkeypatch):
     manifest("one", "tiny==1.0"), manifest("two", "tiny==2.0", "lower_wins = true")
     manifest("three", "tiny==3.0")

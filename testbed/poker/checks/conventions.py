@@ -4,10 +4,12 @@ Called in the wrong way, a function may raise an exception, or it may give nonse
 the common calling conventions are tried on a few hands. The one that fits is only suggested.
 """
 
+import os
 import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -25,7 +27,7 @@ from testbed.poker.evaluators.winners import wrong_tables
 from testbed.poker.rules.hands import Hands, distinct
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import HOLDEM, variant_named
-from testbed.util.files import without_local_paths
+from testbed.util.files import start_folder
 from testbed.util.text import any_of
 
 _HANDS_A_CATEGORY, _TABLES = 4, 40
@@ -57,6 +59,8 @@ def check_with_advice(
     hands, failure = _test_hands(adapter.variant, seed), None
     with adapter.started():
         try:
+            if adapter.convention.winners:
+                _require_lasting_winners(adapter, seed)
             wrong = _trial(adapter, seed).wrong
             _require_lasting_values(adapter, hands)
         except Fault as fault:
@@ -101,6 +105,18 @@ def _require_lasting_values(adapter: FunctionAdapter, hands: Hands) -> None:
             said = f"{adapter.name} returned {before}, and in its next call changed that to {value}"
             message = f"{said}. Return a new value each time."
             raise Fault(Finding("state", message, (tuple(hands[0].tolist()),)))
+
+
+def _require_lasting_winners(adapter: FunctionAdapter, seed: int) -> None:
+    """If it fills one list again and again, each table seems to get the answer for the next."""
+    tables = random_tables(adapter.variant, [seed], _TABLES)
+    together = adapter.call(tables)
+    if isinstance(together[0], list | set | np.ndarray):
+        later = [*map(str, together)]
+        at_once = [str(adapter.call(table[None])[0]) for table in tables]
+        if any(later[n + 1] == later[n] != at_once[n] for n in range(len(tables) - 1)):
+            said = f"{adapter.name} changes a list that it has returned, in its next call"
+            raise Fault(Finding("state", f"{said}. Return a new value each time."))
 
 
 def _test_hands(variant: Variant, seed: int) -> Hands:
@@ -182,7 +198,15 @@ def _in_words(adapter: FunctionAdapter, trial: _Trial) -> str:
         options = replace(options, cards=None)
     if fitting.takes == given.takes == plain.takes:
         options = replace(options, takes=None)
-    words = [without_local_paths(str(manifest.file or manifest.function)), *call_flags(options)]
+    if fitting.make_card == given.make_card and manifest.card_file:
+        options = replace(options, make_card=_from_here(manifest.card_file, given.make_card))
+    if manifest.file:
+        plugin = os.path.relpath(manifest.file, start_folder())
+    elif Path(manifest.function).is_absolute():
+        plugin = _from_here(manifest.path, manifest.function)
+    else:
+        plugin = manifest.function
+    words = [plugin, *call_flags(options)]
     words += ["--variant", trial.variant.name] if trial.variant != HOLDEM else []
     command = f"`testbed check {shlex.join(words)}`"
     # An option can replace a manifest's key, but cannot take it away.
@@ -195,3 +219,8 @@ def _in_words(adapter: FunctionAdapter, trial: _Trial) -> str:
         right = f"names the winners at {1 - trial.wrong:.0%} of the tables tried"
     five = "It seems to take only five cards. " if trial.variant != adapter.variant else ""
     return f"{five}Try {command}. It then {right}."
+
+
+def _from_here(file: Path, reference: str) -> str:
+    """`FILE:FUNCTION` with a relative path, since a finding may be shared."""
+    return f"{os.path.relpath(file, start_folder())}:{reference.rpartition(':')[2]}"

@@ -108,10 +108,9 @@ def _explained(adapter: FunctionAdapter, table: Hands) -> str:
     variant, said = adapter.variant, int(adapter.asked(table[None])[0])
     hands = winners.hands_at(variant, table)
     holes = [format_cards(hand[variant.board_size :]) for hand in hands]
-    board = f" on {format_cards(table[: variant.board_size].tolist())}" * bool(variant.board_size)
     named = [seat for seat in range(len(hands)) if said >> seat & 1]
     picks = listing([holes[seat] for seat in named] or ["nobody"])
-    start = f"Of {listing(holes)}{board}, {adapter.name} picks {picks}."
+    start = f"Of {winners.in_words(variant, table)}, {adapter.name} picks {picks}."
 
     strengths = [variant.play.best_strength(hand) for hand in hands]
     top = max(each.order for each in strengths)

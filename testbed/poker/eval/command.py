@@ -91,9 +91,11 @@ def eval_command(
 def _chips_in(stakes: str) -> list[int]:
     words = re.split(r"\s*[,;]\s*|\s+", stakes.strip())
     for word in words:
-        if not re.fullmatch(r"0|[1-9][0-9]{0,17}", word):
+        if len(word) > 18:
+            raise InputError("--stakes: a stake may have at most 18 digits")
+        if not re.fullmatch(r"0|[1-9][0-9]*", word):
             raise InputError(
-                f"--stakes: {word!r:.40} is not a whole number of chips from 0 to 18 digits. Write "
+                f"--stakes: {word!r:.40} is not a whole number of chips, 0 or more. Write "
                 "them as in 20,1500,1500, with no commas inside a number, and cents as chips"
             )
     return [*map(int, words)]

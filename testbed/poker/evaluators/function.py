@@ -90,11 +90,15 @@ class FunctionAdapter(Adapter):
         """Those that the function might have."""
 
     def how_it_is_called(self, hands: Sequence[Sequence[Card]]) -> str:
-        """A sentence for the author of a function that failed on these hands, or on this table."""
+        """A sentence for the author of a function that failed on these one or two hands."""
         cards = np.array([[*chain(*hands[: 1 + self.convention.compares])]], dtype=np.uint8)
+        if self.convention.winners:
+            cards = self.calls_for(cards)
         (arguments,) = self.convention.arguments(cards, self.variant)
         call = f"{self.name}({', '.join(map(repr, arguments))})"
         made = ", with each card made by --make-card" if self.convention.make_card else ""
+        if self.convention.winners:
+            return f"It is called as in {call}{made}; --cards, --takes and --winners change that."
         return f"It was called as {call}{made}; --cards, --takes and --compares change that."
 
     def with_convention(self, convention: Convention, variant: Variant | None = None) -> Self:
@@ -108,7 +112,7 @@ class FunctionAdapter(Adapter):
         first, compares = calls[0].tolist(), self.convention.compares
         activity = "comparing" if compares else "evaluating"
         if self.convention.winners:
-            activity = "naming the winners among"
+            activity = "naming the winners, given the board and hole cards"
         return heartbeat.current().current_case(activity, first, batch=batch, two_hands=compares)
 
     def asked(self, calls: Hands) -> Values:

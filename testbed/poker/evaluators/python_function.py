@@ -32,7 +32,7 @@ from testbed.util.errors import exception_at
 _LOOP = "lambda function, calls: [function({arguments}){access} for {arguments}, in calls]"
 # JAX returns before it has done the work, and a function may use its array again. So each result
 # is copied on the clock.
-_ARRAY_LOOP = "lambda function, calls: [array(function(each){access}) for each, in calls]"
+_ARRAY_LOOP = "lambda function, calls: [copied(function(each){access}) for each, in calls]"
 # The check makes the arguments of so many calls together. More would set off the garbage collector.
 _CALLS_AT_ONCE = 256
 
@@ -88,7 +88,7 @@ class PythonFunctionAdapter(FunctionAdapter):
             self.current_call(part, batch=len(part) > 1)
             with self._blamed():
                 result = self._function(array)
-                result = np.array(self._value_in(result) if self.convention.value else result)
+                result = _copied(self._value_in(result) if self.convention.value else result)
             results.append(self._one_value_a_row(result, size)[: len(part)])
         return _joined(results)
 
@@ -159,7 +159,14 @@ def _is_ours(file: str) -> bool:
 
 @cache
 def _compiled(function: str) -> Any:
-    return eval(function, {"array": np.array})
+    return eval(function, {"copied": _copied})
+
+
+def _copied(values: Any) -> NDArray[Any]:
+    """A list may hold tuples of several lengths, of which NumPy would try to make rows."""
+    if isinstance(values, list) and values and isinstance(values[0], tuple | list):
+        return np.fromiter(values, object, len(values))
+    return np.array(values)
 
 
 def _joined(results: Sequence[NDArray[Any]]) -> Sequence[Any]:

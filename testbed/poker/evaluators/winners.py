@@ -6,20 +6,22 @@ hold EMPTY. A set of winners is an integer with one bit for each seat.
 
 import reprlib
 from collections.abc import Iterable, Mapping, Sequence
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from testbed.model import heartbeat
-from testbed.model.findings import Fault
+from testbed.model.cards import format_cards
+from testbed.model.findings import Fault, Finding
 from testbed.model.settings import Winners
 from testbed.poker.evaluators.convention import EMPTY
 from testbed.poker.rules.hands import Hands, Indexes
 from testbed.poker.rules.variant import Variant
+from testbed.util.text import listing
 
-# Winners' shares may differ by rounding, or by an odd chip in a hundred.
+# Winners' shares may differ by this factor through rounding, or else by a pot's odd chips.
 _EQUAL_SHARES = 1.1
 _RULES: Mapping[Winners, str] = {
     "indexes": "It must return the index of each winner, from 0",
@@ -53,6 +55,13 @@ def hands_at(variant: Variant, table: Hands) -> tuple[tuple[int, ...], ...]:
     return tuple(tuple(hand) for hand in hands if EMPTY not in hand)
 
 
+def in_words(variant: Variant, table: Hands) -> str:
+    """`As Ks and Kh Qh on Kd 9s 5c 2h 2d`."""
+    holes = listing([format_cards(hand[variant.board_size :]) for hand in hands_at(variant, table)])
+    board = format_cards(table[: variant.board_size].tolist())
+    return f"{holes} on {board}" if board else holes
+
+
 def true_classes(variant: Variant, tables: Hands) -> NDArray[np.int64]:
     """For each seat of each table. An empty seat has -1."""
     hands = hands_by_seat(variant, tables)
@@ -81,28 +90,30 @@ def as_winners(
     sets = [*map(read, returned, player_counts(variant, tables).tolist())]
     if None in sets:
         row = sets.index(None)
-        heartbeat.doing("naming the winners among", tables[row].tolist())
-        what = f"{name} returned {reprlib.repr(returned[row])}"
-        raise Fault(heartbeat.current().finding("incomparable", what, f" {_RULES[form]}."))
+        said = f"{name} returned {reprlib.repr(returned[row])} for {in_words(variant, tables[row])}"
+        raise Fault(
+            Finding("incomparable", f"{said}. {_RULES[form]}.", hands_at(variant, tables[row]))
+        )
     return np.array(sets, dtype=np.int64)
 
 
 def _of_indexes(answer: Any, players: int) -> int | None:
-    seats = _items(answer) if _items(answer) is not None else [answer]
-    are_seats = all(
-        isinstance(seat, Integral) and not isinstance(seat, bool) and 0 <= int(seat) < players
-        for seat in seats or ()
-    )
-    found = {*map(int, seats or ())} if are_seats else None
-    return None if found is None or len(found) != len(seats or ()) else sum(1 << n for n in found)
+    items = _items(answer)
+    seats = [answer] if items is None else items
+    if not all(isinstance(seat, Integral) and not isinstance(seat, bool) for seat in seats):
+        return None
+    named = {*map(int, seats)}.intersection(range(players))
+    return sum(1 << seat for seat in named) if len(named) == len(seats) else None
 
 
 def _of_flags(answer: Any, players: int) -> int | None:
     flags = _items(answer) or []
-    if len(flags) != players or not all(isinstance(flag, Real) for flag in flags):
+    if len(flags) != players or not all(isinstance(flag, Real | Decimal) for flag in flags):
         return None
-    shares = [flag for flag in flags if flag > 0]
-    if shares and max(shares) > _EQUAL_SHARES * min(shares):
+    shares = [float(flag) for flag in flags if flag > 0] or [1.0]
+    are_chips = all(share.is_integer() for share in shares)
+    odd_chips = sum(shares) - len(shares) * min(shares)
+    if max(shares) > _EQUAL_SHARES * min(shares) and not (are_chips and odd_chips < len(shares)):
         return None
     return sum(1 << seat for seat, flag in enumerate(flags) if flag > 0)
 

@@ -128,6 +128,7 @@ MISTAKES = {
     "three side pots at most": ("worth}):", "worth})[:4]:", "uncalled", [1, 2, 3, 4, 5]),
     "32 bits": ("return paid", "return [chips % 2**32 for chips in paid]", "total", None),
     "no answer": ("return paid", "return None", "answer", [0, 1]),
+    "a dict": ("return paid", "return dict(enumerate(paid))", "answer", [0, 1]),
     "raises on a tie": ("winners[-1]", "winners[2 * (len(winners) > 1)]", "exception", [1, 1]),
 }
 

@@ -17,6 +17,13 @@ def best(values):
 face = lambda card: "23456789TJQKA".index(card[0])
 indexes = lambda hands: best([*map(right, hands)])
 flags = lambda hands: [seat in indexes(hands) for seat in range(len(hands))]
+kept = []
+def reused(hands):
+    kept[:] = indexes(hands)
+    return kept
+def chips(hands):
+    won = indexes(hands)
+    return [(n in won) * (20 // len(won) + 20 % len(won) * (n == won[0])) for n in range(len(hands))]
 shares = lambda holes, board: [
     flag / len(indexes([h + board for h in holes])) for flag in flags([h + board for h in holes])
 ]
@@ -50,6 +57,7 @@ def test_the_tables_are_real_deals_with_every_number_of_players_and_of_ties(name
     [
         ("indexes", {"winners": "indexes"}),
         slow("flags", {"winners": "flags"}),
+        slow("chips", {"winners": "flags"}),
         slow("shares", {"winners": "flags", "takes": "hole-board"}),
     ],
 )
@@ -98,6 +106,10 @@ def test_a_mistake_is_found_at_the_smallest_table(name):
 )
 def test_the_form_of_the_answer_is_advised(function, options, advice):
     assert advice in only_finding(entrant(function), **options).message
+
+
+def test_a_list_that_is_used_again_is_named_as_the_cause():
+    assert only_finding(entrant("reused"), winners="indexes").kind == "state"
 
 
 def test_it_cannot_judge_one_hand():

@@ -118,6 +118,14 @@ def test_the_advised_command_passes():
     assert cli(*shlex.split(command), "--quick").returncode == 0
 
 
+def test_the_advised_paths_start_at_the_current_folder(monkeypatch):
+    keys = f'function = "{library("of_cards")}"\nmake_card = "mine.py:Card"\ntakes = "arguments"'
+    write("own.toml", keys)
+    monkeypatch.chdir(write("other/notes.txt", "").parent)
+    advice = "check ../own.toml --make-card ../mine.py:Card --takes list`"
+    assert advice in only_finding("../own.toml").message
+
+
 def test_an_object_with_no_fitting_field_has_its_fields_listed():
     assert "could be category, but" in only_finding(library("category_object")).message
 
@@ -132,7 +140,9 @@ def test_giving_only_the_category_is_one_finding():
     assert only_finding(library("category")).kind == "category_only"
 
 
-@pytest.mark.parametrize("changed", ["values", slow("values / 8"), slow("values.tolist()")])
+@pytest.mark.parametrize(
+    "changed", ["values", slow("values / 8"), slow("[(v,) * (1 + v % 2) for v in values.tolist()]")]
+)
 def test_an_array_function_meets_one_size(changed):
     assert check_one(arrays(changed), takes="array").passed
 
