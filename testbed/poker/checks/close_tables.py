@@ -11,13 +11,15 @@ import numpy as np
 
 from testbed.model.cards import DECK
 from testbed.poker.checks.quick_hands import one_hand_per_class, quick_hands
+from testbed.poker.checks.tables import opponents
 from testbed.poker.evaluators.convention import EMPTY
 from testbed.poker.rules.best_hand import MOST_PLAYING
 from testbed.poker.rules.dealing import deal
 from testbed.poker.rules.hands import NEXT_SUIT, Hands, are_distinct, card_faces, card_sets
 from testbed.poker.rules.variant import Variant
 
-# The other seats are chosen from so many random hole cards, and the given ones in other suits.
+# The other seats are chosen from the rest of a deal, the given hole cards in other suits, and so
+# many random ones.
 _CANDIDATES, _TABLES_AT_ONCE = 300, 128
 _TABLES_A_KIND = 2000
 
@@ -48,7 +50,11 @@ def tables_around(variant: Variant, rng: np.random.Generator, hands: Hands) -> H
     for start in range(0, len(hands), _TABLES_AT_ONCE):
         some = hands[start : start + _TABLES_AT_ONCE]
         others = np.tile(deal(variant, rng, _CANDIDATES, variant.hole_cards), (len(some), 1, 1))
-        holes = np.hstack([(some[:, None, size:] + moves[:, None]) % len(DECK), others])
+        full_table = opponents(variant, some, rng)[:, size:].reshape(
+            variant.seats - 1, len(some), -1
+        )
+        in_each_suit = (some[:, None, size:] + moves[:, None]) % len(DECK)
+        holes = np.hstack([in_each_suit[:, :1], full_table.swapaxes(0, 1), in_each_suit, others])
         boards = np.repeat(some[:, None, :size], holes.shape[1], axis=1)
         every = np.concatenate([boards, holes], axis=2).reshape(-1, variant.cards)
         classes, is_a_hand = np.full(len(every), -1), are_distinct(every)

@@ -27,7 +27,7 @@ class TableCheck(BatchCheck):
     def __init__(self, answers: Answers, hook: BatchHook, settings: Settings) -> None:
         self._variant = variant = answers.variant
         self._seats, rng = variant.seats, np.random.default_rng([settings.seed, *b"opponents"])
-        others = _opponents(variant, answers.hands[answers.modal_rows], rng)
+        others = opponents(variant, answers.hands[answers.modal_rows], rng)
         rows_of_others = len(answers.hands) + np.arange(len(others)).reshape(self._seats - 1, -1)
         #: For each full table, the rows of its hands in the answers.
         self._full_tables = np.column_stack([answers.modal_rows, rows_of_others.T])
@@ -91,7 +91,7 @@ class TableCheck(BatchCheck):
         return self._full_tables.compress(self._is_right[self._full_tables].all(axis=1), axis=0)
 
 
-def _opponents(variant: Variant, hands: Hands, rng: np.random.Generator) -> Hands:
+def opponents(variant: Variant, hands: Hands, rng: np.random.Generator) -> Hands:
     """A second player's hand on the board of each, then a third's, and so on to a full table."""
     order = rng.random((len(hands), len(DECK)))
     order[:, np.setdiff1d(DECK, variant.deck)] = np.inf

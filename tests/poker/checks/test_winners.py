@@ -23,7 +23,8 @@ def reused(hands):
     return kept
 def chips(hands):
     won = indexes(hands)
-    return [(n in won) * (20 // len(won) + 20 % len(won) * (n == won[0])) for n in range(len(hands))]
+    each, odd = divmod(20, len(won))
+    return [(n in won) * (each + odd * (n == won[0])) for n in range(len(hands))]
 shares = lambda holes, board: [
     flag / len(indexes([h + board for h in holes])) for flag in flags([h + board for h in holes])
 ]

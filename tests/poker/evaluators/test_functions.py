@@ -251,7 +251,7 @@ def test_the_options_that_would_fit_are_suggested(score, kind, flags):
         assert "false_tie" in kinds(result)
         return
     assert kinds(result) == [kind]
-    assert f"Try {flags}. " in result.findings[0].message
+    assert f"mine.py:score {flags}`. " in result.findings[0].message
     assert cli("check", "mine.py:score", "--quick", *flags.split()).returncode == 0
 
 
