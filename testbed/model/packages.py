@@ -52,9 +52,11 @@ class Packages:
     @property
     def folder(self) -> Path:
         """The one that holds the modules. It exists only once all of them are installed."""
-        built_for = [sys.implementation.cache_tag, platform.machine(), *_constraints()]
-        key = repr([sorted(self.requires), *built_for * (self.registry == "PyPI")])
-        name = "site-packages" if self.registry == "PyPI" else "node_modules"
+        name, built_for = "node_modules", []
+        if self.registry == "PyPI":
+            name = "site-packages"
+            built_for = [sys.implementation.cache_tag, platform.machine(), *_constraints()]
+        key = repr([sorted(self.requires), *built_for])
         digest = hashlib.sha256(key.encode()).hexdigest()[:16]
         return cache_folder().resolve() / "packages" / digest / name
 

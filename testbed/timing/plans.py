@@ -29,7 +29,7 @@ class Plan:
     # The rest are only for random draws.
     turns: int = 1
     #: As in calibration. `items` does not show it, since a turn has a least and a greatest size.
-    seconds_per_item: float = field(default=1.0, compare=False)
+    seconds_per_item: float = 1.0
     #: Whether its cases go to another process.
     is_sent: bool = False
     #: The size of each pass that comes before the first turn.
@@ -51,7 +51,9 @@ def final_plans(plans: Sequence[Plan], schedule: Schedule) -> list[Plan]:
     drawn = sorted((each for each in plans if each.at_random), key=attrgetter("seconds_per_item"))
     kinds = ([each for each in drawn if each.is_sent == is_sent] for is_sent in (False, True))
     groups = [group for kind in kinds if kind for group in _of_like_speed(kind)]
-    shared = {id(each): _for_all(group, schedule) for group in groups for each in group}
+    shared: dict[int, Plan] = {}
+    for group in groups:
+        shared |= dict.fromkeys(map(id, group), _for_all(group, schedule))
     return [shared.get(id(each), each) for each in plans]
 
 

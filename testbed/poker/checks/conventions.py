@@ -9,6 +9,7 @@ import shlex
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import asdict, replace
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,6 +24,7 @@ from testbed.poker.checks.winners import random_tables
 from testbed.poker.evaluators.convention import Convention
 from testbed.poker.evaluators.fields import fields_of
 from testbed.poker.evaluators.function import FunctionAdapter
+from testbed.poker.evaluators.manifest import Manifest
 from testbed.poker.evaluators.winners import wrong_tables
 from testbed.poker.rules.hands import Hands, distinct
 from testbed.poker.rules.variant import Variant
@@ -119,6 +121,7 @@ def _require_lasting_winners(adapter: FunctionAdapter, seed: int) -> None:
             raise Fault(Finding("state", f"{said}. Return a new value each time."))
 
 
+@cache  # every convention is tried on them
 def _test_hands(variant: Variant, seed: int) -> Hands:
     """A few of each category, weakest first."""
     examples, classes = one_hand_per_class(variant, seed)
@@ -190,13 +193,11 @@ def _about_its_fields(adapter: FunctionAdapter, seed: int) -> str:
 def _in_words(adapter: FunctionAdapter, trial: _Trial) -> str:
     """With all the options that are needed, and not only those that change."""
     manifest, given, fitting = adapter.manifest, adapter.convention, trial.convention
-    plain = (
-        Convention("suit-major") if manifest.command or fitting.takes == "array" else Convention()
-    )
+    bare = Manifest(command=manifest.command, takes=fitting.takes, make_card=fitting.make_card)
     options = PluginOptions(**asdict(fitting), lower_wins=trial.lower_wins)
-    if fitting.cards == given.cards == plain.cards:
+    if fitting.cards == given.cards == bare.convention.cards:
         options = replace(options, cards=None)
-    if fitting.takes == given.takes == plain.takes:
+    if fitting.takes == given.takes == Convention.takes:
         options = replace(options, takes=None)
     if fitting.make_card == given.make_card and manifest.card_file:
         options = replace(options, make_card=_from_here(manifest.card_file, given.make_card))

@@ -54,12 +54,13 @@ def only_categories(answers: Answers) -> Finding | None:
 
     It may give a royal flush a value of its own, and may put a few hands in the wrong category.
     """
-    order, categories = answers.order, answers.categories
-    groups = [np.flatnonzero(categories == each) for each in distinct(categories)]
+    order, present = answers.order, distinct(answers.categories)
+    if order.max() > 2 * len(present):
+        return None
+    groups = [np.flatnonzero(answers.categories == each) for each in present]
     usual = [np.bincount(order[rows]).argmax() for rows in groups]
     alike = [rows[order[rows] == value] for rows, value in zip(groups, usual, strict=True)]
-    has_few_values = len(groups) // 2 < len(set(usual)) and order.max() <= 2 * len(groups)
-    if not has_few_values or sum(map(len, alike)) < _MOSTLY * len(order):
+    if len(set(usual)) <= len(groups) // 2 or sum(map(len, alike)) < _MOSTLY * len(order):
         return None
     rows = max(alike, key=lambda rows: len(distinct(answers.classes[rows])))
     best, worst = (int(rows[end(answers.classes[rows])]) for end in (np.argmax, np.argmin))

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, islice
 
 import numpy as np
 
@@ -48,8 +48,7 @@ def check_winners(adapter: FunctionAdapter, settings: Settings) -> CheckResult:
 
 
 def random_tables(variant: Variant, seed: list[int], how_many: int = _RANDOM_TABLES) -> Hands:
-    players, cards = np.hsplit(deal_table_series(variant, seed, how_many), [1])
-    return winners.with_empty_seats(variant, cards, players.astype(int))
+    return winners.from_dealt(variant, deal_table_series(variant, seed, how_many))
 
 
 def _more_tables(variant: Variant, seed: int, block: int) -> Hands:
@@ -81,7 +80,7 @@ def _findings(adapter: FunctionAdapter, tables: Hands) -> Iterator[Finding]:
                 winners.hands_at(variant, table),
                 len(its),
                 group=group,
-                failing=tuple(hand for hand, _ in zip(failing, range(MOST_FAILING), strict=False)),
+                failing=tuple(islice(failing, MOST_FAILING)),
             )
 
 

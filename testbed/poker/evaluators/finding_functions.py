@@ -49,7 +49,7 @@ def card_makers(manifest: Manifest) -> list[str]:
     found: dict[object, str] = {}
     for module, prefix in ((package, f"{package.__name__}:" * (package is not own)), (own, "")):
         for name, value in vars(module).items():
-            inner = [(f"{name}.{n}", getattr(value, n)) for n in dir(value) if name == "Card"]
+            inner = [(f"Card.{n}", getattr(value, n)) for n in dir(value)] if name == "Card" else []
             for whole, each in [*inner, (name, value)]:
                 if _CARD_MAKER.fullmatch(whole) and callable(each):
                     found.setdefault(each, prefix + whole)

@@ -149,8 +149,7 @@ class FunctionLoops(Loops):
 
     def showdown(self, tables: Hands) -> CallLoop:
         if self._adapter.convention.winners:
-            players, cards = tables[:, 0].astype(int), tables[:, 1:]
-            return self._adapter.timed(winners.with_empty_seats(self._variant, cards, players))
+            return self._adapter.timed(winners.from_dealt(self._variant, tables))
         return self.deal(dealing.hands_of_tables(self._variant, tables))
 
     prebuilt = latency = call = deal

@@ -199,15 +199,11 @@ def _place_of(place: str, manifest: Manifest, folder: Path) -> tuple[Path, str]:
     is_from_npm = manifest.language == "JavaScript" or any(
         re.fullmatch(r"@.*|[\w.-]+@[~^]?[0-9][^/:]*", each) for each in manifest.requires
     )
-    if package := _NPM_PACKAGE.fullmatch(place):
-        is_required = is_from_npm and any(each.startswith(package[1]) for each in manifest.requires)
-        places = (each / "node_modules" / package[1] for each in (folder, *folder.parents))
-        is_a_package = is_required or any(map(os.path.isdir, places))
-    else:
-        is_a_package = False
-    if suffix in (".py", *_JAVASCRIPT_SUFFIXES) and (
-        (folder / place).is_file() or not is_a_package
-    ):
+    package = _NPM_PACKAGE.fullmatch(place)
+    required = manifest.requires if is_from_npm else ()
+    is_a_package = package and _is_required_or_installed(package[1], required, folder)
+    is_a_script = suffix in (".py", *_JAVASCRIPT_SUFFIXES)
+    if is_a_script and ((folder / place).is_file() or not is_a_package):
         return existing(folder, place, "file"), "Python" if suffix == ".py" else "JavaScript"
     if is_a_module and not is_from_npm and not (folder / place).is_file():
         top = folder / place.partition(".")[0]
@@ -226,6 +222,11 @@ def _place_of(place: str, manifest: Manifest, folder: Path) -> tuple[Path, str]:
         f"{place} is not Python, JavaScript or TypeScript. Any other language enters as a program: "
         "see `testbed new --help`"
     )
+
+
+def _is_required_or_installed(npm_package: str, required: Sequence[str], folder: Path) -> bool:
+    places = (each / "node_modules" / npm_package for each in (folder, *folder.parents))
+    return any(each.startswith(npm_package) for each in required) or any(map(os.path.isdir, places))
 
 
 def _file_in(reference: str, folder: Path) -> Path | None:

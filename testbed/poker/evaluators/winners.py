@@ -37,6 +37,11 @@ def with_empty_seats(variant: Variant, cards: Hands, players: NDArray[Any] | int
     return np.where(np.arange(width) < ends, padded, EMPTY).astype(np.uint8)
 
 
+def from_dealt(variant: Variant, dealt: Hands) -> Hands:
+    """From the rows of `dealing.deal_table_series`, which begin with their number of players."""
+    return with_empty_seats(variant, dealt[:, 1:], dealt[:, 0].astype(int))
+
+
 def player_counts(variant: Variant, tables: Hands) -> Indexes:
     counts: Indexes = (tables[:, variant.board_size :: variant.hole_cards] != EMPTY).sum(axis=1)
     return counts
