@@ -16,6 +16,7 @@ every_variant = pytest.mark.parametrize("variant", BUILT_IN, ids=lambda variant:
 @pytest.fixture
 def alike(monkeypatch):
     """Calls a function with the C and without it, and returns the result that both must give."""
+    compiled.load.cache_clear()  # an earlier test may have called it with no compiler
     compiled.load()
     assert compiled.library
 
