@@ -1,44 +1,19 @@
-/* The kernel of testbed.poker.evaluate: validate rows of cards, score them with VEC, and turn its
- * values into classes. Work goes block by block, so that each stage reads from cache. */
-#include "class_table.h"
-#include "evaluators/vec/batch.h"
+/* The C of testbed.poker.evaluate, for one variant: validate rows of cards, and classify them.
+ * Work goes block by block, so that each stage reads from cache.
+ *
+ * Besides the variant's own macros, it needs PET_LOWEST_FACE, and PET_FEWEST_CARDS, the shortest
+ * row that it is to take. */
+#include "classify.h"
 
 #define EXPORT __attribute__((visibility("default")))
 
-enum { BLOCK = 512, MOST_CARDS = 7 * BLOCK };
+enum { WIDTH = 2 * VEC_LANES, BLOCK = 512, SPARE_BYTES = 16 };
+typedef uint8_t bytes __attribute__((vector_size(WIDTH)));
 
-/* same_row[size - 5][gap - 1][i] is 1 if cards i and i + gap of a block are in one hand. */
-static uint8_t same_row[3][6][MOST_CARDS];
-
-/* The minor half of VEC's value is one less than a mask of faces. */
-static inline uint32_t key_of_value(uint32_t value) {
-    return (value & 0xFFFF0000) | (uint16_t)(value + 1);
-}
-
-static uint32_t key_of_class(const struct class_entry *entry) {
-    int suited = entry->rank == rFlush || entry->rank == rStraightFlush;
-    uint8_t faces[5] = {0};
-    five_faces((pet_rank)entry->rank, entry->major, entry->minor, faces);
-    uint64_t hand = 0;
-    for (int i = 0; i < 5; i++) /* equal faces are neighbours, so they get different suits */
-        hand += vec_cards[faces[i] + (suited ? 0 : 13 * (i % 4))];
-    uint32_t value;
-    vec_evaluate((struct vec_input){VEC_HANDS, &hand, 0}, 1, 5, &value);
-    return key_of_value(value);
-}
-
-EXPORT void classify_init(void) {
-    class_table_init(key_of_class);
-    for (int size = 5; size <= 7; size++)
-        for (int gap = 1; gap < size; gap++)
-            for (int i = 0; i < MOST_CARDS; i++)
-                same_row[size - 5][gap - 1][i] = i % size + gap < size;
-}
-
-/* Copies the numbers to bytes, and says whether all are cards. Read as unsigned, a negative number
- * is too large. */
+/* Copies the numbers to bytes, and says whether they fit. Read as unsigned, a negative number is
+ * too large. */
 #define NARROW(type)                                                                               \
-    VEC_INLINE int narrow_##type(const void *numbers, size_t count, uint8_t *cards) {              \
+    static int narrow_##type(const void *numbers, size_t count, uint8_t *cards) {                  \
         type bits = 0;                                                                             \
         for (size_t i = 0; i < count; i++) {                                                       \
             bits |= ((const type *)numbers)[i];                                                    \
@@ -51,50 +26,94 @@ NARROW(uint16_t)
 NARROW(uint32_t)
 NARROW(uint64_t)
 
-/* Compares the whole block with itself at each gap, which a compiler turns into vector code. */
-VEC_INLINE int all_distinct_cards(const uint8_t *cards, size_t count, int size) {
-    uint8_t bad = 0;
-    for (size_t i = 0; i < count; i++) {
-        bad |= cards[i] > 51;
-#pragma GCC unroll 6
-        for (int gap = 1; gap < size; gap++)
-            bad |= (cards[i] == cards[i + gap]) & same_row[size - 5][gap - 1][i];
-    }
-    return !bad;
+VEC_INLINE bytes bytes_at(const uint8_t *address) {
+    bytes found;
+    memcpy(&found, address, sizeof found);
+    return found;
 }
 
-VEC_INLINE int classify_block(const void *numbers, int width, size_t rows, int size, int16_t *out) {
-    uint8_t cards[MOST_CARDS + 8] __attribute__((aligned(64)));
-    uint32_t values[BLOCK] __attribute__((aligned(64)));
-    size_t count = rows * size;
-    int in_range = width == 1   ? narrow_uint8_t(numbers, count, cards)
-                   : width == 2 ? narrow_uint16_t(numbers, count, cards)
-                   : width == 4 ? narrow_uint32_t(numbers, count, cards)
-                                : narrow_uint64_t(numbers, count, cards);
-    memset(cards + count, 0, 8);
-    if (!in_range || !all_distinct_cards(cards, count, size))
-        return 0;
+/* Not 0 for a number that is no card of the deck. */
+VEC_INLINE bytes outside_deck(bytes cards) {
+    if (!PET_LOWEST_FACE)
+        return ((cards + 12) | cards) & 0xC0;
+    bytes faces = cards - (26 & (bytes)(cards > 25));
+    faces -= 13 & (bytes)(faces > 12);
+    return (bytes)(faces - PET_LOWEST_FACE > 12 - PET_LOWEST_FACE);
+}
 
-    vec_evaluate((struct vec_input){VEC_NUMBERS, cards, 0}, rows, size, values);
-    for (size_t row = 0; row < rows; row++) {
-        uint32_t value = values[row];
-        __asm__("" : "+r"(value)); /* plain loads beat the gathers that a compiler would use */
-        out[row] = class_at[slot_of(key_of_value(value))];
+/* Whether a whole block has only hands. It is compared with itself at each gap, and is read
+ * SPARE_BYTES past its end. Vectors that lie `size` apart have their rows in the same lanes, so
+ * only their joint result has to be cleared of the pairs that span two rows. */
+VEC_INLINE int has_only_hands(const uint8_t *cards, size_t rows, int size) {
+    bytes bad = {0}, places;
+    for (int start = 0; start < size * WIDTH; start += WIDTH) {
+        bytes equal[PET_CARDS] = {0};
+        for (size_t at = start; at < rows * size; at += size * WIDTH) {
+            bytes here = bytes_at(cards + at);
+            bad |= outside_deck(here);
+#pragma GCC unroll 16
+            for (int gap = 1; gap < size; gap++)
+                equal[gap] |= (bytes)(here == bytes_at(cards + at + gap));
+        }
+        for (uint16_t lane = 0; lane < WIDTH; lane++)
+            places[lane] = (uint16_t)(start + lane) % size;
+#pragma GCC unroll 16
+        for (int gap = 1; gap < size; gap++)
+            bad |= equal[gap] & (bytes)(places < (uint8_t)(size - gap));
     }
-    return 1;
+    return !memcmp(&bad, &(bytes){0}, sizeof bad);
+}
+
+#if PET_BOARD_IS_APART
+static void classify_full_boards(const uint8_t *cards, size_t rows, uint16_t *classes) {
+    classify_rows(cards, rows, PET_CARDS, classes);
+}
+
+/* The kernel takes a board of five, so a shorter one is filled up. */
+VEC_INLINE void classify_hands(const uint8_t *cards, size_t rows, int size, uint16_t *classes) {
+    uint8_t full[BLOCK * PET_CARDS + SPARE_BYTES];
+    for (size_t row = 0; row < rows && size < PET_CARDS; row++) {
+        memset(full + row * PET_CARDS, OMA_NO_CARD, 2);
+        memcpy(full + (row + 1) * PET_CARDS - size, cards + row * size, SPARE_BYTES);
+    }
+    classify_full_boards(size < PET_CARDS ? full : cards, rows, classes);
+}
+#else
+#define classify_hands classify_rows
+#endif
+
+VEC_INLINE size_t classify_size(const char *numbers, int width, size_t rows, int size,
+                                uint16_t *classes) {
+    uint8_t copy[BLOCK * PET_CARDS + SPARE_BYTES] __attribute__((aligned(64)));
+    for (size_t first = 0; first < rows; first += BLOCK) {
+        const void *block = numbers + first * size * width;
+        size_t count = rows - first < BLOCK ? rows - first : BLOCK, checked = count;
+        if (width > 1 || (rows - first - count) * size < SPARE_BYTES) {
+            if (!(width == 1   ? narrow_uint8_t
+                  : width == 2 ? narrow_uint16_t
+                  : width == 4 ? narrow_uint32_t
+                               : narrow_uint64_t)(block, count * size, copy))
+                return first;
+            for (; checked % WIDTH; checked++) /* fill the last vectors with the first hand */
+                memcpy(copy + checked * size, copy, size);
+            memset(copy + checked * size, 0, SPARE_BYTES);
+            block = copy;
+        }
+        if (!has_only_hands(block, checked, size))
+            return first;
+        classify_hands(block, count, size, classes + first);
+    }
+    return rows;
 }
 
 /* `numbers` is `rows` rows of `size` integers, each `width` bytes wide. Returns `rows`, or the
  * start of the first block with a bad row in it. */
-EXPORT size_t classify(const void *numbers, int width, size_t rows, int size, int16_t *out) {
-    for (size_t first = 0; first < rows; first += BLOCK) {
-        const char *block = (const char *)numbers + first * size * width;
-        size_t count = rows - first < BLOCK ? rows - first : BLOCK;
-        int sound = size == 7   ? classify_block(block, width, count, 7, out + first)
-                    : size == 6 ? classify_block(block, width, count, 6, out + first)
-                                : classify_block(block, width, count, 5, out + first);
-        if (!sound)
-            return first;
-    }
-    return rows;
+EXPORT size_t classify(const void *numbers, int width, size_t rows, int size, uint16_t *classes) {
+    if (PET_FEWEST_CARDS <= PET_CARDS - 2 && size == PET_CARDS - 2)
+        return classify_size(numbers, width, rows, PET_CARDS - 2, classes);
+    if (PET_FEWEST_CARDS <= PET_CARDS - 1 && size == PET_CARDS - 1)
+        return classify_size(numbers, width, rows, PET_CARDS - 1, classes);
+    return classify_size(numbers, width, rows, PET_CARDS, classes);
 }
+
+#include "classify_one.h"

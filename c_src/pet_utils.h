@@ -41,7 +41,7 @@ static const char *const pet_card_str[] = {
     "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine", "Ten", "Jack", "Queen", "King",
     "Ace"};
 static const char *const pet_suit_str[] = {"Clubs", "Diamonds", "Hearts", "Spades"};
-static const char *const pet_rank_str[] = {
+static const char *const pet_rank_str[] __attribute__((unused)) = {
     "Invalid", "High Card", "One Pair", "Two Pair", "Three of a Kind", "Straight", "Flush",
     "Full House", "Four of a Kind", "Straight Flush"};
 /* clang-format on */

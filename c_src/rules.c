@@ -35,6 +35,18 @@ INLINE uint32_t random_bits(uint32_t x, uint32_t first_key, uint32_t second_key)
     return x ^ x >> 14;
 }
 
+/* Two picks, from `left` cards and then one fewer, as digits of a fraction. Returns what is left of
+ * the fraction. If that is below 2^FRACTION_BITS modulo the number of pairs, the picks are one of
+ * the surplus that would make some pairs likelier than others (Lemire's test). */
+INLINE uint32_t pick_two(uint32_t bits, uint32_t left, uint8_t *first, uint8_t *second) {
+    const uint32_t fraction = (1 << FRACTION_BITS) - 1;
+    uint32_t x = (bits >> (32 - FRACTION_BITS)) * left;
+    *first = x >> FRACTION_BITS;
+    x = (x & fraction) * (left - 1);
+    *second = x >> FRACTION_BITS;
+    return x & fraction;
+}
+
 /* Each row starts with `blank` bytes that the caller will fill. */
 void deal_series(const uint32_t *keys, size_t lowest_face, size_t faces, size_t blank, size_t size,
                  size_t count, uint8_t *rows) {
@@ -44,13 +56,22 @@ void deal_series(const uint32_t *keys, size_t lowest_face, size_t faces, size_t 
     for (size_t start = 0; start < count; start += ROWS) {
         for (size_t step = 0; step < size; step += 2) {
             const uint32_t left = SUITS * faces - step, first = keys[step], second = keys[step + 1];
+            const uint32_t surplus = (1 << FRACTION_BITS) % (left * (left - 1));
+            uint8_t *restrict one = picks[step], *restrict other = picks[step + 1];
+            uint32_t least = UINT32_MAX;
             for (uint32_t row = 0; row < ROWS; row++) {
-                uint32_t x = random_bits((uint32_t)start + row, first, second);
-                x = (x >> (32 - FRACTION_BITS)) * left;
-                picks[step][row] = step + (x >> FRACTION_BITS);
-                x = (x & ((1 << FRACTION_BITS) - 1)) * (left - 1);
-                picks[step + 1][row] = step + 1 + (x >> FRACTION_BITS);
+                uint32_t bits = random_bits((uint32_t)start + row, first, second);
+                uint32_t rest = pick_two(bits, left, one + row, other + row);
+                least = rest < least ? rest : least;
             }
+            for (uint32_t row = 0; row < ROWS && least < surplus; row++) {
+                uint32_t number = (uint32_t)start + row, key = second;
+                while (pick_two(random_bits(number, first, key), left, one + row, other + row) <
+                       surplus)
+                    key++;
+            }
+            for (int row = 0; row < ROWS; row++)
+                one[row] += step, other[row] += step + 1;
         }
         for (size_t later = size; later--;) {
             uint8_t places[ROWS];

@@ -5,7 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#if defined(PET_VARIANT_OMAHA_LOW) || defined(PET_VARIANT_OMAHA5_LOW)
+#include "oma/cards.h"
+
+#if OMA_IS_LOW
 #include "oma/low.h"
 #else
 #include "oma/high.h"

@@ -17,7 +17,7 @@ static inline int VEC_init(void) { return 0; }
 static inline Card VEC_makecard(pet_card card) { return vec_cards[card]; }
 static inline void VEC_addcard(Card *hand, Card card) { *hand += card; }
 
-#ifdef VEC_HIGH_H
+#if VEC_RANKING == VEC_HIGH
 #include "vec/high_one.h"
 
 static inline EquivClass VEC_evaluate(const Card *hand) {
@@ -27,25 +27,22 @@ static inline EquivClass VEC_evaluate(const Card *hand) {
 #else
 /* One hand fills every lane, and costs as much as a whole vector of them. */
 static inline EquivClass VEC_evaluate(const Card *hand) {
-    struct vec_suits suits;
-    for (int suit = 0; suit < 4; suit++)
-        suits.suit[suit] = vec_all(*hand >> 16 * suit);
-    struct vec_values values = vec_values(vec_tally(suits, VEC_CARDS), VEC_CARDS);
+    struct vec_values values = vec_values(vec_tally(vec_all_suits(*hand), VEC_CARDS), VEC_CARDS);
     return (EquivClass)values.major[0] << 16 | values.minor[0];
 }
 #endif
 
 static inline void VEC_evaluate_batch(const uint8_t *cards, size_t count, EquivClass *out) {
-    vec_evaluate((struct vec_input){VEC_NUMBERS, cards, 0}, count, VEC_CARDS, out);
+    vec_evaluate((struct vec_batch){VEC_NUMBERS, cards, 0, VEC_TO_VALUES, out}, count, VEC_CARDS);
 }
 
 static inline void VEC_evaluate_built(const Card *hands, size_t count, EquivClass *out) {
-    vec_evaluate((struct vec_input){VEC_HANDS, hands, 0}, count, VEC_CARDS, out);
+    vec_evaluate((struct vec_batch){VEC_HANDS, hands, 0, VEC_TO_VALUES, out}, count, VEC_CARDS);
 }
 
 static inline void VEC_evaluate_joined(const Card *head, const Card *tails, size_t count,
                                        EquivClass *out) {
-    vec_evaluate((struct vec_input){VEC_HANDS, tails, *head}, count, VEC_CARDS, out);
+    vec_evaluate((struct vec_batch){VEC_HANDS, tails, *head, VEC_TO_VALUES, out}, count, VEC_CARDS);
 }
 
 #if defined(PET_SEATS) && PET_CARDS > PET_HOLE_CARDS /* there are tables with a board */

@@ -1,4 +1,5 @@
 from .evaluators.opening import Header as Header
+from .library.deal import deal as deal
 from .library.evaluate import evaluate as evaluate
 from .library.evaluator import evaluator as evaluator
 from .library.judge import judge as judge

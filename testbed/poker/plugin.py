@@ -15,8 +15,9 @@ if TYPE_CHECKING:
 @hookimpl
 def testbed_commands() -> list[click.Command]:
     from testbed.poker.eval.command import eval_command
+    from testbed.poker.library.export import export_command
 
-    return [eval_command]
+    return [eval_command, export_command]
 
 
 @hookimpl

@@ -44,13 +44,13 @@ class Output:
 
     `kind` is a word such as "picture". A file is replaced only by another of its kind.
     `format` says where the digest goes: in a key of a JSON object, in a last column of a CSV file,
-    in a last comment of HTML, SVG or Markdown ("markup"), or in a text chunk of a PNG.
+    in a last comment of HTML, SVG or Markdown ("markup") or of C, or in a text chunk of a PNG.
     `blank` is a content that has nothing to lose, such as a header alone. It needs no digest.
     """
 
     path: Path
     kind: str
-    format: Literal["json", "csv", "markup", "png"]
+    format: Literal["json", "csv", "markup", "c", "png"]
     blank: bytes = b""
 
     def __post_init__(self) -> None:
@@ -125,6 +125,8 @@ class Output:
                 return text.getvalue().encode()
             case "markup":
                 return data + f"<!-- {digest} -->\n".encode()
+            case "c":
+                return data + f"/* {digest} */\n".encode()
             case "png":
                 chunk = f"tEXtComment\0{digest}".encode()
                 chunk = (len(chunk) - 4).to_bytes(4) + chunk + zlib.crc32(chunk).to_bytes(4)

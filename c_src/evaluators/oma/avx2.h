@@ -3,6 +3,7 @@
 
 #define OMA_ZIP(half, bits, a, b) _mm256_unpack##half##_epi##bits((oma_raw)(a), (oma_raw)(b))
 #define OMA_TABLE(f) ((oma_bytes){OMA_16(f, 0), OMA_16(f, 0)})
+#define OMA_FACE_TABLE(f) ((oma_bytes){OMA_13(f), 0, 0, 0, OMA_13(f)})
 
 /* Rows `row` and `row` + 4 of eight. The last is loaded early, so as to end where it does. */
 OMA_INLINE oma_raw oma_load_rows(const uint8_t *rows, int row) {
@@ -38,6 +39,10 @@ OMA_INLINE oma_words oma_blend(oma_words all_ones, oma_words yes, oma_words no) 
 OMA_INLINE oma_bytes oma_in_order(oma_bytes bytes) {
     const oma_raw fours = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
     return (oma_bytes)_mm256_permutevar8x32_epi32((oma_raw)bytes, fours);
+}
+
+OMA_INLINE oma_words oma_half_in_order(oma_words words) {
+    return (oma_words)_mm256_permute4x64_epi64((oma_raw)words, 0xD8);
 }
 
 #include "narrow.h"

@@ -13,7 +13,7 @@
 /* Four places of 16 rows. Each block has four rows: their first place, their second, and so on.
  * The rows span three vectors, of which the last is loaded early so as to end where they do. */
 OMA_INLINE oma_raw oma_load_quad(const uint8_t *rows, int quad) {
-    enum { last = 16 * PET_CARDS - 64 };
+    const uint8_t last = 16 * PET_CARDS - 64;
     oma_bytes sources = OMA_TABLE(OMA_SOURCE) + (uint8_t)(4 * quad);
     oma_raw early = _mm512_permutex2var_epi8(_mm512_loadu_si512(rows), (oma_raw)sources,
                                              _mm512_loadu_si512(rows + 64));
@@ -26,12 +26,13 @@ OMA_INLINE oma_bytes oma_look_up(oma_bytes table, oma_bytes indices) {
     return (oma_bytes)_mm512_shuffle_epi8((oma_raw)table, (oma_raw)indices);
 }
 
-/* f(face) of each card, where f is a macro that also takes card numbers. */
+/* f(face) of each card, where f is a macro. OMA_NO_CARD gives 0. */
+#define OMA_FACE_TABLE(f) ((oma_bytes){OMA_13(f), OMA_13(f), OMA_13(f), OMA_13(f)})
 #define OMA_BY_FACE(f, cards)                                                                      \
-    ((oma_bytes)_mm512_permutexvar_epi8((oma_raw)(cards), (oma_raw)OMA_TABLE(f)))
+    ((oma_bytes)_mm512_permutexvar_epi8((oma_raw)(cards), (oma_raw)OMA_FACE_TABLE(f)))
 
-/* Any four different numbers would do. */
-#define OMA_SUIT(card) (card / 13)
+/* Any four different numbers would do. OMA_NO_CARD may have any of them. */
+#define OMA_SUIT(card) (card / 13 % 4)
 OMA_INLINE oma_bytes oma_suits(oma_bytes cards) {
     return (oma_bytes)_mm512_permutexvar_epi8((oma_raw)cards, (oma_raw)OMA_TABLE(OMA_SUIT));
 }
@@ -79,4 +80,10 @@ OMA_INLINE oma_bytes oma_reverse(oma_bytes bytes) {
 OMA_INLINE oma_bytes oma_in_order(oma_bytes bytes) {
     const oma_raw fours = _mm512_setr_epi32(0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15);
     return (oma_bytes)_mm512_permutexvar_epi32(fours, (oma_raw)bytes);
+}
+
+/* The same for the words of half a step. */
+OMA_INLINE oma_words oma_half_in_order(oma_words words) {
+    const oma_raw fours = _mm512_setr_epi64(0, 2, 4, 6, 1, 3, 5, 7);
+    return (oma_words)_mm512_permutexvar_epi64(fours, (oma_raw)words);
 }

@@ -8,6 +8,12 @@
 
 #define OMA_INLINE static inline __attribute__((always_inline))
 
+#if defined(PET_VARIANT_OMAHA_LOW) || defined(PET_VARIANT_OMAHA5_LOW)
+#define OMA_IS_LOW 1
+#else
+#define OMA_IS_LOW 0
+#endif
+
 enum { OMA_BOARD_CARDS = 5, OMA_DECK = cAS + 1 };
 
 /* A card is one slot, and a hand is several. A card has bit 8 + its number set, and its low byte
@@ -31,6 +37,6 @@ OMA_INLINE void oma_add_to_board(oma_slot *hand, oma_slot card) {
 }
 
 /* Each card by its number, for batches. oma_fill_tables fills it. */
-static oma_slot oma_deck[OMA_DECK];
+static oma_slot oma_deck[OMA_DECK] __attribute__((unused));
 
 #endif

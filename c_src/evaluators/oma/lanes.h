@@ -9,20 +9,11 @@
 #ifndef OMA_LANES_H
 #define OMA_LANES_H
 
+#include "../vector_path.h"
 #include "cards.h"
 
-#if defined(__AVX512BW__) && defined(__AVX512VBMI__) && defined(__GFNI__)
-#define OMA_STEP 64
-#define OMA_PATH "avx512.h"
-#elif defined(__AVX2__)
-#define OMA_STEP 32
-#define OMA_PATH "avx2.h"
-#elif defined(__ARM_NEON) && defined(__AARCH64EL__)
-#define OMA_STEP 16
-#define OMA_PATH "neon.h"
-#elif __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
-#define OMA_STEP 16
-#define OMA_PATH "portable.h"
+#if __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__
+#define OMA_STEP (VECTOR_PATH == VECTOR_AVX512 ? 64 : VECTOR_PATH == VECTOR_AVX2 ? 32 : 16)
 #endif
 
 #ifdef OMA_STEP
@@ -32,12 +23,24 @@ typedef long long oma_raw __attribute__((vector_size(OMA_STEP))); /* what intrin
 
 /* f(i), f(i + 1) and so on, to write tables as constants. */
 #define OMA_4(f, i) f((i)), f((i + 1)), f((i + 2)), f((i + 3))
+#define OMA_13(f) OMA_4(f, 0), OMA_4(f, 4), OMA_4(f, 8), f(12)
 #define OMA_16(f, i) OMA_4(f, i), OMA_4(f, i + 4), OMA_4(f, i + 8), OMA_4(f, i + 12)
+
+/* A board of three or four cards is filled up with this number, which has no face. */
+enum { OMA_NO_CARD = OMA_DECK };
 
 /* A row's places, in fours. */
 enum { OMA_QUADS = (PET_CARDS + 3) / 4 };
 
-#include OMA_PATH
+#if VECTOR_PATH == VECTOR_AVX512
+#include "avx512.h"
+#elif VECTOR_PATH == VECTOR_AVX2
+#include "avx2.h"
+#elif VECTOR_PATH == VECTOR_NEON
+#include "neon.h"
+#else
+#include "portable.h"
+#endif
 
 OMA_INLINE oma_words oma_all(uint16_t each) { return (oma_words){0} + each; }
 

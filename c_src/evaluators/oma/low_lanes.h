@@ -14,9 +14,8 @@ OMA_INLINE oma_bytes oma_drop_lowest(oma_bytes faces, int count) {
     return faces;
 }
 
-OMA_INLINE void oma_evaluate_step(const uint8_t *cards, oma_value *out) {
-    oma_bytes places[4 * OMA_QUADS], board = {0}, hole = {0};
-    oma_load_places(cards, places);
+OMA_INLINE oma_bytes oma_low_values(const oma_bytes *places) {
+    oma_bytes board = {0}, hole = {0};
 #pragma GCC unroll 16
     for (int place = 0; place < PET_CARDS; place++)
         *(place < OMA_BOARD_CARDS ? &board : &hole) |= OMA_BY_FACE(OMA_LOW_BIT, places[place]);
@@ -25,7 +24,13 @@ OMA_INLINE void oma_evaluate_step(const uint8_t *cards, oma_value *out) {
     oma_bytes usable = (board | hole) ^ spare;
     oma_bytes from_fifth = oma_drop_lowest(usable, 4);
     oma_bytes five = usable ^ oma_drop_lowest(from_fifth, 1);
-    oma_bytes values = oma_in_order(~(five | (oma_bytes)(from_fifth == 0)));
+    return ~(five | (oma_bytes)(from_fifth == 0));
+}
+
+OMA_INLINE void oma_evaluate_step(const uint8_t *cards, oma_value *out) {
+    oma_bytes places[4 * OMA_QUADS];
+    oma_load_places(cards, places);
+    oma_bytes values = oma_in_order(oma_low_values(places));
     memcpy(out, &values, sizeof values);
 }
 

@@ -16,7 +16,7 @@ OMA_INLINE oma_bytes oma_reduce(oma_bytes bytes, uint8_t amount) {
 OMA_INLINE oma_bytes oma_faces(oma_bytes cards) { return oma_reduce(oma_reduce(cards, 26), 13); }
 OMA_INLINE oma_bytes oma_suits(oma_bytes cards) { return cards - oma_faces(cards); }
 
-#define OMA_BY_FACE(f, cards) oma_look_up(OMA_TABLE(f), oma_faces(cards))
+#define OMA_BY_FACE(f, cards) oma_look_up(OMA_FACE_TABLE(f), oma_faces(cards))
 
 OMA_INLINE oma_bytes oma_add_if_equal(oma_bytes a, oma_bytes b, oma_bytes sum, oma_bytes term) {
     return sum + (term & (oma_bytes)(a == b));

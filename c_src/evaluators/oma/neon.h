@@ -3,6 +3,7 @@
 #include <arm_neon.h>
 
 #define OMA_TABLE(f) ((oma_bytes){OMA_16(f, 0)})
+#define OMA_FACE_TABLE(f) ((oma_bytes){OMA_13(f)})
 
 #define OMA_ELEMENTS_8 uint8x16_t
 #define OMA_ELEMENTS_16 uint16x8_t
@@ -32,6 +33,7 @@ OMA_INLINE oma_words oma_blend(oma_words all_ones, oma_words yes, oma_words no) 
     return vbslq_u16(all_ones, yes, no);
 }
 OMA_INLINE oma_bytes oma_in_order(oma_bytes bytes) { return bytes; }
+OMA_INLINE oma_words oma_half_in_order(oma_words words) { return words; }
 
 #define OMA_HAS_REVERSE
 OMA_INLINE oma_bytes oma_reverse(oma_bytes bytes) { return vrbitq_u8(bytes); }

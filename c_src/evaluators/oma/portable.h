@@ -3,6 +3,7 @@
 #include <string.h>
 
 #define OMA_TABLE(f) ((oma_bytes){OMA_16(f, 0)})
+#define OMA_FACE_TABLE(f) ((oma_bytes){OMA_13(f)})
 
 /* The bytes at 16 constant places in a and b together. */
 #ifdef __clang__
@@ -38,7 +39,7 @@ OMA_INLINE oma_bytes oma_look_up(oma_bytes table, oma_bytes indices) {
 #ifdef __clang__
     oma_bytes found;
     for (int lane = 0; lane < OMA_STEP; lane++)
-        found[lane] = table[indices[lane]];
+        found[lane] = table[indices[lane] % 16];
     return found;
 #else
     return __builtin_shuffle(table, indices);
@@ -54,5 +55,6 @@ OMA_INLINE oma_words oma_blend(oma_words all_ones, oma_words yes, oma_words no) 
     return (yes & all_ones) | (no & ~all_ones);
 }
 OMA_INLINE oma_bytes oma_in_order(oma_bytes bytes) { return bytes; }
+OMA_INLINE oma_words oma_half_in_order(oma_words words) { return words; }
 
 #include "narrow.h"

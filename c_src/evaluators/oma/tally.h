@@ -24,13 +24,16 @@ OMA_INLINE struct oma_side oma_count_five(const oma_words masks[5]) {
     oma_words any = odd | masks[3] | masks[4], all = odd & masks[3] & masks[4];
     return (struct oma_side){.once = most | any,
                              .twice = most | oma_majority(odd, masks[3], masks[4]),
-                             .thrice = oma_majority(most, any, all)};
+                             .thrice = oma_majority(most, any, all),
+                             .suited = {0}};
 }
 
 /* Leaves out `thrice`, as only two hole cards can play. */
 OMA_INLINE struct oma_side oma_count_hole(const oma_words masks[PET_HOLE_CARDS]) {
     struct oma_side hole = {.once = masks[0] | masks[1] | masks[2],
-                            .twice = oma_majority(masks[0], masks[1], masks[2])};
+                            .twice = oma_majority(masks[0], masks[1], masks[2]),
+                            .thrice = {0},
+                            .suited = {0}};
 #pragma GCC unroll 4
     for (int i = 3; i < PET_HOLE_CARDS; i++) {
         hole.twice |= hole.once & masks[i];
@@ -39,8 +42,8 @@ OMA_INLINE struct oma_side oma_count_hole(const oma_words masks[PET_HOLE_CARDS])
     return hole;
 }
 
-#define OMA_LOWER_BYTE(face) (0x8000 >> face % 13 & 0xFF)
-#define OMA_UPPER_BYTE(face) (0x80 >> face % 13)
+#define OMA_LOWER_BYTE(face) (0x8000 >> face & 0xFF)
+#define OMA_UPPER_BYTE(face) (0x80 >> face)
 
 /* Joins the lower and upper bytes of a step's masks into the words of its two halves. */
 OMA_INLINE void oma_widen(const struct oma_side bytes[2], struct oma_side *a, struct oma_side *b) {
@@ -51,10 +54,8 @@ OMA_INLINE void oma_widen(const struct oma_side bytes[2], struct oma_side *a, st
                            OMA_WIDEN(hi, suited)};
 }
 
-OMA_INLINE void oma_tally_step(const uint8_t *cards, struct oma_tally halves[2]) {
-    oma_bytes places[4 * OMA_QUADS];
+OMA_INLINE void oma_tally_places(const oma_bytes *places, struct oma_tally halves[2]) {
     oma_words suits[PET_CARDS], faces[2][PET_CARDS];
-    oma_load_places(cards, places);
 #pragma GCC unroll 16
     for (int place = 0; place < PET_CARDS; place++) {
         suits[place] = (oma_words)oma_suits(places[place]);

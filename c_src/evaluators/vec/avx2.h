@@ -66,8 +66,14 @@ VEC_INLINE struct vec_suits vec_load_hands(uint64_t head, const uint64_t *tails)
 
 #define VEC_TABLE(f) ((__m256i)(__v32qu){VEC_16(f, 0), VEC_16(f, 0)})
 
+VEC_INLINE vec_lanes vec_look_up(const uint16_t *table, vec_lanes indices) {
+    vec_lanes low = (vec_lanes)_mm256_shuffle_epi8(VEC_TABLE(VEC_LOW_ENTRY), (__m256i)indices);
+    vec_lanes high = (vec_lanes)_mm256_shuffle_epi8(VEC_TABLE(VEC_HIGH_ENTRY), (__m256i)indices);
+    return vec_has_high_bytes(table) ? low | high << 8 : low;
+}
+
 /* Where byte i comes from, when two rows of `size` bytes are interleaved. */
-#define VEC_BY_PLACE(i) ((i) % 2 * size + (i) / 2)
+#define VEC_BY_PLACE(i) (uint8_t)((i) % 2 * size + (i) / 2)
 
 /* From 32 rows of `size` cards to one vector of 32 bytes for each place in a row. */
 VEC_INLINE void vec_places(const uint8_t *cards, int size, __m256i places[8]) {
@@ -119,4 +125,8 @@ VEC_INLINE void vec_store(struct vec_values values, uint32_t *out) {
     __m256i minor = (__m256i)values.minor, major = (__m256i)values.major;
     _mm256_storeu_si256((__m256i *)out, _mm256_unpacklo_epi16(minor, major));
     _mm256_storeu_si256((__m256i *)(out + 8), _mm256_unpackhi_epi16(minor, major));
+}
+
+VEC_INLINE void vec_store_lanes(vec_lanes lanes, uint16_t *out) {
+    _mm256_storeu_si256((__m256i *)out, _mm256_permute4x64_epi64((__m256i)lanes, 0xD8));
 }

@@ -43,6 +43,12 @@ VEC_INLINE vec_lanes vec_or_unless(vec_lanes a, vec_lanes b, vec_lanes c) {
     return (vec_lanes)_mm512_ternarylogic_epi32((__m512i)a, (__m512i)b, (__m512i)c, 0xF4);
 }
 
+#define VEC_WHOLE_ENTRY(i) table[i]
+VEC_INLINE vec_lanes vec_look_up(const uint16_t *table, vec_lanes indices) {
+    vec_lanes entries = {VEC_16(VEC_WHOLE_ENTRY, 0)};
+    return (vec_lanes)_mm512_permutexvar_epi16((__m512i)indices, (__m512i)entries);
+}
+
 /* From four vectors of eight whole hands to one vector a suit. */
 VEC_INLINE struct vec_suits vec_transpose(const __m512i hands[4]) {
     /* Two suits of a hand are one 32-bit element: 0x88 picks the even ones, and 0xDD the odd. */
@@ -76,7 +82,7 @@ enum { VEC_COUNT_BITS = VEC_HAS(VEC_FACES_ONLY) ? 0 : 3 };
 #define VEC_ITS_BIT(card) (1 << VEC_PLACE(card) % 8)
 
 /* Where byte i comes from, when rows of `size` bytes are spread out to eight each. */
-#define VEC_SPREAD(i) ((i) / 8 * size + (i) % 8)
+#define VEC_SPREAD(i) (uint8_t)((i) / 8 * size + (i) % 8)
 
 /* Eight hands from rows of `size` card numbers, as a product of bit matrices.
  *
@@ -122,4 +128,10 @@ VEC_INLINE void vec_store(struct vec_values values, uint32_t *out) {
             out + 16 * half,
             _mm512_permutex2var_epi16((__m512i)values.minor, sources, (__m512i)values.major));
     }
+}
+
+VEC_INLINE void vec_store_lanes(vec_lanes lanes, uint16_t *out) {
+    const vec_lanes sources = {0, 2, 8, 10, 16, 18, 24, 26, 4, 6, 12, 14, 20, 22, 28, 30,
+                               1, 3, 9, 11, 17, 19, 25, 27, 5, 7, 13, 15, 21, 23, 29, 31};
+    _mm512_storeu_si512(out, _mm512_permutexvar_epi16((__m512i)sources, (__m512i)lanes));
 }

@@ -10,9 +10,11 @@
 #ifndef VEC_BADUGI_H
 #define VEC_BADUGI_H
 
-#include "faces.h"
+#include "classes.h"
 
-enum { VEC_NO_SECOND = 0x2000, VEC_NO_THIRD = 0x4000, VEC_NO_FOURTH = 0x8000 };
+#define VEC_NO_SECOND 0x2000
+#define VEC_NO_THIRD 0x4000
+#define VEC_NO_FOURTH 0x8000
 
 struct vec_tally {
     vec_lanes playing;
@@ -38,6 +40,20 @@ VEC_INLINE struct vec_values vec_score(struct vec_tally tally, int size) {
     vec_lanes major = ((from_second - 1) & VEC_NO_SECOND) | ((from_third - 1) & VEC_NO_THIRD) |
                       ((fourth - 1) & VEC_NO_FOURTH);
     return (struct vec_values){major, tally.playing};
+}
+
+VEC_INLINE vec_lanes vec_class(struct vec_tally tally, int size) {
+    enum {
+        ones = 13,
+        twos = VEC_CHOOSE_2(13),
+        threes = VEC_CHOOSE_3(13),
+        fours = VEC_CHOOSE_4(13)
+    };
+    /* By the top three bits of the major half: the classes of the hands with more cards. */
+    static const uint16_t longer[16] = {
+        0, 0, 0, 0, fours, 0, fours + threes, fours + threes + twos};
+    vec_lanes better = vec_look_up(longer, vec_score(tally, size).major >> 13);
+    return ones + twos + threes + fours - better - vec_take_ordinal(&tally.playing, 4);
 }
 
 static inline pet_rank vec_rank(uint32_t score) {

@@ -6,9 +6,10 @@
 #define VEC_EIGHT_H
 
 #include "../five_cards.h"
-#include "faces.h"
+#include "classes.h"
 
-enum { VEC_LOW_FACES = 0xFF, VEC_NO_LOW = 0x100 };
+#define VEC_LOW_FACES 0xFF
+#define VEC_NO_LOW 0x100
 
 struct vec_tally {
     vec_lanes low_faces;
@@ -27,6 +28,10 @@ VEC_INLINE struct vec_values vec_score(struct vec_tally tally, int size) {
     vec_lanes five = tally.low_faces ^ vec_drop_lowest(from_fifth);
     vec_lanes score = vec_choose(vec_any(from_fifth), five, vec_all(VEC_NO_LOW));
     return (struct vec_values){vec_all(0), score};
+}
+
+VEC_INLINE vec_lanes vec_class(struct vec_tally tally, int size) {
+    return vec_class_of_eight(vec_score(tally, size).minor & VEC_LOW_FACES);
 }
 
 static inline pet_rank vec_rank(uint32_t score) {

@@ -18,20 +18,19 @@
 #define VEC_HIGH_H
 
 #include "../five_cards.h"
-#include "faces.h"
+#include "classes.h"
 
-enum {
-    VEC_TWO_PAIR = 0x2000,
-    VEC_THREE = 0x4000,
-    VEC_STRAIGHT = VEC_HAS(VEC_THREE_BEATS_STRAIGHT) ? 0x3FFF : 0x5FFE,
-    VEC_FLUSH = VEC_HAS(VEC_SHORT_DECK) ? 0x7FFF : 0x5FFF,
-    VEC_FULL_HOUSE = VEC_TWO_PAIR | VEC_THREE,
-    VEC_FOUR = 0xE000,
-    VEC_STRAIGHT_FLUSH = 0xFFFF,
-};
+#define VEC_TWO_PAIR 0x2000
+#define VEC_THREE 0x4000
+#define VEC_STRAIGHT (VEC_HAS(VEC_THREE_BEATS_STRAIGHT) ? 0x3FFF : 0x5FFE)
+#define VEC_FLUSH (VEC_HAS(VEC_SHORT_DECK) ? 0x7FFF : 0x5FFF)
+#define VEC_FULL_HOUSE (VEC_TWO_PAIR | VEC_THREE)
+#define VEC_FOUR 0xE000
+#define VEC_STRAIGHT_FLUSH 0xFFFF
 
 /* Two faces, as bits of a mask. */
-enum { VEC_SIX = 4, VEC_ACE = 12 };
+#define VEC_SIX 4
+#define VEC_ACE 12
 
 /* The top card of every five faces in a row. The ace also stands below the deck's lowest face. */
 VEC_INLINE vec_lanes vec_straights(vec_lanes faces) {
@@ -100,6 +99,23 @@ VEC_INLINE vec_lanes vec_others(struct vec_tally tally, vec_lanes group, int siz
            ~vec_zero_if(vec_negative(tally.longest), group);
 }
 
+/* The minor half of a score. */
+VEC_INLINE vec_lanes vec_minor(struct vec_tally tally, vec_lanes group, int size) {
+    /* A straight is known by its top card alone. */
+    vec_lanes others =
+        vec_choose(vec_any(tally.straights), tally.straights, vec_others(tally, group, size));
+
+    /* Drop the lowest of those for each card over five, but never the last. A flush has spare
+     * faces only as far as its suit is longer than five. */
+    vec_lanes minor = others - 1;
+    for (int spare = 1; spare <= size - 5; spare++) {
+        others = vec_drop_lowest(others);
+        minor = vec_smaller_if(vec_at_least(tally.longest, (spare - 4) * VEC_ONE_CARD), minor,
+                               others - 1);
+    }
+    return minor;
+}
+
 VEC_INLINE struct vec_values vec_score(struct vec_tally tally, int size) {
     vec_choice flush = vec_negative(tally.longest), straight = vec_any(tally.straights);
     vec_lanes group = vec_group(tally, size);
@@ -112,19 +128,22 @@ VEC_INLINE struct vec_values vec_score(struct vec_tally tally, int size) {
     major = vec_larger_if(flush, major, vec_all(VEC_FLUSH));
     major = vec_larger_if(straight, major,
                           vec_choose(flush, vec_all(VEC_STRAIGHT_FLUSH), vec_all(VEC_STRAIGHT)));
+    return (struct vec_values){major, vec_minor(tally, group, size)};
+}
 
-    /* A straight is known by its top card alone. */
-    vec_lanes others = vec_choose(straight, tally.straights, vec_others(tally, group, size));
+VEC_INLINE vec_lanes vec_class(struct vec_tally tally, int size) {
+    vec_choice flush = vec_negative(tally.longest), straight = vec_any(tally.straights);
+    vec_lanes group = vec_group(tally, size), kickers = vec_minor(tally, group, size) + 1;
 
-    /* Drop the lowest of those for each card over five, but never the last. A flush has spare
-     * faces only as far as its suit is longer than five. */
-    vec_lanes minor = others - 1;
-    for (int spare = 1; spare <= size - 5; spare++) {
-        others = vec_drop_lowest(others);
-        minor = vec_smaller_if(vec_at_least(tally.longest, (spare - 4) * VEC_ONE_CARD), minor,
-                               others - 1);
-    }
-    return (struct vec_values){major, minor};
+    vec_lanes rank = vec_smaller(tally.twice, vec_all(1));
+    rank += vec_smaller(vec_drop_lowest(tally.twice), vec_all(1));
+    rank *= vec_smaller(tally.thrice, vec_all(1)) * 2 + 1;
+    rank = vec_larger_if(vec_any(tally.four), rank, vec_all(VEC_IS_FOUR));
+    rank = vec_larger_if(flush, rank, vec_all(VEC_IS_FLUSH));
+    rank =
+        vec_larger_if(straight, rank,
+                      vec_choose(flush, vec_all(VEC_IS_STRAIGHT_FLUSH), vec_all(VEC_IS_STRAIGHT)));
+    return vec_class_of_five(rank, vec_zero_if(flush, vec_zero_if(straight, group)), kickers);
 }
 
 static inline pet_rank vec_rank(uint32_t score) {

@@ -46,7 +46,14 @@ VEC_INLINE struct vec_suits vec_load_hands(uint64_t head, const uint64_t *tails)
 }
 
 #define VEC_TABLE(f) ((uint8x16_t){VEC_16(f, 0)})
-#define VEC_ROW_START(i) ((i) * size)
+
+VEC_INLINE vec_lanes vec_look_up(const uint16_t *table, vec_lanes indices) {
+    vec_lanes low = (vec_lanes)vqtbl1q_u8(VEC_TABLE(VEC_LOW_ENTRY), (uint8x16_t)indices);
+    vec_lanes high = (vec_lanes)vqtbl1q_u8(VEC_TABLE(VEC_HIGH_ENTRY), (uint8x16_t)indices);
+    return vec_has_high_bytes(table) ? low | high << 8 : low;
+}
+
+#define VEC_ROW_START(i) (uint8_t)((i) * size)
 
 /* From 16 rows of `size` cards, 4 to 7, to one vector for each place in a row. A look-up reaches 64
  * bytes, so one takes the first 64 and another the last, and neither reads outside the rows. The
@@ -94,3 +101,5 @@ VEC_INLINE void vec_store(struct vec_values values, uint32_t *out) {
     vst1q_u32(out, (uint32x4_t)vzip1q_u16(values.minor, values.major));
     vst1q_u32(out + 4, (uint32x4_t)vzip2q_u16(values.minor, values.major));
 }
+
+VEC_INLINE void vec_store_lanes(vec_lanes lanes, uint16_t *out) { vst1q_u16(out, lanes); }

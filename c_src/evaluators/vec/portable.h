@@ -12,6 +12,13 @@ VEC_INLINE vec_lanes vec_smaller(vec_lanes a, vec_lanes b) {
 }
 VEC_INLINE vec_lanes vec_or_unless(vec_lanes a, vec_lanes b, vec_lanes c) { return a | (b & ~c); }
 
+VEC_INLINE vec_lanes vec_look_up(const uint16_t *table, vec_lanes indices) {
+    vec_lanes found = {0};
+    for (int lane = 0; lane < VEC_LANES; lane++)
+        found[lane] = table[indices[lane]];
+    return found;
+}
+
 VEC_INLINE struct vec_suits vec_load_hands(uint64_t head, const uint64_t *tails) {
     struct vec_suits suits = {0};
     for (int lane = 0; lane < VEC_LANES; lane++)
@@ -30,4 +37,9 @@ VEC_INLINE void vec_load_cards(const uint8_t *cards, int size, struct vec_suits 
 VEC_INLINE void vec_store(struct vec_values values, uint32_t *out) {
     for (int lane = 0; lane < VEC_LANES; lane++)
         out[lane] = (uint32_t)values.major[lane] << 16 | values.minor[lane];
+}
+
+VEC_INLINE void vec_store_lanes(vec_lanes lanes, uint16_t *out) {
+    for (int lane = 0; lane < VEC_LANES; lane++)
+        out[lane] = lanes[lane];
 }

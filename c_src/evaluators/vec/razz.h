@@ -13,9 +13,10 @@
 #define VEC_RAZZ_H
 
 #include "../five_cards.h"
-#include "faces.h"
+#include "classes.h"
 
-enum { VEC_TWO_PAIR = 0x2000, VEC_FULL_HOUSE = 0x4000 };
+#define VEC_TWO_PAIR 0x2000
+#define VEC_FULL_HOUSE 0x4000
 
 /* The faces that are held at least once, and at least twice. */
 struct vec_tally {
@@ -42,6 +43,14 @@ VEC_INLINE struct vec_values vec_score(struct vec_tally tally, int size) {
     major = vec_choose(vec_any(after[3]), pair, major);
     major = vec_zero_if(vec_any(after[4]), major);
     return (struct vec_values){major, tally.once ^ after[5]};
+}
+
+VEC_INLINE vec_lanes vec_class(struct vec_tally tally, int size) {
+    static const uint16_t ranks[16] = {0, VEC_IS_PAIR, VEC_IS_TWO_PAIR, VEC_IS_FULL_HOUSE};
+    struct vec_values score = vec_score(tally, size);
+    vec_lanes group = score.major & VEC_FACES;
+    vec_lanes rank = vec_look_up(ranks, (score.major >> 13) + vec_smaller(group, vec_all(1)));
+    return vec_class_of_five(rank, group, score.minor & ~group);
 }
 
 static inline pet_rank vec_rank(uint32_t score) {

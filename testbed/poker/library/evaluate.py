@@ -1,52 +1,76 @@
-"""The classes of a whole array of hands, as fast as this machine allows."""
+"""The classes of one hand, or of a whole array of them, as fast as this machine allows."""
 
+from collections.abc import Callable, Sequence
 from functools import cache
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from testbed.model.cards import DECK, checked_cards
-from testbed.model.findings import Fault
-from testbed.native import C_SRC
-from testbed.native.library import Unit, build_library, ffi_for
+from testbed.model.cards import DECK, Card, checked_cards
+from testbed.poker.library.kernels import kernel_for
 from testbed.poker.rules import compiled
-from testbed.poker.rules.hands import Hands, card_sets
+from testbed.poker.rules.hands import card_sets
 from testbed.poker.rules.variant import Variant
-from testbed.poker.rules.variants import HOLDEM, OMAHA_LOW, STUD, variant_named
-from testbed.util import log
-from testbed.util.errors import InputError, Unavailable
+from testbed.poker.rules.variants import HOLDEM, variant_named
+from testbed.util.errors import InputError
 from testbed.util.files import located
 from testbed.util.system import no_fork
 from testbed.util.text import any_of
 
 _ROWS_AT_ONCE = 1 << 14  # where rows have to be copied, the copy stays in cache
 _ROWS_WORTH_COMPILING = 100_000
-_OMAHA_KERNELS = [*map(variant_named, ("omaha", "omaha5", "omaha6", "omaha-low", "omaha5-low"))]
-_INIT = "void classify_init(void);"
+
+#: `Kernel.one_hand`, by the `variant` that `evaluate` was given for one hand.
+_one_hand: dict[str | Variant, Callable[[object], int]] = {}
 
 
-def evaluate(hands: ArrayLike, *, variant: str | Variant = HOLDEM.name) -> NDArray[np.int16]:
+@overload
+def evaluate(hands: Sequence[Card], variant: str | Variant = ...) -> int: ...  # type: ignore[overload-overlap]
+@overload
+def evaluate(hands: ArrayLike, variant: str | Variant = ...) -> NDArray[np.int16]: ...
+def evaluate(hands: Any, variant: str | Variant = HOLDEM.name) -> Any:
     """The class of each row of cards 0..51. The larger wins; in hold'em they are 1 to 7462.
 
     In hold'em a row has 5 to 7 cards. In Omaha it is a board of 3 to 5, and then the hole cards.
+    Given one hand, and not rows of them, it returns an `int`.
 
     Takes any integer dtype and memory layout. Raises InputError, naming the first bad row, for a
-    number that is not a card of the deck, or a card twice in a row. The usual high hands of 5 to 7
-    cards go through C, which releases the GIL. Without a C compiler, and in the other variants,
-    NumPy does the work.
+    number that is not a card of the deck, or a card twice in a row. The built-in variants go
+    through C, which releases the GIL. In others, or without a C compiler, NumPy does the work.
 
     >>> evaluate([[51, 50, 49, 48, 47], [5, 16, 28, 40, 0]]).tolist()
     [7462, 1]
-    >>> evaluate([[51, 50, 49, 48, 47], [5, 16, 28, 40, 0]], variant="deuce-seven").tolist()
-    [1, 7462]
+    >>> evaluate([51, 50, 49, 48, 47], variant="deuce-seven")
+    1
     """
+    # One hand takes about as long as a call of a Python function, so this path is kept bare.
+    try:
+        found = _one_hand[variant](hands)
+    except (KeyError, TypeError):
+        found = -1
+    return found if found >= 0 else _evaluate(hands, variant)
+
+
+def _evaluate(hands: ArrayLike, variant: str | Variant) -> int | NDArray[np.int16]:
     with no_fork:
-        variant = variant_named(variant)
-    rows = _as_rows(hands, variant)
+        rules = variant_named(variant)
+    rows = _as_rows(hands, rules)
+    if rows.ndim == 2:
+        return _classes(rows, rules)
+    hand = rules.in_deck(checked_cards(rows.tolist()))
     with no_fork:
-        kernel = _kernel() if variant.has_the_rules_of(HOLDEM) or variant == STUD else None
-        if not kernel:
+        kernel = kernel_for(rules)
+        if kernel and variant not in _one_hand:
+            _one_hand[variant] = kernel.one_hand()
+    return int(_classes(np.array([hand]), rules)[0])
+
+
+def _classes(rows: NDArray[Any], variant: Variant) -> NDArray[np.int16]:
+    with no_fork:
+        kernel = kernel_for(variant)
+        if not kernel or rows.shape[1] not in kernel.sizes:
+            kernel = None
             if len(rows) >= _ROWS_WORTH_COMPILING:
                 compiled.load()
             _prepare_oracle(variant)
@@ -57,7 +81,7 @@ def evaluate(hands: ArrayLike, *, variant: str | Variant = HOLDEM.name) -> NDArr
         part = rows[start : start + step]
         part = part if c_can_read_it else _packed(part)
         if kernel:
-            done = kernel(part, classes[start:])
+            done = kernel.classify(part, classes[start:])
             if done < len(part):
                 _require_cards(variant, part[done : done + _ROWS_AT_ONCE], start + done)
                 raise InputError("the array was changed while it was being evaluated")
@@ -67,27 +91,16 @@ def evaluate(hands: ArrayLike, *, variant: str | Variant = HOLDEM.name) -> NDArr
     return classes
 
 
-def evaluate_checked(hands: Hands, variant: Variant) -> NDArray[np.int16]:
-    """The same, for contiguous rows that are known to be hands. Omaha's go through C too."""
-    has_a_kernel = variant in _OMAHA_KERNELS and hands.shape[1] == variant.cards
-    with no_fork:
-        kernel = _omaha_kernel(variant) if has_a_kernel else None
-    if not kernel:
-        return evaluate(hands, variant=variant)
-    classes = np.empty(len(hands), dtype=np.int16)
-    kernel(hands, classes)
-    return classes
-
-
 def _as_rows(hands: ArrayLike, variant: Variant) -> NDArray[Any]:
     try:
         rows = np.asarray(hands)
     except ValueError:
         raise InputError("hands must all have the same number of cards") from None
-    if rows.ndim != 2 or rows.shape[1] not in variant.play.hand_sizes:
+    if rows.ndim not in (1, 2) or rows.shape[-1] not in variant.play.hand_sizes:
         shapes = any_of(f"(N, {size})" for size in variant.play.hand_sizes)
         where = f"in {variant.name}, " if variant != HOLDEM else ""
-        raise InputError(f"{where}hands must have the shape {shapes}, not {rows.shape}")
+        alone = ", or be one such row" if rows.ndim == 1 else ""
+        raise InputError(f"{where}hands must have the shape {shapes}{alone}, not {rows.shape}")
     if rows.dtype.kind not in "iu":
         raise InputError(f"hands must be integers 0..51, not {rows.dtype}")
     return rows
@@ -123,40 +136,3 @@ def _require_cards(variant: Variant, rows: NDArray[Any], first: int) -> None:
 def _prepare_oracle(variant: Variant) -> None:
     """Making its lookup tables takes locks, so it must be done while no thread can fork."""
     variant.oracle.classes(np.array([variant.deck[: variant.cards]], dtype=np.uint8))
-
-
-@cache
-def _kernel() -> Any:
-    """A function of rows and an array for their classes. It returns how many rows were valid."""
-    ffi = ffi_for(f"{_INIT} size_t classify(const void *, int, size_t, int, void *);")
-    library = _library(ffi, "classify")
-    return library and (
-        lambda rows, out: library.classify(
-            ffi.from_buffer(rows), rows.itemsize, *rows.shape, ffi.from_buffer(out)
-        )
-    )
-
-
-@cache
-def _omaha_kernel(variant: Variant) -> Any:
-    """A function of checked rows and an array for their classes."""
-    ffi = ffi_for(f"{_INIT} void classify_omaha(const void *, size_t, void *);")
-    low = ["-DPET_VARIANT_OMAHA_LOW=1"] if variant.ranking is OMAHA_LOW.ranking else []
-    library = _library(ffi, "classify_omaha", f"-DPET_HOLE_CARDS={variant.hole_cards}", *low)
-    return library and (
-        lambda rows, out: library.classify_omaha(
-            ffi.from_buffer(rows), len(rows), ffi.from_buffer(out)
-        )
-    )
-
-
-def _library(ffi: Any, name: str, *flags: str) -> Any:
-    """None, with a warning, if it cannot be built."""
-    try:
-        path = build_library(name, [Unit(C_SRC / f"{name}.c", "C", flags)]).path
-    except (Unavailable, Fault) as reason:
-        log.warning("testbed.poker is using NumPy, which is slower: %s", reason)
-        return None
-    library = ffi.dlopen(str(path))
-    library.classify_init()
-    return library

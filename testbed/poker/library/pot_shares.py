@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from testbed.model.cards import Card, card_name, checked_cards
-from testbed.poker.library.evaluate import are_from_one_deck, evaluate_checked
+from testbed.poker.library.evaluate import are_from_one_deck, evaluate
 from testbed.poker.library.pots import deciding_variants, shares, winners
 from testbed.poker.rules.hands import Hands
 from testbed.poker.rules.variant import Variant
@@ -49,7 +49,7 @@ def pot_shares(
         rows = slice(start, start + step)
         hands = _hands_by_seat(variants[0], holes[rows], boards[rows], start)
         flat = hands.reshape(-1, hands.shape[-1])
-        classes = [evaluate_checked(flat, each).reshape(hands.shape[:2]) for each in variants]
+        classes = [evaluate(flat, variant=each).reshape(hands.shape[:2]) for each in variants]
         won = [winners([*by_seat], partial(reduce, np.maximum)) for by_seat in classes]
         for seat, share in enumerate(shares(won, 1.0)):
             found[rows, seat] = share
@@ -60,7 +60,7 @@ def _hands_by_seat(
     variant: Variant, holes: NDArray[Any], boards: NDArray[Any], first: int
 ) -> Hands:
     """The checked hands, in the shape (players, tables, cards). An error counts from `first`."""
-    # C trusts these cards, so they are copied first: another thread may be changing the caller's.
+    # The cards are copied before they are checked: another thread may be changing the caller's.
     holes, boards = holes.copy(), boards.copy()
     if not are_from_one_deck(variant, holes.reshape(len(holes), -1), boards):
         for row, (hole, board) in enumerate(zip(holes.tolist(), boards.tolist(), strict=True)):

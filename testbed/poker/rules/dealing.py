@@ -29,10 +29,7 @@ def deal(variant: Variant, rng: np.random.Generator, count: int, size: int = 0) 
 
 
 def deal_series(variant: Variant, seed: Sequence[int], count: int, size: int = 0) -> Hands:
-    """As `deal`, but in C, and a row depends only on the seed and its number, and not on `count`.
-
-    Two cards share 26 random bits, so their chance is within 1 part in 25,000 of the true one.
-    """
+    """As `deal`, but in C, and a row depends only on the seed and its number, not on `count`."""
     return _series(variant, seed, count, size or variant.cards, blank_columns=0)
 
 
@@ -52,12 +49,22 @@ def _series(
         picks = np.empty((size, len(numbers)), dtype=np.uint8)
         for step in range(size):
             if step % 2 == 0:
-                fraction = _random_bits(numbers, *keys[step : step + 2]) >> 32 - _FRACTION_BITS
+                left = len(variant.deck) - step
+                fraction = _fair_fractions(numbers, keys[step : step + 2], left * (left - 1))
             fraction *= len(variant.deck) - step
             picks[step] = step + (fraction >> _FRACTION_BITS)
             fraction &= (1 << _FRACTION_BITS) - 1
         rows[start : start + DECKS_AT_ONCE, blank_columns:] = _picked_cards(variant, picks)
     return rows
+
+
+def _fair_fractions(numbers: NDArray[np.uint32], keys: Array, outcomes: int) -> Array:
+    """Fractions that give every outcome equally often. The surplus ones are drawn again."""
+    fractions = _random_bits(numbers, *keys) >> 32 - _FRACTION_BITS
+    surplus = fractions * outcomes % (1 << _FRACTION_BITS) < (1 << _FRACTION_BITS) % outcomes
+    if surplus.any():
+        fractions[surplus] = _fair_fractions(numbers[surplus], keys + np.uint32([0, 1]), outcomes)
+    return fractions
 
 
 def _random_bits(numbers: NDArray[np.uint32], first_key: int, second_key: int) -> Array:

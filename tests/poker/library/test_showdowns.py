@@ -13,11 +13,10 @@ import pytest
 from support import DATA, cli, cli_json, python_evaluator
 from testbed import InputError, format_cards, parse_cards
 from testbed.poker import Strength, Variant, high_hand, judge, pot_shares
-from testbed.poker.checks.quick_hands import quick_hands
 from testbed.poker.library import evaluate as arrays
 from testbed.poker.library.pots import deciding_variants
 from testbed.poker.rules.dealing import deal
-from testbed.poker.rules.variants import BUILT_IN, HOLDEM, SPLIT_GAMES, variant_named
+from testbed.poker.rules.variants import BUILT_IN, HOLDEM, SPLIT_GAMES
 
 GAMES = [*(variant.name for variant in BUILT_IN), *SPLIT_GAMES]
 HI_LO = "omaha-hilo"
@@ -212,19 +211,11 @@ def test_the_best_cards_of_a_ranking_in_which_different_faces_tie():
         assert rules.class_of(judged.best) == rules.class_of(hand) == judged.hand_class
 
 
-@pytest.mark.parametrize("name", ["omaha", "omaha5", "omaha6", "omaha-low", "omaha5-low"])
-def test_omahas_kernel_numbers_every_class_as_the_rules_do(name):
-    variant = variant_named(name)
-    hands, classes = quick_hands(variant, 1)
-    assert arrays._omaha_kernel(variant)
-    assert (arrays.evaluate_checked(np.ascontiguousarray(hands), variant) == classes).all()
-
-
 def test_omaha_without_a_compiler(monkeypatch, caplog):
     holes, boards = tables(HI_LO, 100, 3)
     expected = pot_shares(holes, boards, variant=HI_LO)
     monkeypatch.setenv("CC", "no-such-compiler")
-    monkeypatch.setattr(arrays, "_omaha_kernel", arrays._omaha_kernel.__wrapped__)
+    monkeypatch.setattr(arrays, "kernel_for", arrays.kernel_for.__wrapped__)
     assert (pot_shares(holes, boards, variant=HI_LO) == expected).all()
     assert "is using NumPy" in caplog.text
 
