@@ -14,18 +14,20 @@ from typing import Any, NamedTuple
 from testbed import InputError, Settings, games
 from testbed.games import LoadedPlugin, MachineError, Unavailable
 from testbed_equity import refereeing
-from testbed_equity.rules import Matchup, Tally, margin
+from testbed_equity.calculators.tuned import counting
+from testbed_equity.rules import Matchup, Tally, is_array, margin
 
 MOST_TRIALS = 10**13
 #: Work that takes longer than this is sampled, or else is a long job. A shard takes about as long.
 _BRIEF_SECONDS = 2.0
+_FEW_DEALS = 1000
 _WARNING_SECONDS, _MOST_SECONDS = 60, 366 * 86_400
 #: Seconds. A shard may take much longer than its estimate, and may show no progress meanwhile.
 _LEAST_TIMEOUT = 120
 #: The first of these that is brief is used.
 _DEFAULT_TRIALS = (10**7, 10**6, 10**5, 10**4, 10**3)
-#: Other calculators are promised a whole flop or none, and are checked on no other board.
-_FOR_ANY_BOARD = ("equity.tuned", "equity.plain")
+#: Other calculators are promised a whole flop or none, and are never asked for a breakdown.
+_BUILT_IN = ("equity.tuned", "equity.plain")
 
 _log = logging.getLogger("testbed")
 
@@ -73,6 +75,8 @@ def calculate(matchups: Sequence[Matchup], method: Method) -> Answer:
     if method.solver or method.plugin:
         return _calculate(matchups, method, "plain")
     try:
+        if len(matchups) == 1 and _is_surely_brief(matchups[0], method):
+            return Answer([counting.count(matchups[0])], None)
         return _calculate(matchups, method, "tuned")
     except Unavailable as reason:
         if isinstance(reason, MachineError) or method.must_be_a_job:
@@ -81,12 +85,21 @@ def calculate(matchups: Sequence[Matchup], method: Method) -> Answer:
         return _calculate(matchups, method, "plain")
 
 
+def _is_surely_brief(matchup: Matchup, method: Method) -> bool:
+    """Whether it is a count of microseconds, which would take longer to estimate than to do."""
+    if method.trials or method.must_be_a_job or matchup.rules.is_omaha:
+        return False
+    return all(matchup.ranges) and math.prod(map(len, filter(None, matchup.ranges))) <= _FEW_DEALS
+
+
 def _calculate(matchups: Sequence[Matchup], method: Method, built_in: str) -> Answer:
     settings, trials = method.settings, method.trials
     with _calculator(method, built_in) as call:
         name, hooks = call(_name_and_hooks, matchups[0].variant)
-        if len(matchups[0].board) in (1, 2) and name not in _FOR_ANY_BOARD:
+        if name not in _BUILT_IN and any(len(each.board) in (1, 2) for each in matchups):
             raise InputError(f"{name} takes a board of 3 to 5 cards, or none; leave out --solver")
+        if name not in _BUILT_IN and matchups[0].by:
+            raise InputError(f"{name} gives no equity by {matchups[0].by}; leave out --solver")
 
         def is_brief(trials: int | None) -> bool:
             return bool(sum(call(_seconds, matchups, trials)) <= _BRIEF_SECONDS)
@@ -191,7 +204,10 @@ def _digest(matchups: Sequence[Matchup]) -> str:
     facts: list[object] = []
     for each in matchups:
         facts += [each.variant, sorted(each.board), sorted(each.dead)]
-        facts += [hands and sorted(hands.items()) for hands in each.ranges]
+        facts += [
+            hands if is_array(hands) else hands and sorted(hands.items()) for hands in each.ranges
+        ]
+        facts += [each.by] if each.by else []
     return hashlib.sha256(repr(facts).encode()).hexdigest()
 
 
@@ -248,7 +264,7 @@ def _run_shard(
     result: dict[str, Any] = {str(number): refereeing.sums_of(tally, trials)}
     # Only tuned, and only with two hole cards, sorts the hands before it cuts a count into parts.
     is_sorted = calculator.name == "equity.tuned" and not matchups[0].rules.is_omaha
-    if trials is None and not is_sorted:
+    if (trials is None and not is_sorted) or matchups[0].by == "combo":
         order = repr([each.ranges for each in matchups])
         result["order"] = hashlib.sha256(order.encode()).hexdigest()
     return result

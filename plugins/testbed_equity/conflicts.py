@@ -1,15 +1,21 @@
 """Whether the players can all be dealt a hand at once. Three cannot all hold aces."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import reduce
 from itertools import combinations
+from operator import or_
+from random import Random
 
 from testbed import InputError
 from testbed.games import DECK, listing
-from testbed_equity.rules import Matchup, card_set
+from testbed_equity.rules import Matchup, Range, card_set, is_array
 
 # The problem is NP-hard, so the search has a limit: about a third of a second.
 _MOST_COMPARISONS = 5_000_000
+#: The search takes only so many of the hands that Omaha's patterns give a range.
+_MOST_HANDS = 4000
+_NOT_FOUND = "these ranges overlap so much that no deal was found. There may be none"
 
 
 class _GaveUp(Exception):
@@ -31,13 +37,20 @@ def _players_in_conflict(matchup: Matchup) -> Sequence[int]:
 
     A random hand takes the cards that are left, so it is never in conflict.
     """
-    hands = {n: [*map(card_set, each)] for n, each in enumerate(matchup.ranges) if each}
+    hands = {n: _card_sets(each) for n, each in enumerate(matchup.ranges) if each}
+    if _first_fit(hands.values()):  # almost always, and much sooner
+        return ()
+    is_thinned = any(is_array(matchup.ranges[n]) and len(hands[n]) > _MOST_HANDS for n in hands)
+    if is_thinned:
+        hands = _thinned(hands)
     try:
         if _Search(list(hands.values())).finds_a_deal():
             return ()
         is_proved = True
     except _GaveUp:
         is_proved = False
+    if is_thinned:
+        raise InputError(_NOT_FOUND)
     size = len(next(iter(next(filter(None, matchup.ranges)))))
     for count in range(2, len(hands) + 1):
         # Of players with equal ranges, it is enough to try the first ones.
@@ -50,7 +63,30 @@ def _players_in_conflict(matchup: Matchup) -> Sequence[int]:
                 return players
     if is_proved:
         return list(hands)
-    raise InputError("these ranges overlap so much that no deal was found. There may be none")
+    raise InputError(_NOT_FOUND)
+
+
+def _card_sets(hands: Range) -> list[int]:
+    return hands.sets.tolist() if is_array(hands) else [*map(card_set, hands)]
+
+
+def _first_fit(ranges: Iterable[list[int]]) -> bool:
+    used = 0
+    for hands in sorted(ranges, key=len):
+        if not (free := next((hand for hand in hands if not hand & used), 0)):
+            return False
+        used |= free
+    return True
+
+
+def _thinned(hands: dict[int, list[int]]) -> dict[int, list[int]]:
+    """Some hands of each long range, without those that need a card of a given hand."""
+    given, rng = reduce(or_, (each[0] for each in hands.values() if len(each) == 1), 0), Random(0)
+    free = {
+        n: [hand for hand in each if not hand & given] or each if len(each) > 1 else each
+        for n, each in hands.items()
+    }
+    return {n: rng.sample(each, min(len(each), _MOST_HANDS)) for n, each in free.items()}
 
 
 class _Search:
@@ -60,8 +96,6 @@ class _Search:
         self._ranges, self._comparisons = ranges, 0
 
     def finds_a_deal(self) -> bool:
-        if self._first_fit(self._ranges):  # almost always, and much sooner
-            return True
         wanted = [
             sum(sum(hand >> card & 1 for hand in hands) / len(hands) for hands in self._ranges)
             for card in DECK
@@ -71,15 +105,6 @@ class _Search:
             return sum(wanted[card] for card in _cards_of(hand))
 
         return self._deal([sorted(hands, key=demand) for hands in self._ranges])
-
-    @staticmethod
-    def _first_fit(ranges: list[list[int]]) -> bool:
-        used = 0
-        for hands in sorted(ranges, key=len):
-            if not (free := next((hand for hand in hands if not hand & used), 0)):
-                return False
-            used |= free
-        return True
 
     def _deal(self, ranges: list[list[int]]) -> bool:
         if not ranges:

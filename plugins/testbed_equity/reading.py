@@ -21,7 +21,18 @@ from testbed.games import (
 )
 from testbed_equity.conflicts import require_a_deal
 from testbed_equity.ranges.parser import read_range
-from testbed_equity.rules import FULL_BOARD, MOST_PLAYERS, Matchup, Range, require_in_deck, rules_of
+from testbed_equity.rules import (
+    FULL_BOARD,
+    MOST_PLAYERS,
+    RULES,
+    Matchup,
+    Range,
+    is_array,
+    least_weight,
+    require_in_deck,
+    rules_of,
+    without_cards,
+)
 
 #: Text, or cards by name or by number.
 Given: TypeAlias = str | Iterable[str] | Iterable[Card]
@@ -33,6 +44,7 @@ LARGEST_RANGE_MB = 1
 LEAST_WEIGHT = 1e-9
 #: The part of a range's total weight that may be left out, because it lies in smaller weights.
 _NEGLIGIBLE = 1e-7
+_ONE_CARD = re.compile(r"(?:\w|10)[cdhs],?", re.IGNORECASE)
 
 
 class Question(NamedTuple):
@@ -49,6 +61,8 @@ def read_question(
     rules = rules_of(variant)
     if not 2 <= len(ranges) <= MOST_PLAYERS:
         raise InputError(f"give a range for each of 2 to {MOST_PLAYERS} players, not {len(ranges)}")
+    if type(dead) is str and not dead and (matchup := _given_hands(ranges, board, variant)):
+        return Question(matchup, [*map(str, ranges)], [])
     with located("the board"):
         if len(on_board := _cards(board, variant)) > FULL_BOARD:
             raise InputError(f"it has at most {FULL_BOARD} cards, not {len(on_board)}")
@@ -67,12 +81,35 @@ def read_question(
             hands = _without(hands, {*on_board, *dead_cards}, name, notes)
         live.append(hands and _without_tiny_weights(hands, name))
 
+    if rules.is_omaha and sum(bool(_ONE_CARD.fullmatch(t)) for t in texts) >= rules.hole_cards:
+        raise InputError(
+            "each of these cards would be a range of its own. Write a hand as one word, or in "
+            "quotes; or write As* for any hand with that card"
+        )
     needed = len(ranges) * rules.hole_cards + FULL_BOARD + len(dead_cards)
     if needed > len(rules.deck):
         parts = [f"{len(ranges)} hands", "the board", *["the dead cards"][: len(dead_cards)]]
         raise InputError(f"{listing(parts)} are {needed} cards, but the deck has {len(rules.deck)}")
     require_a_deal(matchup := Matchup(tuple(live), on_board, dead_cards, variant))
     return Question(matchup, texts, notes)
+
+
+def _given_hands(ranges: Sequence[GivenRange], board: Given, variant: str) -> Matchup | None:
+    """The commonest question, such as `AsAh` against `KsKh`, if it is typed just so and is sound.
+
+    The general reader would take several times as long over it as the count does.
+    """
+    rules = RULES[variant]
+    size, dealt = rules.hole_cards, rules.hole_cards * len(ranges)
+    texts = [each for each in ranges if type(each) is str and len(each) == 2 * size]
+    if len(texts) < len(ranges) or type(board) is not str or len(board) > 2 * FULL_BOARD:
+        return None
+    text, card_named = "".join(texts) + board, rules.cards_by_name.get
+    cards = [card_named(text[at : at + 2], -1) for at in range(0, len(text), 2)]
+    if -1 in cards or len({*cards}) < len(cards) or dealt + FULL_BOARD > len(rules.deck):
+        return None
+    hands = [{tuple(sorted(cards[at : at + size])): 1.0} for at in range(0, dealt, size)]
+    return Matchup(tuple(hands), tuple(cards[dealt:]), (), variant)
 
 
 def _as_text(given: GivenRange, variant: str) -> str:
@@ -127,9 +164,10 @@ def _require_no_span(text: str) -> None:
 
 def _without(hands: Range, known: set[Card], name: str, notes: list[str]) -> Range:
     """The hands that have none of the known cards. If that is not all of them, `notes` says so."""
-    live = {hand: weight for hand, weight in hands.items() if known.isdisjoint(hand)}
+    live = without_cards(hands, known)
     if len(live) < len(hands):
-        used = listing(map(card_name, sorted(known & {card for hand in hands for card in hand})))
+        held = (card for card in sorted(known) if len(without_cards(hands, {card})) < len(hands))
+        used = listing(map(card_name, held))
         if not live:
             raise InputError(f"{name} has no hand left, with {used} on the board or dead")
         gone = f"{len(hands) - len(live):,} of {len(hands):,} combos"
@@ -139,7 +177,15 @@ def _without(hands: Range, known: set[Card], name: str, notes: list[str]) -> Ran
 
 def _without_tiny_weights(hands: Range, name: str) -> Range:
     """A solver may write 1e-15 for a hand that it never plays."""
-    kept = {hand: weight for hand, weight in hands.items() if weight >= LEAST_WEIGHT}
-    if sum(kept.values()) < (1 - _NEGLIGIBLE) * sum(hands.values()):
+    if least_weight(hands) >= LEAST_WEIGHT:
+        return hands
+    kept: Range
+    if is_array(hands):
+        kept = array = hands.where(hands.weights >= LEAST_WEIGHT)
+        part_kept = array.weights.sum() / hands.weights.sum()
+    else:
+        kept = {hand: weight for hand, weight in hands.items() if weight >= LEAST_WEIGHT}
+        part_kept = sum(kept.values()) / sum(hands.values())
+    if part_kept < 1 - _NEGLIGIBLE:
         raise InputError(f"{name} depends on weights below {LEAST_WEIGHT:g}; scale its weights up")
     return kept

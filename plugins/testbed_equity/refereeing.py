@@ -8,14 +8,14 @@ from numbers import Integral, Real
 from typing import Any, TypeAlias
 
 from testbed.games import Fault, Finding, LoadedPlugin, doing
-from testbed_equity.rules import Matchup, Tally
+from testbed_equity.rules import Matchup, Tally, is_array
 
 # For a calculator that gives no estimate: one player's hand, as plain Python would evaluate it.
 _SECONDS_FOR_A_HAND = 1e-5
 #: Some calculators work in single precision.
 ROUNDING = 1e-6
 
-#: JSON data: `cases`, and lists with a number for each player.
+#: JSON data: `cases`, lists with a number for each player, and perhaps a `breakdown`.
 Sums: TypeAlias = dict[str, Any]
 
 
@@ -51,8 +51,8 @@ def ask_part(calculator: LoadedPlugin, matchup: Matchup, part: int, parts: int) 
 
 def copied(matchup: Matchup) -> Matchup:
     """A copy to give a calculator, which could otherwise change the right answer by editing it."""
-    ranges = tuple(hands and dict(hands) for hands in matchup.ranges)
-    return Matchup(ranges, matchup.board, matchup.dead, matchup.variant)
+    ranges = tuple(hands if is_array(hands) else hands and dict(hands) for hands in matchup.ranges)
+    return Matchup(ranges, matchup.board, matchup.dead, matchup.variant, matchup.by)
 
 
 def well_formed(calculator: LoadedPlugin, matchup: Matchup, answer: object) -> Tally:
@@ -76,7 +76,9 @@ def well_formed(calculator: LoadedPlugin, matchup: Matchup, answer: object) -> T
     for name in (each.name for each in fields(Tally)):
         if (given := getattr(answer, name)) is None and name != "equities":
             continue
-        if name == "cases":
+        if name == "breakdown":
+            parts[name] = given if matchup.by else None
+        elif name == "cases":
             parts[name] = number(given, name)
         elif isinstance(given, Iterable) and len(values := list(given)) == players:
             parts[name] = tuple(number(value, name) for value in values)
@@ -113,6 +115,7 @@ def sums_of(tally: Tally, trials: int | None = None) -> Sums:
         "ties": tally.ties and [ties * scale for ties in tally.ties],
         # The parts of a sample are independent, so the squares of their errors add up.
         "squares": tally.margins and [(margin * cases) ** 2 for margin in tally.margins],
+        "breakdown": tally.breakdown,
     }
     return {"cases": cases} | {name: each for name, each in lists.items() if each}
 
@@ -128,4 +131,5 @@ def tally_of(sums: Sums) -> Tally:
     cases = sums["cases"]
     pots, wins, ties, squares = (sums.get(name, []) for name in ("pots", "wins", "ties", "squares"))
     margins = tuple(math.sqrt(square) / cases for square in squares)
-    return Tally([pot / cases for pot in pots], cases, wins or None, ties or None, margins or None)
+    equities, breakdown = [pot / cases for pot in pots], sums.get("breakdown")
+    return Tally(equities, cases, wins or None, ties or None, margins or None, breakdown)

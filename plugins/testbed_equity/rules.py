@@ -7,22 +7,34 @@ import math
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache, cached_property
-from itertools import combinations
-from typing import NamedTuple, TypeAlias
+from functools import cache, cached_property, lru_cache
+from itertools import accumulate, combinations, pairwise
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias, TypeGuard
 
 from testbed import InputError, format_cards
 from testbed.games import DECK, Card, card_name, face_of, listing, suit_of
+
+if TYPE_CHECKING:
+    from testbed_equity.hand_array import HandArray
 
 FACES = "23456789TJQKA"
 
 #: A player's hole cards, in rising order.
 Hand: TypeAlias = tuple[Card, ...]
-#: The hands that a player may hold, each with a weight above 0 and at most 1.
+#: The hands that a player may hold, each with a weight above 0 and at most 1. It is a dict, or for
+#: Omaha's patterns a HandArray. Code that must be quick on one of those uses its arrays.
 Range: TypeAlias = Mapping[Hand, float]
+
+_NAMES, _FACES = [*map(card_name, DECK)], [*map(face_of, DECK)]
 
 MOST_PLAYERS = 9
 FULL_BOARD = 5
+CATEGORIES = (
+    *("high card", "pair", "two pair", "three of a kind", "straight", "flush", "full house"),
+    *("four of a kind", "straight flush"),
+)
+#: A range with more gets no equity for each combo. All the hands of four-card Omaha fit.
+MOST_COMBOS_APART = 300_000
 #: The normal distribution's 97.5th percentile.
 Z_FOR_95_PERCENT = 1.9599639845400536
 
@@ -39,6 +51,10 @@ class Rules:
     @cached_property
     def deck(self) -> Sequence[Card]:
         return tuple(card for card in DECK if face_of(card) in self.faces)
+
+    @cached_property
+    def cards_by_name(self) -> Mapping[str, Card]:
+        return {card_name(card): card for card in self.deck}
 
     @property
     def is_omaha(self) -> bool:
@@ -89,12 +105,16 @@ class Matchup:
     The board has 0, 3, 4 or 5 cards; only `tuned` and `plain` are ever given one of 1 or 2. No
     range is empty, and none of its hands has a card that is on the board or dead. Hands of
     different players may share a card, and are then not dealt together.
+
+    Only `tuned` and `plain` are ever given a `by`, "combo" or "category", which asks for the
+    tally's `breakdown`.
     """
 
     ranges: tuple[Range | None, ...]
     board: tuple[Card, ...] = ()
     dead: tuple[Card, ...] = ()
     variant: str = "holdem"
+    by: str = ""
 
     @property
     def rules(self) -> Rules:
@@ -108,13 +128,27 @@ class Matchup:
 
     @property
     def is_weighted(self) -> bool:
-        return any(weight != 1 for hands in self.ranges if hands for weight in hands.values())
+        return any(least_weight(hands) != 1 for hands in self.ranges if hands)
 
     @property
     def combos(self) -> list[int]:
         """How many hands each range has."""
-        every = math.comb(len(self.live_cards), self.rules.hole_cards)
-        return [len(hands) if hands else every for hands in self.ranges]
+        size = self.rules.hole_cards
+        return [
+            len(each) if each else math.comb(len(self.live_cards), size) for each in self.ranges
+        ]
+
+    @property
+    def breakdown_spans(self) -> list[range]:
+        """Where each player's sums are in a tally's `breakdown`. A span is empty if there are none.
+
+        By category, they are the cases in which the player makes each of CATEGORIES. By combo,
+        they are the cases and the pots won, for each hand of `hands_of(player)` in turn.
+        """
+        sizes = [len(CATEGORIES) * bool(self.by)] * len(self.ranges)
+        if self.by == "combo":
+            sizes = [2 * count * (count <= MOST_COMBOS_APART) for count in self.combos]
+        return [range(start, end) for start, end in pairwise([0, *accumulate(sizes)])]
 
     @property
     def most_cases(self) -> int:
@@ -152,7 +186,8 @@ class Tally:
     the cases in which a player takes the whole pot, and `ties` those in which they take part of it.
     `margins` are the half-widths of a sample's 95% intervals.
 
-    A calculator may leave out all but the equities.
+    A calculator may leave out all but the equities. `Matchup.breakdown_spans` tells what is in
+    `breakdown`, which is for the built-in calculators alone.
     """
 
     equities: Sequence[float]
@@ -160,6 +195,22 @@ class Tally:
     wins: Sequence[float] | None = None
     ties: Sequence[float] | None = None
     margins: Sequence[float] | None = None
+    breakdown: Sequence[float] | None = None
+
+
+def is_array(hands: Range | None) -> TypeGuard["HandArray"]:
+    """This needs no import of NumPy, which would take longer than most counts."""
+    return hasattr(hands, "cards")
+
+
+def least_weight(hands: Range) -> float:
+    return float(hands.weights.min()) if is_array(hands) else min(hands.values())
+
+
+def without_cards(hands: Range, cards: set[Card]) -> Range:
+    if is_array(hands):
+        return hands.without(cards)
+    return {hand: weight for hand, weight in hands.items() if cards.isdisjoint(hand)}
 
 
 def card_set(cards: Iterable[Card]) -> int:
@@ -212,18 +263,19 @@ def format_range(hands: Range | None) -> str:
     if hands is None:
         return "random"
     if len(next(iter(hands))) > 2:
-        return _with_weights((_spelt(hand), weight) for hand, weight in hands.items())
+        return _with_weights((hand_name(hand), weight) for hand, weight in hands.items())
     items: list[tuple[str, float]] = []
     for starting, some in sorted(by_starting_hand(hands).items(), reverse=True):
         if len(some) == len(starting.hands) and len(weights := {*some.values()}) == 1:
             items.append((str(starting), weights.pop()))
         else:
-            items += [(_spelt(hand), weight) for hand, weight in some.items()]
+            items += [(hand_name(hand), weight) for hand, weight in some.items()]
     return _with_weights(items)
 
 
-def _spelt(hand: Hand) -> str:
-    return "".join(map(card_name, sorted(hand, key=face_of)[::-1]))
+@lru_cache(maxsize=2048)  # room for all 1,326 hands of two cards
+def hand_name(hand: Hand) -> str:
+    return "".join(map(_NAMES.__getitem__, sorted(hand, key=_FACES.__getitem__)[::-1]))
 
 
 def _with_weights(items: Iterable[tuple[str, float]]) -> str:

@@ -3,11 +3,19 @@
 #define OMA_BATCH_H
 
 #include <stddef.h>
+#include <string.h>
 
 #include "lanes.h"
 
 #if defined(OMA_STEP) && defined(OMA_LOW_H)
 #include "low_lanes.h"
+
+OMA_INLINE void oma_evaluate_step(const uint8_t *cards, oma_value *out) {
+    oma_bytes places[4 * OMA_QUADS];
+    oma_load_places(cards, places);
+    oma_bytes values = oma_in_order(oma_low_values(places));
+    memcpy(out, &values, sizeof values);
+}
 #elif defined(OMA_STEP)
 #include "high_lanes.h"
 #endif

@@ -16,6 +16,9 @@
 
 enum { OMA_BOARD_CARDS = 5, OMA_DECK = cAS + 1 };
 
+/* The bit of a face in a low, or 0 from the nine to the king. */
+#define OMA_LOW_BIT(face) ((1 << ((face) + 1) % 13) & 0xFF)
+
 /* A card is one slot, and a hand is several. A card has bit 8 + its number set, and its low byte
  * is for the variant to use. */
 typedef uint64_t oma_slot;

@@ -6,22 +6,18 @@
 #include <string.h>
 
 #include "../vec/classes.h"
-#include "lanes.h"
-
-#if OMA_IS_LOW
+#include "high_lanes.h"
 #include "low_lanes.h"
 
-/* The classes of a step's two halves. */
-OMA_INLINE void oma_classes(const oma_bytes *places, oma_words halves[2]) {
+/* These two give the classes of a step's two halves. */
+OMA_INLINE void oma_low_classes(const oma_bytes *places, oma_words halves[2]) {
     oma_bytes values = oma_low_values(places), none = {0};
     oma_bytes faces = ~values & (oma_bytes)(values != 0);
     halves[0] = vec_class_of_eight((oma_words)OMA_ZIP(lo, 8, faces, none));
     halves[1] = vec_class_of_eight((oma_words)OMA_ZIP(hi, 8, faces, none));
 }
-#else
-#include "high_lanes.h"
 
-OMA_INLINE void oma_classes(const oma_bytes *places, oma_words halves[2]) {
+OMA_INLINE void oma_high_classes(const oma_bytes *places, oma_words halves[2]) {
     struct oma_tally tallies[2];
     oma_tally_places(places, tallies);
 #pragma GCC unroll 2
@@ -31,13 +27,15 @@ OMA_INLINE void oma_classes(const oma_bytes *places, oma_words halves[2]) {
         halves[half] = vec_class_of_five(rank, value.major & (uint16_t)OMA_FACES, value.minor);
     }
 }
-#endif
 
 OMA_INLINE void oma_classify_step(const uint8_t *cards, uint16_t *classes) {
     oma_bytes places[4 * OMA_QUADS];
     oma_words halves[2];
     oma_load_places(cards, places);
-    oma_classes(places, halves);
+    if (OMA_IS_LOW)
+        oma_low_classes(places, halves);
+    else
+        oma_high_classes(places, halves);
     halves[0] = oma_half_in_order(halves[0]);
     halves[1] = oma_half_in_order(halves[1]);
     memcpy(classes, &halves[0], sizeof *halves);

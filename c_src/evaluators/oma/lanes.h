@@ -9,6 +9,8 @@
 #ifndef OMA_LANES_H
 #define OMA_LANES_H
 
+#include <string.h>
+
 #include "../vector_path.h"
 #include "cards.h"
 
@@ -43,6 +45,13 @@ enum { OMA_QUADS = (PET_CARDS + 3) / 4 };
 #endif
 
 OMA_INLINE oma_words oma_all(uint16_t each) { return (oma_words){0} + each; }
+
+/* A step's bytes are widened to two halves, from the first or the last eight in each block. This
+ * stores such words in the order that the bytes had. */
+OMA_INLINE void oma_store_half(uint16_t *out, int half, oma_words words) {
+    for (int block = 0; block < OMA_STEP / 16; block++)
+        memcpy(out + 16 * block + 8 * half, (const char *)&words + 16 * block, 16);
+}
 
 /* From OMA_STEP rows of cards to one vector for each place in a row. */
 OMA_INLINE void oma_load_places(const uint8_t *cards, oma_bytes places[4 * OMA_QUADS]) {

@@ -11,9 +11,6 @@ typedef uint8_t oma_value;
 
 enum { OMA_SLOTS = OMA_SHARED_SLOTS };
 
-/* The bit of a face, or 0 from the nine to the king. */
-#define OMA_LOW_BIT(face) ((1 << ((face) + 1) % 13) & 0xFF)
-
 /* By the low faces of the board, and of the hole cards. */
 static oma_value oma_lows[256][256];
 

@@ -1,11 +1,8 @@
-/* The low of a hand in every byte. It follows oma_best_low. */
+/* The low of a hand in every byte. It follows oma_best_low of low.h, and gives its values. */
 #ifndef OMA_LOW_LANES_H
 #define OMA_LOW_LANES_H
 
-#include <string.h>
-
 #include "lanes.h"
-#include "low.h"
 
 OMA_INLINE oma_bytes oma_drop_lowest(oma_bytes faces, int count) {
 #pragma GCC unroll 4
@@ -25,13 +22,6 @@ OMA_INLINE oma_bytes oma_low_values(const oma_bytes *places) {
     oma_bytes from_fifth = oma_drop_lowest(usable, 4);
     oma_bytes five = usable ^ oma_drop_lowest(from_fifth, 1);
     return ~(five | (oma_bytes)(from_fifth == 0));
-}
-
-OMA_INLINE void oma_evaluate_step(const uint8_t *cards, oma_value *out) {
-    oma_bytes places[4 * OMA_QUADS];
-    oma_load_places(cards, places);
-    oma_bytes values = oma_in_order(oma_low_values(places));
-    memcpy(out, &values, sizeof values);
 }
 
 #endif

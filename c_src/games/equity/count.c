@@ -9,6 +9,7 @@
  * which cards are of that suit. */
 #include "count.h"
 
+#include "count/combos.h"
 #include "count/estimate.h"
 #include "count/search.h"
 #include "count/showdowns.h"
@@ -24,6 +25,7 @@ typedef struct {
     Search search;
     struct part part;
     Total cases, totals[COUNT_MOST_PLAYERS][MEASURES];
+    Combos *combos; /* NULL unless they are wanted */
     Ways ways;
 } Counter;
 
@@ -60,6 +62,9 @@ INLINE int count_faces(Counter *counter, int players) {
                          counter->ways, matchup->boards);
     int copies = orders(search, players, 0);
     record(counter, players, outcomes, deals, copies);
+    if (counter->combos)
+        record_combos(counter->combos->chips, counter->combos->cases, search, players, outcomes,
+                      deals, copies);
     add(&counter->cases, matchup->weighted, deals, copies, matchup->boards);
     return 1;
 }
@@ -85,7 +90,11 @@ INLINE void count_suitings(Counter *counter, int players, const FlushSuit *suit,
     }
     Outcomes changes;
     play_flushes(changes, players, &holdings, table, sections, live, counter->ways);
-    record(counter, players, changes, deals, suit->copies * orders(search, players, 1));
+    int copies = orders(search, players, 1);
+    record(counter, players, changes, deals, suit->copies * copies);
+    if (counter->combos)
+        record_combos(counter->combos->changes[suit - search->matchup->suits], NULL, search,
+                      players, changes, deals, copies);
 }
 
 /* Calls an inline function with the number of players. The commonest numbers are constants, so
@@ -138,12 +147,9 @@ static void search_faces(Counter *counter, int p) {
  * has the mean of their totals. */
 static Total mean_over_twins(const Counter *counter, int p, int measure) {
     const Matchup *matchup = counter->search.matchup;
-    for (int later = p + 1; later < matchup->player_count; later++)
-        if (matchup->players[later].twin == p)
-            p = later;
     Total sum = {0};
     int twins = 0;
-    for (; p != NO_TWIN; p = matchup->players[p].twin, twins++) {
+    for (p = last_twin(matchup, p); p != NO_TWIN; p = matchup->players[p].twin, twins++) {
         sum.exact += counter->totals[p][measure].exact;
         sum.weighted += counter->totals[p][measure].weighted;
     }
@@ -178,6 +184,16 @@ static void write_result(count_result *result, const Counter *counter) {
     }
 }
 
+static void write_categories(struct breakdown breakdown, const Counter *counter) {
+    static const int by_rank[] = {HIGH_CARD, PAIR,       TWO_PAIR, THREE,         STRAIGHT,
+                                  FLUSH,     FULL_HOUSE, FOUR,     STRAIGHT_FLUSH};
+    const Matchup *matchup = counter->search.matchup;
+    for (int p = 0; p < matchup->player_count; p++)
+        for (int rank = 0; rank < COUNT_CATEGORIES; rank++)
+            add_to_category(breakdown, matchup->players[p].index, rank,
+                            as_double(mean_over_twins(counter, p, FIRST_CATEGORY + by_rank[rank])));
+}
+
 /* A depth is a player's faces. The nth of some twins has about an nth of its choices. */
 static struct part part_of_search(const Matchup *matchup, int64_t part, int64_t parts) {
     double branches[COUNT_MOST_PLAYERS] = {0};
@@ -190,25 +206,41 @@ static struct part part_of_search(const Matchup *matchup, int64_t part, int64_t 
     return part_of(part, parts, branches, matchup->player_count);
 }
 
-count_result count_cases(int players, const int *sizes, const uint64_t *hands,
-                         const double *weights, uint64_t board, uint64_t dead, int64_t part,
-                         int64_t parts) {
+count_result count_cases_by(int players, const int *sizes, const uint64_t *hands,
+                            const double *weights, uint64_t board, uint64_t dead, int64_t part,
+                            int64_t parts, int by, const int64_t *starts, double *sums) {
     count_result result = {0};
+    const struct breakdown breakdown = {by, starts, sums};
     Matchup *matchup = new_matchup(players, sizes, hands, weights, board, dead);
     Counter *counter = malloc(sizeof *counter);
-    result.out_of_memory = !matchup || !counter || !fill_tables(matchup);
+    Combos *combos = by == BY_COMBO ? calloc(1, sizeof *combos) : NULL;
+    result.out_of_memory =
+        !matchup || !counter || (by == BY_COMBO && !combos) || !fill_tables(matchup);
     if (!result.out_of_memory) {
         memset(counter, 0, offsetof(Counter, ways));
         counter->search = start_search(matchup);
         counter->part = part_of_search(matchup, part, parts);
+        counter->combos = combos;
         init_ways(counter->ways);
         if (matchup->boards)
             search_faces(counter, 0);
         write_result(&result, counter);
+        if (by == BY_COMBO)
+            write_combos(breakdown, combos, matchup, sizes, hands, weights);
+        else if (by == BY_CATEGORY)
+            write_categories(breakdown, counter);
     }
+    free(combos);
     free(counter);
     free_matchup(matchup);
     return result;
+}
+
+count_result count_cases(int players, const int *sizes, const uint64_t *hands,
+                         const double *weights, uint64_t board, uint64_t dead, int64_t part,
+                         int64_t parts) {
+    return count_cases_by(players, sizes, hands, weights, board, dead, part, parts, BY_NOTHING,
+                          NULL, NULL);
 }
 
 double count_seconds(int players, const int *sizes, const uint64_t *hands, const double *weights,

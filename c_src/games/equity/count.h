@@ -21,6 +21,12 @@ count_result count_cases(int players, const int *sizes, const uint64_t *hands,
                          const double *weights, uint64_t board, uint64_t dead, int64_t part,
                          int64_t parts);
 
+/* The same, with the fields in breakdown.h. By combo, no size may be 0. By category, the library
+ * must have been built with COUNT_CATEGORIES=9. */
+count_result count_cases_by(int players, const int *sizes, const uint64_t *hands,
+                            const double *weights, uint64_t board, uint64_t dead, int64_t part,
+                            int64_t parts, int by, const int64_t *starts, double *sums);
+
 /* About how long count_cases would take, or a negative number if memory ran out. */
 double count_seconds(int players, const int *sizes, const uint64_t *hands, const double *weights,
                      uint64_t board, uint64_t dead);

@@ -5,13 +5,18 @@
  * Where ranges overlap heavily, nearly all would be. So the cards that collide most are tracked,
  * and proposal.h steers clear of them. planning.h chooses those cards. */
 #pragma once
+#include <string.h>
+
 #include "proposal.h"
 
 enum {
+    LANES =
+        64, /* trials that are played together: as many on every CPU, so a seed gives the same */
     ATTEMPTS = 512, /* that are made together */
     /* The dealer gives up after the first number of attempts, plus the second for each deal. */
     FREE_ATTEMPTS = 1 << 20,
     ATTEMPTS_PER_DEAL = 1 << 14,
+    MOST_DRAWN_EVENLY = 2048, /* hands in a range; so at most 1 draw in 32 is spoilt */
 };
 
 struct attempt {
@@ -27,9 +32,11 @@ struct dealer {
     uint64_t deck; /* without the given hands */
     struct proposal proposal;
     int64_t attempts_left;
+    int overlaps_heavily; /* whether most attempts would be rejected, if no card were tracked */
+    double cost;          /* of a deal. The unit is about 3 ns: see planning.h */
 
     struct attempt attempts[ATTEMPTS];
-    uint64_t hands[MOST_PLAYERS][ATTEMPTS];
+    uint32_t picks[MOST_PLAYERS][ATTEMPTS]; /* each hand, by its index in the range */
     /* The attempts that are neither rejected nor handed out. */
     uint16_t alive[ATTEMPTS];
     int alive_count;
@@ -69,19 +76,12 @@ static inline void draw_from_groups(struct dealer *dealer, int turn, uint64_t *r
         for (int i = 0; i < count; i++) {
             int index = again[kept] = waiting[i];
             const struct attempt *attempt = &dealer->attempts[index];
-            uint64_t hand = hands[alias_draw(random, attempt->group->hands, attempt->group->size)];
-            dealer->hands[turn][index] = hand;
-            kept += (hand & attempt->taken & tracked) != 0;
+            uint32_t pick = alias_draw(random, attempt->group->hands, attempt->group->size);
+            dealer->picks[turn][index] = pick;
+            kept += (hands[pick] & attempt->taken & tracked) != 0;
         }
         count = kept;
     }
-}
-
-static inline void draw_from_range(struct dealer *dealer, int turn, uint64_t *random) {
-    const uint64_t *hands = dealer->ranges[turn].hands;
-    const struct group all = dealer->proposal.turns[turn].groups.each[0];
-    for (int i = 0; i < dealer->alive_count; i++)
-        dealer->hands[turn][dealer->alive[i]] = hands[alias_draw(random, all.hands, all.size)];
 }
 
 static inline void reject_collisions(struct dealer *dealer, int turn) {
@@ -89,49 +89,141 @@ static inline void reject_collisions(struct dealer *dealer, int turn) {
     for (int i = 0; i < dealer->alive_count; i++) {
         int index = dealer->alive[kept] = dealer->alive[i];
         struct attempt *attempt = &dealer->attempts[index];
-        attempt->to_blame = attempt->taken & dealer->hands[turn][index];
-        attempt->taken |= dealer->hands[turn][index];
+        const uint64_t hand = dealer->ranges[turn].hands[dealer->picks[turn][index]];
+        attempt->to_blame = attempt->taken & hand;
+        attempt->taken |= hand;
         kept += !attempt->to_blame;
     }
     dealer->alive_count = kept;
 }
 
-static void attempt_deals(struct dealer *dealer, uint64_t *random_state) {
-    uint64_t random = *random_state; /* a copy can stay in a register */
+static inline void start_attempts(struct dealer *dealer) {
     dealer->alive_count = ATTEMPTS;
     for (int index = 0; index < ATTEMPTS; index++) {
         dealer->alive[index] = index;
         dealer->attempts[index] = (struct attempt){0};
     }
+}
+
+/* Draws in vector lanes from a range whose hands all weigh the same, with 16 random bits each. The
+ * few values that would make some hands likelier than others spoil their attempt (Lemire's test).
+ */
+static inline void draw_evenly(uint16_t size, uint32_t *restrict picks, uint16_t *restrict spoilt,
+                               uint64_t *random) {
+    union {
+        uint64_t words[ATTEMPTS / 4];
+        uint16_t fractions[ATTEMPTS];
+    } bits;
+    for (int word = 0; word < ATTEMPTS / 4; word++)
+        bits.words[word] = random_bits(random);
+    const uint16_t surplus = (1 << 16) % size;
+    for (int index = 0; index < ATTEMPTS; index++) {
+        picks[index] = (uint16_t)((uint32_t)bits.fractions[index] * size >> 16);
+        spoilt[index] |= (uint16_t)((uint32_t)bits.fractions[index] * size) < surplus;
+    }
+}
+
+static inline int is_drawn_evenly(const struct dealer *dealer, int turn) {
+    const struct group *all = dealer->proposal.turns[turn].groups.each;
+    return all->size <= MOST_DRAWN_EVENLY && all->weight == all->size; /* no weight is above 1 */
+}
+
+/* Lists the attempts in which no card is dealt twice. It adds up their hands: such a card carries,
+ * which leaves fewer bits than cards. `count` is the dealer's, as a constant. */
+static inline __attribute__((always_inline)) void
+keep_sound_attempts(struct dealer *dealer, int count, const uint16_t *spoilt) {
+    int kept = 0;
+    for (int first = 0; first < ATTEMPTS; first += 64) {
+        uint64_t sound = 0;
+        for (int index = first + 63; index >= first; index--) {
+            uint64_t sum = 0;
+#pragma GCC unroll 9
+            for (int turn = 0; turn < count; turn++)
+                sum += dealer->ranges[turn].hands[dealer->picks[turn][index]];
+            __asm__("" : "+r"(sum)); /* plain loads beat the gathers that a compiler would use */
+            sound = 2 * sound + (card_count(sum) - spoilt[index] == count * PET_HOLE_CARDS);
+        }
+        for (; sound; sound &= sound - 1)
+            dealer->alive[kept++] = first + __builtin_ctzll(sound);
+    }
+    dealer->alive_count = kept;
+}
+
+/* With no card tracked, it is quickest to finish every attempt before looking at any. */
+static inline void attempt_untracked(struct dealer *dealer, uint64_t *random) {
+    uint16_t spoilt[ATTEMPTS] = {0};
     for (int turn = 0; turn < dealer->count; turn++) {
-        if (dealer->proposal.tracking.cards) {
+        const struct group all = dealer->proposal.turns[turn].groups.each[0];
+        if (is_drawn_evenly(dealer, turn))
+            draw_evenly(all.size, dealer->picks[turn], spoilt, random);
+        else
+            for (int index = 0; index < ATTEMPTS; index++)
+                dealer->picks[turn][index] = alias_draw(random, all.hands, all.size);
+    }
+#pragma GCC unroll 9
+    for (int count = 1; count <= MOST_PLAYERS; count++)
+        if (count == dealer->count)
+            keep_sound_attempts(dealer, count, spoilt);
+}
+
+static void attempt_deals(struct dealer *dealer, uint64_t *random_state) {
+    uint64_t random = *random_state; /* a copy can stay in a register */
+    if (dealer->proposal.tracking.cards) {
+        start_attempts(dealer);
+        for (int turn = 0; turn < dealer->count; turn++) {
             draw_groups(dealer, turn, &random);
             if (dealer->proposal.tracking.by_face)
                 reject_by_bounds(dealer, &random);
             draw_from_groups(dealer, turn, &random);
-        } else {
-            draw_from_range(dealer, turn, &random);
+            reject_collisions(dealer, turn);
         }
-        reject_collisions(dealer, turn);
+    } else {
+        attempt_untracked(dealer, &random);
     }
     *random_state = random;
 }
 
-/* Returns the next deal's index in `hands`, or -1 if the dealer gives up. */
-static inline int dealer_next(struct dealer *dealer, uint64_t *random) {
-    while (!dealer->alive_count) {
-        if (dealer->attempts_left < 0)
-            return -1;
-        attempt_deals(dealer, random);
-        dealer->attempts_left += dealer->alive_count * ATTEMPTS_PER_DEAL - ATTEMPTS;
-    }
-    return dealer->alive[--dealer->alive_count];
+static inline void copy_picks(uint32_t *restrict to, const uint32_t *restrict from,
+                              const uint16_t *restrict indexes, size_t count) {
+#pragma GCC unroll 8
+    for (size_t i = 0; i < count; i++)
+        to[i] = from[indexes[i]];
 }
 
-/* Lists the cards of the dealer's deck, and returns how many there are. */
-static inline int list_deck(const struct dealer *dealer, uint8_t cards[FULL_DECK]) {
-    int size = 0;
-    for (uint64_t rest = dealer->deck; rest; rest &= rest - 1)
-        cards[size++] = lowest_card(rest);
-    return size;
+/* Writes a deal to each of the first `lanes` lanes. Returns 0 if the dealer gives up. */
+static int dealer_deal(struct dealer *dealer, int lanes, uint32_t picks[][LANES],
+                       uint64_t *random) {
+    for (int done = 0; done < lanes;) {
+        if (!dealer->alive_count) {
+            if (dealer->attempts_left < 0)
+                return 0;
+            attempt_deals(dealer, random);
+            dealer->attempts_left += dealer->alive_count * ATTEMPTS_PER_DEAL - ATTEMPTS;
+        }
+        const int count = lanes - done < dealer->alive_count ? lanes - done : dealer->alive_count;
+        const uint16_t *alive = dealer->alive + (dealer->alive_count -= count);
+        for (int turn = 0; turn < dealer->count; turn++)
+            copy_picks(picks[turn] + done, dealer->picks[turn], alive, count);
+        done += count;
+    }
+    return 1;
+}
+
+/* Notes who has a range of several hands, and takes the given hands out of the deck. The dealer
+ * starts as all zeros. Returns 0 if no deal is possible. */
+static int dealer_seat(struct dealer *dealer, const struct matchup *matchup) {
+    dealer->deck = matchup->deck;
+    dealer->attempts_left = FREE_ATTEMPTS;
+    for (int player = 0; player < matchup->players; player++) {
+        struct range range = matchup->ranges[player];
+        if (range.size > 1) {
+            dealer->players[dealer->count] = player;
+            dealer->ranges[dealer->count++] = range;
+        } else if (range.size == 1) {
+            if (range.hands[0] & ~dealer->deck)
+                return 0;
+            dealer->deck &= ~range.hands[0];
+        }
+    }
+    return has_enough_cards(matchup);
 }

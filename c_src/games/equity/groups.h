@@ -118,23 +118,18 @@ static int by_step(const void *first, const void *second) {
     return (a[key] > b[key]) - (a[key] < b[key]);
 }
 
-/* Leaves out the hands with a card that is not in `deck`. `stack` is for alias_build. Returns 0 if
- * memory ran out. The groups must be freed in either case. */
+/* `stack` is for alias_build. Returns 0 if memory ran out. The groups must be freed in either case.
+ */
 static int groups_init(struct groups *groups, struct range range, uint64_t deck,
                        const struct tracking *tracking, uint32_t *stack) {
     *groups = (struct groups){0, malloc(range.size * sizeof *groups->each),
                               malloc(range.size * sizeof *groups->hands)};
     if (!groups->each || !groups->hands)
         return 0;
-    /* Only ratios matter, and a product of nine small weights could underflow. */
-    double heaviest = 0;
-    for (int i = 0; i < range.size; i++)
-        heaviest = range.weights[i] > heaviest ? range.weights[i] : heaviest;
     struct column *end = groups->hands;
     for (int i = 0; i < range.size; i++)
-        if (!(range.hands[i] & ~deck))
-            *end++ = (struct column){.weight = range.weights[i] / heaviest,
-                                     .items = {i, step_of(range.hands[i], tracking)}};
+        *end++ = (struct column){.weight = range.weights[i],
+                                 .items = {i, step_of(range.hands[i], tracking)}};
     if (tracking->cards)
         qsort(groups->hands, end - groups->hands, sizeof *end, by_step);
 

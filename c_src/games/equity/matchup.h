@@ -21,6 +21,12 @@
 #define DECK_FACES 0x1FFF
 #endif
 
+#if defined(PET_VARIANT_OMAHA_HILO) || defined(PET_VARIANT_OMAHA5_HILO)
+enum { HAS_LOW = 1 };
+#else
+enum { HAS_LOW = 0 };
+#endif
+
 /* One face in all four suits, and one suit in all its faces. */
 #define ALL_TWOS (1ull | 1ull << 13 | 1ull << 26 | 1ull << 39)
 #define ALL_CLUBS 0x1FFFull
@@ -43,6 +49,15 @@ struct matchup {
 
 static inline int card_count(uint64_t cards) { return __builtin_popcountll(cards); }
 static inline int lowest_card(uint64_t cards) { return __builtin_ctzll(cards); }
+
+/* For a few cards of a deck. */
+static inline int64_t combinations(int deck, int cards) {
+    int64_t ways = 1;
+#pragma GCC unroll 6
+    for (int taken = 0; taken < cards; taken++)
+        ways = ways * (deck - taken) / (taken + 1);
+    return ways;
+}
 
 /* `hands` and `weights` hold one range after another, and are not copied. */
 static inline struct matchup matchup_of(int players, const int *sizes, const uint64_t *hands,

@@ -4,6 +4,7 @@
  * those of one face are alike: they form a pile. Boards and random hands are chosen by how many
  * cards they take from each pile, and each choice counts for all the ways to take them. */
 #include "omaha.h"
+#include "breakdown.h"
 #include "omaha_showdown.h"
 #include "parts.h"
 
@@ -19,12 +20,16 @@ struct counter {
     struct matchup matchup;
     uint64_t *tally;
     double *weighted_tally;
+    struct breakdown breakdown;
     /* Its depths are the hands from ranges, then the board, and then the random hands. */
     struct part part;
     int hand_depths[MOST_PLAYERS], board_depth;
 
     /* For the current hands from ranges. */
     oma_slot holes[MOST_PLAYERS][PET_HOLE_CARDS];
+    int picks[MOST_PLAYERS]; /* each hand's index in its range */
+    double weight;
+    oma_value highs[MOST_PLAYERS];
     splits cases[MOST_PLAYERS];
     struct piles piles;
     oma_slot board_cards[FULL_BOARD];
@@ -72,10 +77,20 @@ OMA_INLINE void deal_random_hands(struct counter *counter, int player, uint64_t 
     int players = counter->matchup.players;
     while (player < players && counter->matchup.ranges[player].size)
         player++;
-    if (player == players)
-        add_showdown(counter->cases, players, showdown, ways);
-    else
+    if (player < players) {
         deal_hole(counter, player, (struct choice){.ways = ways}, &showdown);
+        return;
+    }
+    add_showdown(counter->cases, players, showdown, ways);
+    for (player = 0; counter->breakdown.by == BY_CATEGORY && player < players; player++)
+        add_to_category(counter->breakdown, player, oma_rank(counter->highs[player]) - rHighCard,
+                        counter->weight * ways);
+}
+
+OMA_INLINE struct showdown play_hand(struct counter *counter, struct showdown before, int player) {
+    struct values values = values_of(counter->board, counter->holes[player]);
+    counter->highs[player] = values.high;
+    return show_hand(before, player, values);
 }
 
 static void deal_hole(struct counter *counter, int player, struct choice choice,
@@ -90,8 +105,8 @@ static void deal_hole(struct counter *counter, int player, struct choice choice,
         if (next.cards < PET_HOLE_CARDS) {
             deal_hole(counter, player, next, showdown);
         } else if (is_in_part(&counter->part, counter->hand_depths[player])) {
-            struct values values = values_of(counter->board, counter->holes[player]);
-            deal_random_hands(counter, player + 1, next.ways, show_hand(*showdown, player, values));
+            deal_random_hands(counter, player + 1, next.ways,
+                              play_hand(counter, *showdown, player));
         }
         piles->sizes[pile]++;
     }
@@ -114,7 +129,7 @@ static void play_board(struct counter *counter, uint64_t ways) {
     struct showdown showdown = {0};
     for (int player = 0; player < counter->matchup.players; player++)
         if (counter->matchup.ranges[player].size)
-            showdown = show_hand(showdown, player, values_of(board, counter->holes[player]));
+            showdown = play_hand(counter, showdown, player);
     deal_random_hands(counter, 0, ways, showdown);
 }
 
@@ -150,6 +165,7 @@ static void deal_boards(struct counter *counter, uint64_t deck, uint64_t suit) {
 }
 
 static void count_deal(struct counter *counter, uint64_t deck, double weight) {
+    counter->weight = weight;
     for (int suit = 0; suit < 4; suit++)
         deal_boards(counter, deck, ALL_CLUBS << 13 * suit);
     deal_boards(counter, deck, 0);
@@ -162,6 +178,11 @@ static void count_deal(struct counter *counter, uint64_t deck, double weight) {
                 int place = (player * (MOST_PLAYERS + 1) + high) * (MOST_PLAYERS + 1) + low;
                 counter->tally[place] += *cases;
                 counter->weighted_tally[place] += weight * *cases;
+                if (*cases && counter->breakdown.by == BY_COMBO) {
+                    double share = (high ? 0.5 / high : 0) + (low ? 0.5 / low : 0);
+                    add_to_combo(counter->breakdown, player, counter->picks[player],
+                                 weight * *cases, weight * *cases * share);
+                }
                 *cases = 0;
             }
 }
@@ -179,6 +200,7 @@ static void deal_ranges(struct counter *counter, int player, uint64_t deck, doub
         if (range.hands[i] & ~deck || !is_in_part(&counter->part, counter->hand_depths[player]))
             continue;
         list_cards(range.hands[i], counter->holes[player]);
+        counter->picks[player] = i;
         deal_ranges(counter, player + 1, deck & ~range.hands[i], weight * range.weights[i]);
     }
 }
@@ -204,10 +226,11 @@ static void choose_part(struct counter *counter, int64_t part, int64_t parts) {
 
 void omaha_count(int players, const int *sizes, const uint64_t *hands, const double *weights,
                  uint64_t board, uint64_t dead, int64_t part, int64_t parts, uint64_t *tally,
-                 double *weighted_tally) {
+                 double *weighted_tally, int by, const int64_t *starts, double *sums) {
     struct counter counter = {.matchup = matchup_of(players, sizes, hands, weights, board, dead),
                               .tally = tally,
-                              .weighted_tally = weighted_tally};
+                              .weighted_tally = weighted_tally,
+                              .breakdown = {by, starts, sums}};
     choose_part(&counter, part, parts);
     if (has_enough_cards(&counter.matchup))
         deal_ranges(&counter, 0, counter.matchup.deck, 1);

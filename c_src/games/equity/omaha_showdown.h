@@ -23,12 +23,6 @@
 
 #include "../../evaluators/oma/high.h"
 
-#if defined(PET_VARIANT_OMAHA_HILO) || defined(PET_VARIANT_OMAHA5_HILO)
-enum { HAS_LOW = 1 };
-#else
-enum { HAS_LOW = 0 };
-#endif
-
 /* Runs as the library is loaded, before any thread can read the tables. */
 __attribute__((constructor)) static void fill_tables(void) {
     if (HAS_LOW)

@@ -1,4 +1,4 @@
-/* Sets up a dealer, and chooses what it tracks by trying more and more of what collides most.
+/* Chooses what a dealer tracks, by trying more and more of what collides most.
  *
  * The choice affects only speed. It rests on counts and never on the clock, so that a seed always
  * gives the same trials. */
@@ -19,17 +19,21 @@ enum {
     CARD_GROWTH = 3,
 };
 
-/* A tracking, and how many draws of a hand its trials are expected to cost. */
+/* A tracking, and what its trials are expected to cost. */
 struct plan {
     struct tracking tracking;
     double cost;
 };
 
-/* An attempt's cost for each player, as a multiple of that without tracking. The figures are rough
- * measurements. */
-static double turn_cost(const struct proposal *proposal) {
-    if (!proposal->tracking.cards)
-        return 1;
+/* An attempt's cost for each player. The figures are rough measurements, in units of about 3 ns. */
+static double turn_cost(const struct dealer *dealer) {
+    const struct proposal *proposal = &dealer->proposal;
+    if (!proposal->tracking.cards) {
+        int quarters = 0;
+        for (int turn = 0; turn < dealer->count; turn++)
+            quarters += is_drawn_evenly(dealer, turn) ? 1 : 4;
+        return quarters / (4.0 * dealer->count);
+    }
     double cost = proposal->work < CACHED_WORK ? 2 : proposal->work < KEPT_WORK ? 5 : 50;
     return proposal->tracking.by_face ? cost + 2 : cost;
 }
@@ -49,6 +53,11 @@ static double run_pilot(struct dealer *dealer, uint64_t *random, int *worst) {
     for (int done = 0; done < PILOT_ATTEMPTS; done += ATTEMPTS) {
         attempt_deals(dealer, random);
         accepted += dealer->alive_count;
+        if (!dealer->proposal.tracking.cards) { /* then the attempts have not noted the blame */
+            start_attempts(dealer);
+            for (int turn = 0; turn < dealer->count; turn++)
+                reject_collisions(dealer, turn);
+        }
         for (int index = 0; index < ATTEMPTS; index++)
             for (uint64_t rest = dealer->attempts[index].to_blame; rest; rest &= rest - 1)
                 blame[lowest_card(rest)]++;
@@ -71,41 +80,28 @@ static sample_status improve_plan(struct plan *best, struct dealer *dealer, int 
             return status;
         int worst;
         double accepted = run_pilot(dealer, random, &worst);
-        double cost = trials * dealer->count * turn_cost(&dealer->proposal);
+        double cost = trials * dealer->count * turn_cost(dealer);
+        if (!tracking.cards)
+            dealer->overlaps_heavily = accepted < 1.0 / 3;
         /* Among plans whose pilots accepted nothing, the last is taken. */
         if (cost / accepted <= best->cost)
             *best = (struct plan){tracking, cost / accepted};
 
         /* The next plan is prepared once to try it and once to use it. At best it then accepts
-         * every attempt, each somewhat dearer than now. */
+         * every attempt, each somewhat dearer than now, and at least as dear as any tracking. */
         double work = dealer->proposal.work * (by_face ? FACE_GROWTH : CARD_GROWTH);
         double pilot = PILOT_ATTEMPTS * dealer->count;
-        if (worst < 0 || work > MOST_WORK || best->cost <= 2 * (work + pilot) + 1.5 * cost)
+        double least = fmax(1.5 * cost, trials * dealer->count * (by_face ? 4 : 2));
+        if (worst < 0 || work > MOST_WORK || best->cost <= 2 * (work + pilot) + least)
             break;
         track(&tracking, worst);
     }
     return SAMPLE_OK;
 }
 
-/* The dealer starts as all zeros. Its proposal must be freed whatever this returns. */
-static sample_status dealer_init(struct dealer *dealer, const struct matchup *matchup,
-                                 uint64_t trials, uint64_t *random) {
-    if (!has_enough_cards(matchup))
-        return SAMPLE_NO_DEAL;
-    dealer->deck = matchup->deck;
-    dealer->attempts_left = FREE_ATTEMPTS;
-    for (int player = 0; player < matchup->players; player++) {
-        struct range range = matchup->ranges[player];
-        if (range.size > 1) {
-            dealer->players[dealer->count] = player;
-            dealer->ranges[dealer->count++] = range;
-        } else if (range.size == 1) {
-            if (range.hands[0] & ~dealer->deck)
-                return SAMPLE_NO_DEAL;
-            dealer->deck &= ~range.hands[0];
-        }
-    }
-
+/* The dealer is seated. Each range has only hands from its deck, and its largest weight is 1. The
+ * proposal must be freed whatever this returns. */
+static sample_status dealer_plan(struct dealer *dealer, uint64_t trials, uint64_t *random) {
     /* Faces are tried first, in the variants that allow it, and then single cards. */
     struct plan best = {track_nothing(0), INFINITY};
     for (int by_face = PET_HOLE_CARDS == 2; by_face >= 0 && dealer->count > 1; by_face--) {
@@ -113,5 +109,6 @@ static sample_status dealer_init(struct dealer *dealer, const struct matchup *ma
         if (status != SAMPLE_OK)
             return status;
     }
+    dealer->cost = best.cost / trials;
     return use_tracking(dealer, &best.tracking);
 }

@@ -4,19 +4,16 @@ It is written to be verified by eye, and every other calculator is checked again
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from itertools import chain, combinations, islice
-from math import comb
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
-from numpy.typing import NDArray
 
 import testbed
 from testbed import games, poker
+from testbed_equity.hand_array import Array, HandArray, card_sets, combinations_of
 from testbed_equity.rules import FULL_BOARD, RULES, VARIANTS, Hand, Matchup, Tally, margin
 
-Array: TypeAlias = NDArray[Any]
 #: A hand for each player, and the product of their weights.
 Deal: TypeAlias = tuple[tuple[Hand, ...], float]
 #: Some cases: the hole cards [case, player, card], the rest of the board [case, card], and weights.
@@ -46,18 +43,20 @@ class Plain:
     @testbed.hookimpl
     def equity_count_part(self, matchup: Matchup, part: int, parts: int) -> Tally:
         deals = islice(_every_deal(matchup, (), 1), part, None, parts)
-        cases, wins, ties, pots, _ = self._totals(matchup, _with_every_board(matchup, deals))
-        return Tally((pots / (cases or 1)).tolist(), cases.item(), wins.tolist(), ties.tolist())
+        cases, wins, ties, pots, _, sums = self._totals(matchup, _with_every_board(matchup, deals))
+        equities, breakdown = (pots / (cases or 1)).tolist(), sums.tolist() or None
+        return Tally(equities, cases.item(), wins.tolist(), ties.tolist(), None, breakdown)
 
     @testbed.hookimpl
     def equity_sample(self, matchup: Matchup, trials: int, seed: int) -> Tally | None:
         drawn = _random_cases(matchup, trials, np.random.default_rng(seed))
-        cases, wins, ties, pots, squares = self._totals(matchup, drawn)
+        cases, wins, ties, pots, squares, sums = self._totals(matchup, drawn)
         if cases < trials:
             return None
         means = pots / trials
         margins = [*map(margin, means, squares / trials - means**2, [trials] * len(means))]
-        return Tally(means.tolist(), trials, wins.tolist(), ties.tolist(), margins)
+        breakdown = sums.tolist() or None
+        return Tally(means.tolist(), trials, wins.tolist(), ties.tolist(), margins, breakdown)
 
     @testbed.hookimpl
     def equity_seconds(self, matchup: Matchup, trials: int | None) -> float:
@@ -65,16 +64,19 @@ class Plain:
         return hands * _SECONDS_FOR_A_HAND["sample" if trials else "count"]
 
     def _totals(self, matchup: Matchup, blocks: Iterable[Cases]) -> Sequence[Array]:
-        """The cases; and each player's wins, ties, shares of the pot, and their squares."""
+        """The cases; each player's wins, ties, shares and their squares; and the breakdown."""
         totals = [np.array(0), *np.zeros((4, len(matchup.ranges)), int)]
+        breakdown = _Breakdown(matchup)
         for holes, rest, weights in blocks:
             games.alive()
             known = np.tile(np.array(matchup.board, np.uint8), (len(rest), 1))
-            shares = self.shares(matchup.variant, np.hstack([known, rest]), holes)
+            boards = np.hstack([known, rest])
+            shares = self.shares(matchup.variant, boards, holes)
+            breakdown.add(boards, holes, weights, shares)
             wins, ties = shares == 1, (shares > 0) & (shares < 1)
             more = weights.sum(), *(each @ weights for each in (wins, ties, shares, shares**2))
             totals = [total + part for total, part in zip(totals, more, strict=True)]
-        return totals
+        return [*totals, breakdown.sums]
 
     def shares(self, variant: str, boards: Array, holes: Array) -> Array:
         """Each player's part of the pot, [player, case], with whole boards, [case, card]."""
@@ -85,6 +87,39 @@ class Plain:
             return high
         lows = self._evaluate(hands, variant=rules.low).reshape(players, cases)
         return np.where(lows.any(axis=0), (high + _split(lows)) / 2, high)
+
+
+class _Breakdown:
+    """The sums that `Matchup.breakdown_spans` describes."""
+
+    def __init__(self, matchup: Matchup) -> None:
+        self._matchup = matchup
+        self._spans = {n: span for n, span in enumerate(matchup.breakdown_spans) if span}
+        self.sums = np.zeros(matchup.breakdown_spans[-1].stop)
+        #: Each player's hands as sets of cards, and the order that sorts those.
+        self._hands: dict[int, tuple[Array, Array]] = {}
+        for player in self._spans if matchup.by == "combo" else ():
+            sets = HandArray.of(matchup.hands_of(player)).sets
+            self._hands[player] = sets, sets.argsort()
+
+    def add(self, boards: Array, holes: Array, weights: Array, shares: Array) -> None:
+        for player, span in self._spans.items():
+            sums = self.sums[span.start : span.stop]
+            if self._matchup.by == "category":
+                np.add.at(sums, self._ranks(np.hstack([boards, holes[:, player]])) - 1, weights)
+                continue
+            sets, order = self._hands[player]
+            combos = order[sets.searchsorted(card_sets(holes[:, player]), sorter=order)]
+            np.add.at(sums, 2 * combos, weights)
+            np.add.at(sums, 2 * combos + 1, weights * shares[player])
+
+    def _ranks(self, hands: Array) -> Array:
+        variant = self._matchup.rules.high
+        classes = poker.evaluate(hands, variant=variant)
+        _, examples, kinds = np.unique(classes, return_index=True, return_inverse=True)
+        return np.array([each.rank for each in poker.judge(hands[examples], variant=variant)])[
+            kinds
+        ]
 
 
 def _split(values: Array) -> Array:
@@ -98,7 +133,7 @@ def _with_every_board(matchup: Matchup, deals: Iterator[Deal]) -> Iterator[Cases
     """Each deal, with each way to complete the board from the cards that the deal leaves."""
     live, missing = np.array(matchup.live_cards, np.uint8), FULL_BOARD - len(matchup.board)
     left = len(live) - len(matchup.ranges) * matchup.rules.hole_cards
-    places = _combinations(left, missing)
+    places = combinations_of(left, missing)
     while some := list(islice(deals, max(1, _AT_ONCE // len(places)))):
         holes = np.array([hands for hands, _ in some], np.uint8)
         weights = np.array([w for _, w in some], float if matchup.is_weighted else int)
@@ -130,13 +165,13 @@ def _random_cases(matchup: Matchup, trials: int, rng: np.random.Generator) -> It
     live, size = np.array(matchup.live_cards, np.uint8), matchup.rules.hole_cards
     ranged = [player for player, hands in enumerate(matchup.ranges) if hands]
     at_random = [player for player, hands in enumerate(matchup.ranges) if not hands]
+    arrays = [HandArray.of(hands) for hands in matchup.ranges if hands]
     missing, rejected = FULL_BOARD - len(matchup.board), 0
     while trials and rejected < _MOST_REJECTED:
         count = min(_AT_ONCE, trials + rejected)
         holes = np.empty((count, len(matchup.ranges), size), np.uint8)
-        for player, hands in zip(ranged, filter(None, matchup.ranges), strict=True):
-            weights = np.array(list(hands.values()))
-            holes[:, player] = rng.choice(list(hands), count, p=weights / weights.sum())
+        for player, hands in zip(ranged, arrays, strict=True):
+            holes[:, player] = rng.choice(hands.cards, count, p=hands.weights / hands.weights.sum())
         cards = np.sort(holes[:, ranged].reshape(count, -1))
         holes = holes[(cards[:, 1:] != cards[:, :-1]).all(axis=1)][:trials]
         trials, rejected = trials - len(holes), 0 if len(holes) else rejected + count
@@ -152,17 +187,6 @@ def _remaining(live: Array, holes: Array) -> Array:
     held = np.zeros((len(holes), len(games.DECK)), bool)
     np.put_along_axis(held, holes.reshape(len(holes), -1), True, axis=1)
     return np.tile(live, (len(holes), 1))[~held[:, live]].reshape(len(holes), -1)
-
-
-@cache
-def _combinations(count: int, size: int) -> Array:
-    """`combinations(range(count), size)` as rows. There may be millions, so NumPy makes them."""
-    if size == 0:
-        return np.zeros((1, 0), np.uint8)
-    shorter = _combinations(count, size - 1)
-    # The shorter rows are in order, so those that lie wholly above a number are the last ones.
-    above = (shorter[len(shorter) - comb(count - 1 - n, size - 1) :] for n in range(count))
-    return np.vstack([np.insert(rows, 0, first, axis=1) for first, rows in enumerate(above)])
 
 
 plugin = Plain()

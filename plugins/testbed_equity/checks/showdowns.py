@@ -20,6 +20,7 @@ from testbed import format_cards, poker
 from testbed.games import Card, alive, face_of, suit_of
 from testbed_equity.calculators import plain
 from testbed_equity.checks.cases import FLOP, PREFLOP, RIVER, TURN, Case, Dealer
+from testbed_equity.hand_array import Array
 from testbed_equity.rules import FACES, FULL_BOARD, RULES, Hand, Matchup, Tally
 
 #: A topic, and then whatever tells this rule from the others.
@@ -285,9 +286,7 @@ def _judged(tables: Sequence[_Table], variant: str) -> Iterator[list[_Held]]:
         ]
 
 
-def _categories(
-    fives: plain.Array, classes: plain.Array, variant: str
-) -> tuple[list[int], list[str]]:
+def _categories(fives: Array, classes: Array, variant: str) -> tuple[list[int], list[str]]:
     """The lowest of these classes in each category; and their names, after an empty one."""
     distinct, examples = np.unique(classes, return_index=True)
 

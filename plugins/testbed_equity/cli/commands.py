@@ -1,12 +1,13 @@
 """`testbed equity`."""
 
 import os
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from testbed import Settings
+from testbed import InputError, Settings
 from testbed.games import options
 
 
@@ -24,9 +25,14 @@ from testbed.games import options
 @click.option("--exact", is_flag=True, help="Count every case, however long that takes.")
 @click.option("--trials", type=int, metavar="N", help="Sample this many cases.")
 @options.seed
+@click.option(
+    "--by",
+    type=click.Choice(["combo", "category", "next-card"]),
+    help="Break each player's result down.",
+)
 @click.option("--grid", is_flag=True, help="Show each starting hand of the first range.")
 @click.option(
-    "--picture", type=click.Path(path_type=Path), help="Draw that grid in a .png or .svg file."
+    "--picture", type=click.Path(path_type=Path), help="Draw the grid, or --by, in a .png or .svg."
 )
 @click.option("--solver", metavar="NAME", help="A calculator's name or path.  [default: tuned]")
 @click.option("-p", "--plugin", help="Run the plain calculator on this evaluator.")
@@ -38,6 +44,7 @@ def equity(
     board: tuple[str, ...],
     dead: tuple[str, ...],
     variant: str,
+    by: str | None,
     grid: bool,
     picture: Path | None,
     as_json: bool,
@@ -46,7 +53,7 @@ def equity(
     """Give each poker player's share of the pot, over all the ways the cards can fall.
 
     It is exact if that takes about two seconds or less, and is otherwise sampled. A RANGE is a
-    hand, or random, or in hold'em and short deck a list such as "22+, A2s+, T9s-65s, AKo:0.5".
+    hand, or random, or a list such as "22+, A2s+, T9s-65s, AKo:0.5", or in Omaha 'AA, KK:$ds'.
     @FILE reads a range from a file, such as one that a solver saved.
 
     \b
@@ -55,6 +62,8 @@ def equity(
       testbed equity AhKh "TT+, AQs+" random --board Qh7h2c
       testbed equity @button.txt @blind.txt --board Jh7s7d
       testbed equity --variant omaha-hilo Ac2cKdKh random
+      testbed equity --variant omaha 'AA**' '[T-A][T-A]:$ds' --board Qs9h4d
+      testbed equity AhKh QQ --board Jh7h2c --by next-card
       testbed equity random "QQ+, AK" --grid
     """
     from testbed_equity.calculating import Method
@@ -65,17 +74,27 @@ def equity(
 
     how = {name: chosen.pop(name) for name in ("exact", "trials", "solver", "plugin")}
     method = Method(**how, settings=Settings(**chosen))
+    if by and grid:
+        raise InputError("give either --grid or --by")
     question, seed = read_question(ranges, board, dead, variant), method.settings.seed
-    if not (grid or picture):
-        result = result_of(question, method)
-        options.show(result.to_json(), lambda _: display.result_in_words(result, seed), as_json)
-        return
-    file = display.picture_file(picture) if picture else None
-    found = grid_of(question, method)
-    if as_json:
-        options.print_json(found.to_json())
+    if picture:
+        from testbed_equity.cli import pictures
+
+        file = pictures.picture_file(picture)
+    if by or not (grid or picture):
+        result = result_of(question, method, by)
+        _show(result, lambda: display.result_in_words(result, seed), as_json)
+        if by and picture:
+            pictures.save_breakdown(result, question.matchup, by, file)
     else:
-        colour = False if os.environ.get("NO_COLOR") else None
-        click.echo(display.grid_in_words(found, seed), color=colour)
-    if file:
-        display.save_picture(found, seed, file)
+        found = grid_of(question, method)
+        _show(found, lambda: display.grid_in_words(found, seed), as_json)
+        if picture:
+            pictures.save_grid(found, seed, file)
+
+
+def _show(answer: Any, in_words: Callable[[], str], as_json: bool) -> None:
+    if as_json:
+        options.print_json(answer.to_json())
+    else:
+        click.echo(in_words(), color=False if os.environ.get("NO_COLOR") else None)

@@ -6,19 +6,38 @@ term    = operand {(":" | "!") operand} [(":" | "@") WEIGHT]
 operand = WORD | "(" list ")" | WEIGHT "(" list ")" | "[" WEIGHT "]" list "[/" WEIGHT "]"
 """
 
+import math
 import re
 from contextlib import suppress
+from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from testbed import InputError, parse_cards
-from testbed.games import face_of
-from testbed_equity.ranges import shorthand
+from testbed.games import face_of, located
+from testbed_equity.ranges import patterns, shorthand
 from testbed_equity.ranges.tokens import NUMBER, RangeText, Token
 from testbed_equity.ranges.weights import Mention, WeightReader, weights_of
-from testbed_equity.rules import RULES, Hand, Range, require_in_deck, same_game_with
+from testbed_equity.rules import (
+    FACES,
+    RULES,
+    Hand,
+    Range,
+    least_weight,
+    require_in_deck,
+    same_game_with,
+)
 
-#: Each repeat counts. All 270,725 hands of Omaha fit, and no text takes long to read.
+if TYPE_CHECKING:
+    from testbed_equity.ranges.matching import Classes
+
+#: Each repeat counts. All 270,725 hands of Omaha fit, and no text takes long to read. Of the hands
+#: that patterns match, only those count that stand for a class: see matching.py.
 MOST_COMBOS = 300_000
 _DEEPEST = 20  # brackets within brackets
+#: Different patterns in one range, by the cards in a hand. Each is matched against every hand.
+MOST_PATTERNS = {4: 1000, 5: 200}
+_TOUCHING = {("word", "open"), ("close", "word"), ("close", "open")}
+_ONE_CARD = re.compile(f"(?:[{FACES}]|10)[cdhs]?", re.IGNORECASE)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -26,15 +45,29 @@ def read_range(text: str, variant: str, name: str = "the range") -> Range | None
     """The hands with their weights, or None for a random hand. Errors call the range `name`."""
     if text.strip() == "100%":  # beside a hand, it may be meant as that hand's weight
         return None
-    source = RangeText(text, name)
+    source = RangeText(text, name, is_omaha=RULES[variant].is_omaha)
     hands = (parser := _Parser(source, variant, meaning=0)).read()
+    if parser.patterns:
+        hands = _with_patterns(source, variant, parser)
     if parser.ambiguous:
         _require_one_meaning(source, variant, parser.ambiguous, hands)
-    if hands == {}:
+    if hands is not None and not hands:
         cause = "each of its hands has the weight 0 or is taken away"
         advice = f", since {cause}" if len(source.tokens) > 1 else "; write random for any hand"
         raise InputError(f"{name} is empty{advice}")
     return hands
+
+
+def _with_patterns(source: RangeText, variant: str, first: "_Parser") -> Range | None:
+    """The first reading has only listed the words. The second knows which hands they tell apart."""
+    from testbed_equity.ranges.matching import Classes
+
+    size = RULES[variant].hole_cards
+    with located(source.name):
+        classes = Classes(first.patterns, first.named, size, MOST_COMBOS)
+    hands = classes.expanded(_Parser(source, variant, meaning=0, classes=classes).read() or {})
+    is_random = len(hands) == math.comb(len(RULES[variant].deck), size) and least_weight(hands) == 1
+    return None if is_random else hands
 
 
 def _require_one_meaning(
@@ -63,9 +96,18 @@ def _hands_of_words(words: str, variant: str) -> list[Hand]:
 
 
 class _Parser:
-    """`meaning` is 0 or 1. It chooses for each word that programs read in two ways."""
+    """`meaning` is 0 or 1. It chooses for each word that programs read in two ways.
 
-    def __init__(self, source: RangeText, variant: str, meaning: int) -> None:
+    Until it is given `classes`, it takes each of Omaha's patterns for no hands at all.
+    """
+
+    def __init__(
+        self, source: RangeText, variant: str, meaning: int, classes: "Classes | None" = None
+    ) -> None:
+        self._classes = classes
+        #: The different patterns, and the hands that an Omaha range names card by card.
+        self.patterns: dict[tuple[patterns.Condition, ...], None] = {}
+        self.named: set[Hand] = set()
         self._source, self._variant, self._meaning = source, variant, meaning
         self._hole_cards = RULES[variant].hole_cards
         self._weights = WeightReader(source)
@@ -86,13 +128,37 @@ class _Parser:
             if is_plain and all(
                 each.token in self._any_hand and each.weight in (None, 1) for each in mentions
             ):
+                self.patterns.clear()
                 return None
-            if self._hole_cards > 2:
+            if self._hole_cards not in (2, *MOST_PATTERNS):
                 cause = f"in {self._variant}, random must stand alone, and has no weight"
                 raise self._source.error(cause, next(iter(self._any_hand)))
+        if self.patterns and not self._classes:
+            self._require_patterns_are_meant()
+            return {}
         weights = weights_of(mentions, self._source, self._spend)
         weights |= weights_of(overrides, self._source, self._spend)
         return {hand: weight for hand, weight in weights.items() if weight}
+
+    def _require_patterns_are_meant(self) -> None:
+        """Refuse what a player may well have meant in another way."""
+        tokens, size = self._source.tokens, self._hole_cards
+        if brace := next((token for token in tokens if token.text.endswith("{")), None):
+            raise self._source.error("programs read braces in two ways; write ( and )", brace)
+        words = [token.text for token in tokens if token.kind == "word"]
+        is_a_list = all(token.kind != "operator" for token in tokens)
+        if is_a_list and len(words) == size and all(map(_ONE_CARD.fullmatch, words)):
+            both = f"{''.join(words)} for all these cards, or {'*,'.join(words)}* for any one"
+            raise self._source.error(f"write {both}", tokens[0], tokens[-2])
+        has_running_weights = any(token.kind == "running" for token in tokens)
+        for token, following in pairwise(tokens):
+            if has_running_weights and token.text.isdigit() and following.text == ":":
+                both = f"{token.text}%: for a weight, or {token.text}*: for those faces"
+                raise self._source.error(f"write {both}", token)
+            touches = token.end == following.start and (token.kind, following.kind) in _TOUCHING
+            if touches and not patterns.starts_with_a_condition(following.text):
+                advice = "write : for the hands that match both, or a comma for either"
+                raise self._source.error(f"{advice}. Suited cards are AxKx", token, following)
 
     @property
     def _next(self) -> Token:
@@ -104,6 +170,12 @@ class _Parser:
 
     def _next_continues(self, kind: str) -> bool:
         return self._next.kind == kind and not self._next.is_separated
+
+    def _next_is_a_condition(self) -> bool:
+        """As in `(AA,KK)$ds`, where the colon is implied."""
+        is_in_omaha = self._hole_cards > 2 and self._next_continues("word")
+        touches = self._source.tokens[self._place - 1].end == self._next.start
+        return is_in_omaha and touches and patterns.starts_with_a_condition(self._next.text)
 
     def _list(self) -> list[Mention]:
         mentions: list[Mention] = []
@@ -117,8 +189,10 @@ class _Parser:
 
     def _term(self) -> list[Mention]:
         mentions = self._operand()
-        while self._next_continues("operator"):
-            mentions = self._filtered(mentions, self._take())
+        while self._next_continues("operator") or self._next_is_a_condition():
+            is_implied = self._next.kind == "word"
+            operator = self._next._replace(text=":") if is_implied else self._take()
+            mentions = self._filtered(mentions, operator)
         if self._next_continues("weight"):
             token = self._take()
             mentions = self._weighted(mentions, self._weights.read(token), token)
@@ -137,7 +211,8 @@ class _Parser:
             each._replace(hands={hand: None for hand in each.hands if (hand in named) == keeps})
             for each in mentions
         ]
-        if keeps and not any(each.hands for each in left):
+        is_known = self._classes or not self.patterns
+        if keeps and is_known and not any(each.hands for each in left):
             raise self._source.error("no hand is on both sides of this colon", operator)
         return left
 
@@ -177,14 +252,41 @@ class _Parser:
         with self._source.pointing_at(token):
             if self._hole_cards == 2:
                 hands = self._shorthand(shorthand.as_a_filter(word) if is_filter else word, token)
-            elif is_any:
-                hands = []
             else:
                 is_class = token.kind == "monker"
                 hands = shorthand.hands_of_monker_class(word, variant) if is_class else None
+        if hands is None and self._hole_cards in MOST_PATTERNS and self._is_a_pattern(token):
+            hands = self._pattern("*" * self._hole_cards if is_any else word, token)
+        elif self._hole_cards > 2:
+            self.named.update(hands := [] if is_any else hands or self._hand(token))
         mention = Mention(dict.fromkeys(self._hand(token) if hands is None else hands), token)
         self._spend(len(mention.hands))
         return mention
+
+    def _is_a_pattern(self, word: Token) -> bool:
+        """In Omaha: whether it is neither a hand nor the start of one, as in `As Kd Qh Jc`."""
+        if re.fullmatch(f"{NUMBER}%.*|.*[.].*|[01]+", word.text):  # a percentage or a stray weight
+            return False
+        if word.text.endswith("-") or not (cards := self._cards_if_any(word)):
+            return True
+        goes_on = self._next_continues("word") and self._cards_if_any(self._next)
+        return len(cards) < self._hole_cards and not goes_on
+
+    def _pattern(self, word: str, token: Token) -> list[Hand]:
+        size, most = self._hole_cards, MOST_PATTERNS[self._hole_cards]
+        with self._source.pointing_at(token):
+            conditions = patterns.conditions_of(word, size)
+            self.patterns[conditions] = None
+            if len(self.patterns) > most:
+                raise InputError(f"a range of {self._variant} has at most {most:,} patterns")
+            is_short = "$" in word or len(conditions[0].patterns[0]) < size
+            if is_short and self._next_continues("word"):
+                both = f"{word}{self._next.text} or {word}, {self._next.text}"
+                raise InputError(f"write {both}, whichever you mean")
+            hands = self._classes.hands_of(conditions) if self._classes else []
+            if self._classes and not hands:
+                raise InputError("no hand is like that")
+        return hands
 
     def _shorthand(self, word: str, token: Token) -> list[Hand] | tuple[Hand, ...] | None:
         variant = self._variant
@@ -200,7 +302,7 @@ class _Parser:
         """One hand, card by card. Its cards may be in several words, as in `As Kd`."""
         words, count = [first], len(self._cards(first))
         is_whole = count >= self._hole_cards
-        while not is_whole and self._next_continues("word") and self._is_part_of_a_hand(self._next):
+        while not is_whole and self._next_continues("word") and self._cards_if_any(self._next):
             words.append(self._take())
             count += len(self._cards(words[-1]))
         with self._source.pointing_at(first, words[-1]):
@@ -208,20 +310,17 @@ class _Parser:
                 raise InputError(self._wrong_count(count))
             return [tuple(sorted(parse_cards([word.text for word in words])))]
 
-    def _is_part_of_a_hand(self, word: Token) -> bool:
+    def _cards_if_any(self, word: Token) -> Hand:
         try:
-            return bool(parse_cards(word.text))
-        except InputError:
-            return False
-
-    def _cards(self, word: Token) -> Hand:
-        try:
-            # To ProPokerTools, a dash at the end means "and lower".
-            cards = () if word.text.endswith("-") else parse_cards(word.text)
+            return parse_cards(word.text)
         except InputError as error:
             if str(error).startswith("duplicate"):
                 raise self._source.error(error, word) from None
-            cards = ()
+            return ()
+
+    def _cards(self, word: Token) -> Hand:
+        # To ProPokerTools, a dash at the end means "and lower".
+        cards = () if word.text.endswith("-") else self._cards_if_any(word)
         if not cards:
             raise self._unreadable(word)
         with self._source.pointing_at(word):
@@ -255,6 +354,8 @@ class _Parser:
             )
         elif token.kind == "weight" or re.fullmatch(NUMBER, text):
             advice = "a weight goes with its hand, and has a decimal point, as in AA:0.5"
+        elif self._hole_cards in MOST_PATTERNS:
+            advice = "write AsKsQhJh, AA, AxKxyy, [T-A][T-A], KK+$ds or random, with commas"
         elif self._hole_cards > 2:
             advice = f"in {self._variant}, a range is hands of {self._hole_cards} cards, or random"
         else:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cache
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -57,10 +58,23 @@ _PATTERNS = {
     "close": r"[)\]}]",
     "stray": rf"(?:#++|.)(?:{_WORD})?",
 }
-_TOKEN = re.compile(
-    "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in _PATTERNS.items()),
-    re.IGNORECASE | re.MULTILINE,
-)
+# In Omaha a few faces are a range, so `99:AK` and `AA:22` are the hands that have both parts. But
+# `75:AsAhKsKh` is still a weight.
+_FACES_ALONE = r"[2-9]++(?![0-9.%]|e[-+0-9])"
+_IN_OMAHA = {
+    "running": rf"(?!{_FACES_ALONE}{_SPACES}:(?!{_SPACES}(?:(?:\w|10)[cdhs] ?){{4}}))"
+    + _PATTERNS["running"],
+    "weight": rf"(?!:{_SPACES}{_FACES_ALONE}(?!{_SPACES}%))" + _PATTERNS["weight"],
+}
+
+
+@cache
+def _token_pattern(is_omaha: bool) -> re.Pattern[str]:
+    patterns = _PATTERNS | _IN_OMAHA if is_omaha else _PATTERNS
+    either = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items())
+    return re.compile(either, re.IGNORECASE | re.MULTILINE)
+
+
 # Every line is a hand and then such a numeral, as in a table of percentages with no heading.
 _HANDS_OR_PERCENTAGES = re.compile(r"\s*+(?:\w++[ \t,;]++[2-9]{2}[ \t]*+(?:\n\s*+|\Z)){2,}+")
 _SEPARATOR = re.compile("[,;\n]")
@@ -83,12 +97,12 @@ class Token(NamedTuple):
 class RangeText:
     """`tokens` ends with one of the kind `end`. `name` is what errors call the range."""
 
-    def __init__(self, text: str, name: str) -> None:
+    def __init__(self, text: str, name: str, *, is_omaha: bool) -> None:
         self.text = re.sub("[\u2013\u2014\u2212]", "-", re.sub("\r\n?", "\n", text))
         self.name = name
         self.tokens: list[Token] = []
         self._is_a_table = False
-        for token in self._tokens():
+        for token in self._tokens(is_omaha):
             if len(self.tokens) == MOST_TOKENS:
                 limit = f"the limit of {MOST_TOKENS:,} words, weights and signs"
                 raise InputError(f"{name} is longer than {limit}")
@@ -122,9 +136,9 @@ class RangeText:
         except InputError as error:
             raise self.error(error, first, last) from None
 
-    def _tokens(self) -> Iterator[Token]:
+    def _tokens(self, is_omaha: bool) -> Iterator[Token]:
         is_separated = False
-        for found in _TOKEN.finditer(self.text):
+        for found in _token_pattern(is_omaha).finditer(self.text):
             kind = str(found.lastgroup)
             self._is_a_table |= kind == "heading" or (kind == "two_lines" and ";" in found[0])
             match kind:

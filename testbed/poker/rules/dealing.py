@@ -63,7 +63,9 @@ def _fair_fractions(numbers: NDArray[np.uint32], keys: Array, outcomes: int) -> 
     fractions = _random_bits(numbers, *keys) >> 32 - _FRACTION_BITS
     surplus = fractions * outcomes % (1 << _FRACTION_BITS) < (1 << _FRACTION_BITS) % outcomes
     if surplus.any():
-        fractions[surplus] = _fair_fractions(numbers[surplus], keys + np.uint32([0, 1]), outcomes)
+        fractions[surplus] = _fair_fractions(
+            numbers[surplus], keys + np.array([0, 1], np.uint32), outcomes
+        )
     return fractions
 
 

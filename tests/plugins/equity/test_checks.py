@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 
 import testbed
-from support import QUICK, check_one, cli_json, kinds, verified, write
+from support import QUICK, check_one, cli_json, kinds, slow, verified, write
 from testbed.games import Fault, LoadedPlugin
 from testbed_equity import Tally, workloads
 from testbed_equity.calculators import plain, tuned
@@ -160,7 +160,8 @@ def test_a_finding_gives_the_arguments_that_repeat_it():
 
 def with_margins(factor):
     def wrong(matchup, trials, seed):
-        tally = sample(matchup, trials, seed)
+        # Not the tuned sampler: where it has almost no variance, its margin has room to spare.
+        tally = plain.plugin.equity_sample(matchup, trials, seed)
         return replace(tally, margins=[factor * margin for margin in tally.margins])
 
     return wrong
@@ -197,9 +198,9 @@ def swapping_wins_and_ties(matchup, trials, seed):
         (sampling(mistakes.without_weights), "bias", "ignoring the weights"),
         (favouring_the_first, "bias", "player 1 an equity of"),
         (swapping_wins_and_ties, "wins", "of its trials"),
-        (with_margins(0.5), "interval", "hold the true equity in 6"),
-        (with_margins(0.8), "interval", "hold the true equity in 8"),
-        (with_margins(3), "interval", "would do"),
+        slow(with_margins(0.5), "interval", "hold the true equity in 6"),
+        slow(with_margins(0.8), "interval", "hold the true equity in 8"),
+        slow(with_margins(3), "interval", "would do"),
         (leaving_out_half(above=10), "precision", "times the variance"),
         (leaving_out_half(above=50_000), "precision", "times the variance"),
         (hiding_a_bias_in_its_margins, "bias", "only then one that fits it"),

@@ -247,10 +247,10 @@ def test_an_error_in_a_file_gives_its_line():
     ("text", "variant", "suggested"),
     [
         ("Ah2h4cKcQd", "omaha-hilo", "omaha5-hilo"),
-        ("Ah2h4cKc", "omaha5-hilo", "omaha-hilo"),
+        ("Ah 2h 4c Kc", "omaha5-hilo", "omaha-hilo"),
         ("Ah2h4cKcQd", "omaha", "omaha5"),
         ("Ah2h4cKcQdJd", "omaha-hilo", ""),
-        ("Ah2h", "omaha-hilo", ""),
+        ("Ah 2h", "omaha-hilo", ""),
         ("AhKhQcJc", "short-deck", ""),
     ],
 )
@@ -309,12 +309,11 @@ def test_what_is_not_understood_is_an_error_that_points_at_it(text, marked, caus
 def test_other_ranges_that_are_refused():
     assert "short-deck has no 2: its deck starts at the 6" in error("22+", "short-deck")
     assert "short-deck has no 5" in error("As5s", "short-deck")
-    assert "a range is hands of 4 cards, or random" in error("AAKK", "omaha")
-    assert "random must stand alone" in error("random,AcKc2d2h", "omaha")
+    assert "a range is hands of 6 cards, or random" in error("AAKK", "omaha6")
+    assert "random must stand alone" in error("random,AcKc2d2h3s4s", "omaha6")
     assert "is empty" in error(" , ")
     assert "weight 0" in error("AA:0")
-    assert "a range is hands of 4 cards, or random" in error("xx", "omaha")
-    assert "cannot read" in error("AsKsQdJd-", "omaha")
+    assert "cannot read" in error("AsKsQdJd9c8c-", "omaha6")
     assert "limit of 50,000 words" in error("AA," * 300_000)
     assert "limit of 300,000 combos" in error("*," * 1000)
 

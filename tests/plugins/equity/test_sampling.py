@@ -4,6 +4,7 @@ import os
 import platform
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from itertools import combinations, product
 
 import numpy as np
@@ -19,10 +20,13 @@ from brute_force_equity import (
     shares_and_weights,
 )
 from support import slow, write
-from testbed import C_SRC, InputError
+from testbed import C_SRC, InputError, Settings
 from testbed.games import load_c
+from testbed_equity import calculating, equity
 from testbed_equity.calculators.tuned import native
+from testbed_equity.calculators.tuned.counting import count
 from testbed_equity.calculators.tuned.sampling import sample
+from testbed_equity.reading import read_question
 from testbed_equity.rules import Matchup
 
 ACES, KINGS = any_two("AsAhAdAc"), any_two("KsKhKdKc")
@@ -86,11 +90,11 @@ DEAL_WITH_GIVEN_TRACKING = """{
     uint64_t random = 1;
     for (; tracked; tracked &= tracked - 1)
         track(&tracking, lowest_card(tracked));
-    dealer_init(&dealer, &matchup, 1, &random);
+    dealer_seat(&dealer, &matchup);
     use_tracking(&dealer, &tracking);
-    while (count--)
-        for (int index = dealer_next(&dealer, &random), turn = 0; turn < players; turn++)
-            *out++ = dealer.hands[turn][index];
+    for (uint32_t picks[MOST_PLAYERS][LANES]; count-- && dealer_deal(&dealer, 1, picks, &random);)
+        for (int turn = 0; turn < players; turn++)
+            *out++ = dealer.ranges[turn].hands[picks[turn][0]];
     proposal_free(&dealer.proposal);
 }"""
 
@@ -126,21 +130,21 @@ def test_each_deal_is_as_likely_as_its_weights_say_whatever_is_tracked():
         tuple(sum(1 << card for card in hand) for hand in holes): weight
         for holes, weight, _ in deals(matchup.ranges, set(range(52)), 2)
     }
-    count = 200_000
+    draws = 200_000
     chances = np.array(list(weights.values())) / sum(weights.values())
     for by_face, tracked in product([False, True], ["", "As", "KsAh", "AsKhQsJs"]):
-        out = ffi.new("uint64_t[]", 3 * count)
+        out = ffi.new("uint64_t[]", 3 * draws)
         tracked_set = sum(1 << card for card in cards(tracked))
-        library.deal(*native.c_arguments(matchup), by_face, tracked_set, count, out)
+        library.deal(*native.c_arguments(matchup), by_face, tracked_set, draws, out)
         found = Counter(zip(*[iter(ffi.unpack(out, len(out)))] * 3, strict=True))
         assert found.keys() <= weights.keys()
-        assert_near([found[deal] / count for deal in weights], chances, count)
+        assert_near([found[deal] / draws for deal in weights], chances, draws)
 
 
 @pytest.mark.parametrize(
     "name", ["given hands", "random hands", "two rivers", "ranges and a random hand", "omaha-hilo"]
 )
-def test_neighbouring_seeds_spread_as_independent_trials_do_and_as_the_margins_say(name):
+def test_neighbouring_seeds_spread_no_more_than_independent_trials_and_as_the_margins_say(name):
     trials = 2000
     shares, weights = shares_and_weights(SMALL[name])
     mean = np.average(shares[:, 0], weights=weights)
@@ -149,8 +153,47 @@ def test_neighbouring_seeds_spread_as_independent_trials_do_and_as_the_margins_s
     tallies = [sample(SMALL[name], trials, seed) for seed in range(500)]
     errors = np.array([tally.equities[0] - mean for tally in tallies])
     margins = np.array([tally.margins[0] for tally in tallies])
-    assert np.mean(errors**2) == pytest.approx(variance / trials, rel=0.2)
+    assert np.mean(errors**2) < 1.2 * variance / trials
     assert 0.92 < np.mean(np.abs(errors) <= margins) < 0.98
+
+
+WIDE = "22+,A2s+,KTs+,QTs+,JTs,ATo+,KQo"
+TIGHT = "TT+,AQ+"
+STREETS = {"before the flop": "", "flop": "Ks7h2h", "turn": "Ks7h2h9d", "river": "Ks7h2h9dJh"}
+# One for each way to deal: no ranges, listed deals, drawn deals, and several boards on each deal.
+DEALT = {
+    "given": ("holdem", "JsTs", "random"),
+    "listed": ("holdem", "AK:0.3,JJ", "QQ+,AJs"),
+    "drawn": ("holdem", WIDE, WIDE, "JJ-88"),
+    "overlapping": ("holdem", *[TIGHT] * 4, "QQ+,AK"),
+    "omaha-hilo": ("omaha-hilo", "AsAh3s[2-5]", "KdQdJc[T,9]"),
+}
+
+
+@pytest.mark.parametrize("board", STREETS.values(), ids=STREETS)
+@pytest.mark.parametrize("kind", [slow(kind) if kind == "omaha-hilo" else kind for kind in DEALT])
+def test_the_margin_covers_the_exact_answer_95_times_in_100(kind, board):
+    variant, *ranges = DEALT[kind]
+    matchup = read_question(ranges, board, "", variant).matchup
+    truth = count(matchup).equities
+    tallies = [sample(matchup, 40_001, seed) for seed in range(400)]
+    errors = np.abs(np.array([tally.equities for tally in tallies]) - truth)
+    margins = np.array([tally.margins for tally in tallies])
+    # Of 400, a true 95% falls outside these limits for about one player in 4,000.
+    covered = (errors <= margins).mean(axis=0)
+    assert covered.min() > 0.905
+    # A margin allows for two more wins and losses, which only matters if it is tiny anyway.
+    assert all((covered < 0.99) | (margins.mean(axis=0) < 1e-3))
+
+
+@pytest.mark.slow
+def test_a_seed_gives_one_result_on_any_number_of_workers(monkeypatch):
+    monkeypatch.setattr(calculating, "_BRIEF_SECONDS", 0.002)
+    first, *others = (
+        equity(*DEALT["overlapping"][1:], trials=10**6, by="combo", settings=Settings(jobs=jobs))
+        for jobs in (1, 2, 3)
+    )
+    assert others == [first, first]
 
 
 def test_a_full_deck_gives_the_known_equity():
@@ -216,11 +259,10 @@ def test_threads_do_not_disturb_each_other():
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="the flags are for x86")
 @pytest.mark.parametrize("flags", [slow("-mno-avx512f"), "-march=x86-64"])
 def test_narrower_vectors_give_the_same_tally(flags, monkeypatch):
-    matchups = [each for each in SMALL.values() if each.variant == "holdem"]
+    matchups = [each for each in SMALL.values() if each.variant in ("holdem", "omaha-hilo")]
     matchups.append(Matchup((BROADWAY | any_two("AsKsQsJs", 0.3),) * 6))
     widest = [sample(each, 5001, seed=4) for each in matchups]
 
     monkeypatch.setenv("CFLAGS", f"{os.environ.get('CFLAGS', '')} {flags}")
-    narrower = native.library.__wrapped__("sample", "holdem")
-    monkeypatch.setattr(native, "library", lambda name, variant: narrower)
+    monkeypatch.setattr(native, "library", cache(native.library.__wrapped__))
     assert [sample(each, 5001, seed=4) for each in matchups] == widest

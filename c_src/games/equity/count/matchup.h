@@ -18,7 +18,8 @@ typedef struct {
 /* A suit in which a flush is possible. It also stands for the suits that are symmetric to it. */
 typedef struct {
     int suit, copies;
-    unsigned live; /* its faces that are neither on the board nor dead */
+    unsigned suits; /* a bit for each of those that it stands for */
+    unsigned live;  /* its faces that are neither on the board nor dead */
     Table *table;
 } FlushSuit;
 
@@ -61,6 +62,14 @@ static void seat_players(Matchup *matchup) {
                 players[p].twin = earlier;
 }
 
+/* The last player with the same range as this one. From there, `twin` leads to all the others. */
+static int last_twin(const Matchup *matchup, int p) {
+    for (int later = p + 1; later < matchup->player_count; later++)
+        if (matchup->players[later].twin == p)
+            p = later;
+    return p;
+}
+
 static int are_symmetric(const Matchup *matchup, uint64_t board, uint64_t dead, int a, int b) {
     if (faces_of_suit(board, a) != faces_of_suit(board, b) ||
         faces_of_suit(dead, a) != faces_of_suit(dead, b))
@@ -75,13 +84,14 @@ static void add_suit(Matchup *matchup, uint64_t board, uint64_t dead, int suit, 
     for (int i = 0; i < matchup->suit_count; i++)
         if (are_symmetric(matchup, board, dead, matchup->suits[i].suit, suit)) {
             matchup->suits[i].copies++;
+            matchup->suits[i].suits |= 1 << suit;
             return;
         }
     Table *table = board ? &matchup->own_tables[1 + suit] : &preflop_suit_table;
     if (board)
         *table = plan_suit_table(matchup->to_come, faces_of_suit(board, suit));
     if (table->section_count)
-        matchup->suits[matchup->suit_count++] = (FlushSuit){suit, 1, live, table};
+        matchup->suits[matchup->suit_count++] = (FlushSuit){suit, 1, 1 << suit, live, table};
 }
 
 /* Returns NULL if memory runs out. The tables are only planned: see fill_tables. */

@@ -102,15 +102,20 @@ static int same_range(const Range *a, const Range *b) {
     return a->count == b->count && !memcmp(a->groups, b->groups, a->count * sizeof(Group));
 }
 
-/* Whether the range stays the same when two suits change places. */
-static int is_symmetric(const Range *range, int one, int other) {
+/* The hand that the one at `bit` becomes when two suits change places. */
+INLINE int with_suits_swapped(const Group *group, int bit, int one, int other) {
     int swapped[SUITS] = {0, 1, 2, 3};
     swapped[one] = other, swapped[other] = one;
+    int a = swapped[bit / 4], b = swapped[bit % 4];
+    return group->low == group->high && a > b ? 4 * b + a : 4 * a + b;
+}
+
+/* Whether the range stays the same when two suits change places. */
+static int is_symmetric(const Range *range, int one, int other) {
     for (const Group *group = range->groups; group < range->groups + range->count; group++)
         for (Hands rest = group->hands; rest; rest &= rest - 1) {
-            int bit = __builtin_ctz(rest), a = swapped[bit / 4], b = swapped[bit % 4];
-            int image = group->low == group->high && a > b ? 4 * b + a : 4 * a + b;
-            if (group->weights[image] != group->weights[bit])
+            int bit = __builtin_ctz(rest);
+            if (group->weights[with_suits_swapped(group, bit, one, other)] != group->weights[bit])
                 return 0;
         }
     return 1;

@@ -6,19 +6,34 @@
 /* Any number of winners up to nine divides a pot of this size. */
 enum { POT = 2520 };
 
-/* One player's boards: those won alone, those tied, and the sum of their parts of the tied pots. */
-enum { WINS, TIES, TIED_SHARES, MEASURES };
+/* To count each player's categories takes several times as long, so that is a build of its own. */
+#ifndef COUNT_CATEGORIES
+#define COUNT_CATEGORIES 0
+#endif
+
+/* One player's boards: those won alone, those tied, the sum of their parts of the tied pots, and
+ * then the boards on which they have each category. */
+enum { WINS, TIES, TIED_SHARES, FIRST_CATEGORY, MEASURES = FIRST_CATEGORY + COUNT_CATEGORIES };
 typedef int64_t Outcomes[COUNT_MOST_PLAYERS][MEASURES];
 
 /* The same, lane by lane. Wins and ties are negative, as comparisons give them. With three players
- * there are 1,370,754 boards, so even half of POT for each stays below 2^31. With two, only the
- * wins are kept, since the rest follows from them. */
+ * there are 1,370,754 boards, so even half of POT for each stays below 2^31. With two, the ties
+ * are not kept, since they follow from the wins. */
 typedef WideLanes Sums[COUNT_MOST_PLAYERS][MEASURES];
 typedef Lanes Showdown[COUNT_MOST_PLAYERS][MEASURES];
 
-INLINE int measures_kept(int players) { return players == 2 ? 1 : MEASURES; }
+INLINE int next_kept(int players, int m) {
+    return players == 2 && m == WINS ? FIRST_CATEGORY : m + 1;
+}
 
 INLINE void settle(Showdown showdown, int players, const Lanes *values) {
+    for (int p = 0; p < players; p++)
+        for (int category = 0; category < COUNT_CATEGORIES; category++) {
+            const int16_t least = category * VALUES_IN_CATEGORY;
+            showdown[p][FIRST_CATEGORY + category] = values[p] >= least;
+            if (category)
+                showdown[p][FIRST_CATEGORY + category - 1] &= values[p] < least;
+        }
     if (players == 2) {
         showdown[0][WINS] = values[0] > values[1];
         showdown[1][WINS] = values[1] > values[0];
@@ -44,13 +59,13 @@ INLINE void settle(Showdown showdown, int players, const Lanes *values) {
 
 INLINE void clear_sums(Sums sums, int players) {
     for (int p = 0; p < players; p++)
-        for (int m = 0; m < measures_kept(players); m++)
+        for (int m = 0; m < MEASURES; m = next_kept(players, m))
             sums[p][m] = (WideLanes){0};
 }
 
 INLINE void read_sums(Outcomes outcomes, int players, Sums sums, int boards) {
     for (int p = 0; p < players; p++)
-        for (int m = 0; m < measures_kept(players); m++)
+        for (int m = 0; m < MEASURES; m = next_kept(players, m))
             outcomes[p][m] = m == TIED_SHARES ? sum_lanes(sums[p][m]) : -sum_lanes(sums[p][m]);
     if (players == 2)
         for (int p = 0; p < players; p++) {
@@ -76,7 +91,7 @@ INLINE void play_without_flushes(Outcomes outcomes, int players, const Holdings 
         Showdown showdown;
         settle(showdown, players, values);
         for (int p = 0; p < players; p++)
-            for (int m = 0; m < measures_kept(players); m++)
+            for (int m = 0; m < MEASURES; m = next_kept(players, m))
                 sums[p][m] += dot(showdown[p][m], times);
     }
     read_sums(outcomes, players, sums, boards);
@@ -94,7 +109,7 @@ INLINE void add_change(Sums sums, int players, const Holdings *holdings, int val
     settle(without, players, plain);
     settle(with, players, actual);
     for (int p = 0; p < players; p++)
-        for (int m = 0; m < measures_kept(players); m++)
+        for (int m = 0; m < MEASURES; m = next_kept(players, m))
             sums[p][m] += dot(with[p][m] - without[p][m], times);
 }
 

@@ -1,17 +1,26 @@
 """Exact equity.
 
-In c_src/games/equity, count.c explains the method for hold'em and short deck, and omaha.c the
-method for Omaha.
+In c_src/games/equity, count.c explains the method for hold'em and short deck. Omaha is counted deal
+by deal, as omaha.c explains, or by `sweeping` if that is quicker.
 """
 
 import math
 from collections import Counter
 from collections.abc import Iterable
-from operator import add
+from itertools import product
+from operator import add, mul
+from typing import Any
 
 from testbed.games import DECK, Card, face_of, suit_of
-from testbed_equity.calculators.tuned import native
-from testbed_equity.rules import FULL_BOARD, Matchup, Tally
+from testbed_equity.calculators.tuned import native, sweeping
+from testbed_equity.rules import (
+    FULL_BOARD,
+    MOST_COMBOS_APART,
+    MOST_PLAYERS,
+    Matchup,
+    Tally,
+    without_cards,
+)
 
 #: A board allows a flush if it has this many cards of a suit.
 _SUITED = 3
@@ -21,6 +30,15 @@ _FOR_A_CALL = 2e-4
 _FOR_A_DEAL = 2e-7
 _FOR_A_BOARD = 2e-8
 _FOR_A_RANDOM_HAND = 7e-9
+#: How many times as long a count of hold'em takes with each breakdown.
+_SLOWER_BY = {"": 1, "combo": 1.5, "category": 4}
+#: Omaha is swept only if each part would take longer than this deal by deal. A job that was cut for
+#: counting deal by deal has briefer parts, so its checkpoint goes on by the method that began it.
+_LONG_PART_SECONDS = 8
+
+#: Any number of players can split half of this pot evenly, so sums of chips are exact.
+_POT = 2 * math.lcm(*range(1, MOST_PLAYERS + 1))
+_SIDE = MOST_PLAYERS + 1  # of matchup.h's `splits`
 
 
 def count(matchup: Matchup, part: int = 0, parts: int = 1) -> Tally:
@@ -28,18 +46,32 @@ def count(matchup: Matchup, part: int = 0, parts: int = 1) -> Tally:
 
     If no deal is possible, the cases and equities are 0.
     """
-    return (_count_omaha if matchup.rules.is_omaha else _count_holdem)(matchup, part, parts)
+    if not matchup.rules.is_omaha:
+        return _count_holdem(matchup, part, parts)
+    if (swept := sweeping.seconds(matchup)) < math.inf:
+        by_deals = _omaha_seconds(matchup)
+        if swept < by_deals and (parts == 1 or by_deals / parts > _LONG_PART_SECONDS):
+            return sweeping.count(matchup, part, parts)
+    return _count_omaha(matchup, part, parts)
 
 
 def seconds(matchup: Matchup) -> float:
     """About how long `count` takes on a recent CPU. The estimate is the same at every call."""
-    return _omaha_seconds(matchup) if matchup.rules.is_omaha else _holdem_seconds(matchup)
+    if not matchup.rules.is_omaha:
+        return _holdem_seconds(matchup) * _SLOWER_BY[matchup.by]
+    by_deals, swept = _omaha_seconds(matchup), sweeping.seconds(matchup)
+    # Where sweeping gains little, a job's parts would not be long, and so would not be swept.
+    return swept if swept < min(by_deals, max(1, by_deals / _LONG_PART_SECONDS)) else by_deals
 
 
 def _count_holdem(matchup: Matchup, part: int, parts: int) -> Tally:
-    result = native.library("count", matchup.variant).count_cases(
-        *native.c_arguments(matchup), part, parts
-    )
+    if matchup.by:
+        _, c = native.library("count", matchup.variant, counts_categories=matchup.by == "category")
+        listed, sums = native.with_hands_listed(matchup), native.Breakdown(matchup)
+        result = c.count_cases_by(*native.c_arguments(listed), part, parts, *sums.c_arguments)
+    else:
+        _, c = native.library("count", matchup.variant)
+        result = c.count_cases(*native.c_arguments(matchup), part, parts)
     if result.out_of_memory:
         raise MemoryError("not enough memory to count the matchup's cases")
     players = len(matchup.ranges)
@@ -47,28 +79,59 @@ def _count_holdem(matchup: Matchup, part: int, parts: int) -> Tally:
     if not result.weighted:
         counts = list(map(add, map(int, counts), result.remainders))
     wins, ties = counts[1 : 1 + players], counts[1 + players :]
-    return Tally(list(result.equities[0:players]), counts[0], wins, ties)
+    breakdown = sums.sums() if matchup.by else None
+    return Tally(list(result.equities[0:players]), counts[0], wins, ties, None, breakdown)
 
 
 def _holdem_seconds(matchup: Matchup) -> float:
-    estimate: float = native.library("count", matchup.variant).count_seconds(
-        *native.c_arguments(matchup)
-    )
+    _, c = native.library("count", matchup.variant)
+    estimate: float = c.count_seconds(*native.c_arguments(matchup))
     if estimate < 0:
         raise MemoryError("not enough memory to estimate the time of a count")
     return estimate
 
 
 def _count_omaha(matchup: Matchup, part: int, parts: int) -> Tally:
-    counts, weighted = native.new_splits("uint64_t"), native.new_splits("double")
-    c = native.library("omaha", matchup.variant)
-    c.omaha_count(*native.c_arguments(matchup), part, parts, counts, weighted)
-    shares = native.shares_of(weighted if matchup.is_weighted else counts, len(matchup.ranges))
-    return native.tally_of(shares)
+    size, breakdown = MOST_PLAYERS * _SIDE * _SIDE, native.Breakdown(matchup)
+    ffi, c = native.library("omaha", matchup.variant)
+    counts, weighted = (ffi.new(kind, size) for kind in ("uint64_t[]", "double[]"))
+    c.omaha_count(
+        *native.c_arguments(_as_it_is_dealt(matchup)),
+        *(part, parts, counts, weighted),
+        *breakdown.c_arguments,
+    )
+    shares = _cases_by_chips(weighted if matchup.is_weighted else counts, len(matchup.ranges))
+    cases = sum(shares[0].values())
+    return Tally(
+        [sum(map(mul, each, each.values())) / (_POT * cases or 1) for each in shares],
+        cases,
+        wins=[each[_POT] for each in shares],
+        ties=[sum(count for chips, count in each.items() if 0 < chips < _POT) for each in shares],
+        breakdown=breakdown.sums(),
+    )
+
+
+def _as_it_is_dealt(matchup: Matchup) -> Matchup:
+    """omaha.c does not tell a random hand's suits apart, so to give its combos it needs a list."""
+    every = math.comb(len(matchup.live_cards), matchup.rules.hole_cards)
+    is_listed = matchup.by == "combo" and every <= MOST_COMBOS_APART
+    return native.with_hands_listed(matchup) if is_listed else matchup
+
+
+def _cases_by_chips(splits: Any, players: int) -> list[Counter[int]]:
+    """Each player's cases, by the chips that the player takes from a pot of `_POT`."""
+    shares: list[Counter[int]] = [Counter() for _ in range(players)]
+    # By the number of players who split a half of the pot, where 0 means that this one lost it.
+    chips = [0, *(_POT // 2 // winners for winners in range(1, players + 1))]
+    for player, high, low in product(range(players), range(players + 1), range(players + 1)):
+        if cases := splits[(player * _SIDE + high) * _SIDE + low]:
+            shares[player][chips[high] + chips[low]] += cases
+    return shares
 
 
 def _omaha_seconds(matchup: Matchup) -> float:
     """The estimate follows the steps of the C code, and counts them."""
+    matchup = _as_it_is_dealt(matchup)
     hole = matchup.rules.hole_cards
     players, randoms = len(matchup.ranges), matchup.ranges.count(None)
     deck = set(matchup.live_cards)
@@ -101,10 +164,10 @@ def _deals_and_typical_deck(
     ranges = sorted((each for each in matchup.ranges if each), key=len)
     deals, unknown = 1.0, 0
     for hands in ranges:
-        free = [hand for hand in hands if deck.issuperset(hand)]
+        free = without_cards(hands, set(DECK) - deck)
         deals *= len(free) * math.comb(len(deck) - unknown, hole) / math.comb(len(deck), hole)
         if len(free) == 1 and not unknown:
-            deck = deck.difference(free[0])
+            deck = deck.difference(*free)
         else:
             unknown += hole
     # A stride that is prime to 52 scatters the cards over faces and suits.

@@ -1,37 +1,24 @@
-"""The C behind the tuned calculator: the matchup that it takes, and the tally that it gives.
+"""The C behind the tuned calculator, and the forms in which it takes a matchup and a breakdown."""
 
-The C code keeps a tally as `splits`, which c_src/games/equity/matchup.h describes.
-"""
-
-import math
-from collections import Counter
-from collections.abc import Mapping
+from dataclasses import replace
 from functools import cache, lru_cache
-from itertools import product
-from typing import Any, TypeAlias
+from typing import Any
 
 from cffi import FFI
 
-from testbed import C_SRC
-from testbed.games import load_c
-from testbed_equity.rules import MOST_PLAYERS, Matchup, Tally, card_set
+from testbed import C_SRC, games
+from testbed_equity.rules import CATEGORIES, Matchup, card_set, is_array
 
-#: A player's cases, by the chips that the player takes from a pot of `_POT`.
-Shares: TypeAlias = Mapping[int, float]
-
-#: Any number of players can split half of this pot evenly, so the sums below are exact.
-_POT = 2 * math.lcm(*range(1, MOST_PLAYERS + 1))
-_SIDE = MOST_PLAYERS + 1
-
-_ffi = FFI()
+_ffi: Any = FFI()
 _card_set = lru_cache(maxsize=2048)(card_set)  # room for all 1,326 hands of two cards
 
 
 @cache
-def library(name: str, variant: str) -> Any:
-    """`NAME.c`, compiled with the macro that an evaluator gets for the variant."""
-    macro = f"PET_VARIANT_{variant.upper().replace('-', '_')}"
-    return load_c(C_SRC / "games" / "equity" / f"{name}.c", flags=[f"-D{macro}=1"])[1]
+def library(name: str, variant: str, *, counts_categories: bool = False) -> tuple[Any, Any]:
+    """`(ffi, lib)` of `NAME.c`, compiled with the macro that an evaluator gets for the variant."""
+    flags = [f"-DPET_VARIANT_{variant.upper().replace('-', '_')}=1"]
+    flags += [f"-DCOUNT_CATEGORIES={len(CATEGORIES)}"] * counts_categories
+    return games.load_c(C_SRC / "games" / "equity" / f"{name}.c", flags=flags)
 
 
 def c_arguments(matchup: Matchup) -> tuple[Any, ...]:
@@ -39,42 +26,46 @@ def c_arguments(matchup: Matchup) -> tuple[Any, ...]:
 
     `hands` and `weights` hold one range after another. A size of 0 stands for a random hand.
     """
-    sizes: list[int] = []
-    hands: list[int] = []
-    weights: list[float] = []
-    for each in matchup.ranges:
-        sizes.append(len(each) if each else 0)
-        if each:
+    sizes = [len(each) if each else 0 for each in matchup.ranges]
+    hands: Any = []
+    weights: Any = []
+    if matchup.rules.is_omaha and any(map(is_array, matchup.ranges)):
+        import numpy as np
+
+        from testbed_equity.hand_array import HandArray
+
+        arrays = [HandArray.of(each) for each in matchup.ranges if each]
+        hands = _ffi.from_buffer("uint64_t[]", np.concatenate([each.sets for each in arrays]))
+        weights = _ffi.from_buffer("double[]", np.concatenate([each.weights for each in arrays]))
+    else:
+        for each in filter(None, matchup.ranges):
             hands += map(_card_set, each)
             weights += each.values()
     return len(sizes), sizes, hands, weights, _card_set(matchup.board), _card_set(matchup.dead)
 
 
-def new_splits(c_type: str) -> Any:
-    """A C array of zeros, with room for the most players."""
-    return _ffi.new(f"{c_type}[]", MOST_PLAYERS * _SIDE * _SIDE)
+def with_hands_listed(matchup: Matchup) -> Matchup:
+    """The same matchup, in which a random hand is a range of all the live hands."""
+    if not matchup.rules.is_omaha:
+        return replace(matchup, ranges=tuple(map(matchup.hands_of, range(len(matchup.ranges)))))
+    if all(matchup.ranges):
+        return matchup
+    from testbed_equity.hand_array import HandArray
+
+    every = HandArray.every_hand(matchup.live_cards, matchup.rules.hole_cards)
+    return replace(matchup, ranges=tuple(hands or every for hands in matchup.ranges))
 
 
-def shares_of(splits: Any, players: int) -> list[Shares]:
-    shares: list[Counter[int]] = [Counter() for _ in range(players)]
-    # By the number of players who split a half of the pot, where 0 means that this one lost it.
-    chips = [0, *(_POT // 2 // winners for winners in range(1, players + 1))]
-    for player, high, low in product(range(players), range(players + 1), range(players + 1)):
-        if cases := splits[(player * _SIDE + high) * _SIDE + low]:
-            shares[player][chips[high] + chips[low]] += cases
-    return list(shares)
+class Breakdown:
+    """The sums that C fills for a matchup's `by`, as breakdown.h describes them."""
 
+    def __init__(self, matchup: Matchup) -> None:
+        spans = matchup.breakdown_spans
+        self._size = spans[-1].stop
+        self._sums = _ffi.new("double[]", self._size + 1)
+        starts = [span.start if span else -1 for span in spans]
+        self.c_arguments = ("", "combo", "category").index(matchup.by), starts, self._sums
 
-def tally_of(shares: list[Shares]) -> Tally:
-    return Tally(
-        equities=[mean(each) for each in shares],
-        cases=sum(shares[0].values()),
-        wins=[each.get(_POT, 0) for each in shares],
-        ties=[sum(cases for chips, cases in each.items() if 0 < chips < _POT) for each in shares],
-    )
-
-
-def mean(shares: Shares, power: int = 1) -> float:
-    """The mean of that power of a player's share of the pot, or 0 if there are no cases."""
-    total: float = sum(chips**power * cases for chips, cases in shares.items())
-    return total / (_POT**power * sum(shares.values())) if total else 0.0
+    def sums(self) -> list[float] | None:
+        sums: list[float] = _ffi.unpack(self._sums, self._size)
+        return sums or None

@@ -2,20 +2,21 @@
 
 import hashlib
 import math
-from dataclasses import replace
+from typing import Any
 
 from testbed import InputError, games
 from testbed_equity.calculators.tuned import native
-from testbed_equity.rules import Matchup, Tally, margin
+from testbed_equity.rules import Z_FOR_95_PERCENT, Matchup, Tally, margin
 
 #: Trials in one call into C, which cannot be interrupted: milliseconds, or seconds at worst.
 _LARGEST_BATCH = 1 << 19
-#: In hold'em a batch deals from one set of shuffled decks. Some sets give a wider spread than
+#: A batch deals from one set of shuffled decks. Some sets give a wider spread than
 #: others, so even a small sample takes several.
 _FEWEST_BATCHES = 8
 
 # Seconds in a trial, on one core of an AMD Zen 5.
-_FOR_A_PLAYER, _FOR_AN_OMAHA_CARD, _FOR_A_DRAW_FROM_A_RANGE = 1e-9, 8e-9, 4e-9
+_FOR_A_PLAYER, _FOR_AN_OMAHA_PLAYER, _FOR_A_DRAW_FROM_A_RANGE = 1e-9, 2e-9, 2e-9
+_FOR_A_PLAYERS_BREAKDOWN = 1e-8
 
 
 def sample(matchup: Matchup, trials: int, seed: int) -> Tally:
@@ -23,16 +24,16 @@ def sample(matchup: Matchup, trials: int, seed: int) -> Tally:
 
     Raises InputError if it finds no way, or hardly any, to deal the players their hands.
     """
-    c = native.library("sample", matchup.variant)
+    ffi, c = native.library("sample", matchup.variant)
     sampler = c.sampler_new(*native.c_arguments(matchup), trials, _random_state(seed))
     if not sampler:
         raise MemoryError
-    counts = native.new_splits("uint64_t")
+    result, breakdown = ffi.new("sample_result *"), native.Breakdown(matchup)
     batch = min(_LARGEST_BATCH, trials // _FEWEST_BATCHES + 1)
     try:
-        for done in range(0, trials, batch):
+        while result.trials < trials:
             games.alive()
-            status = c.sampler_run(sampler, min(batch, trials - done), counts)
+            status = c.sampler_run(sampler, batch, result, *breakdown.c_arguments)
             if status == c.SAMPLE_NO_MEMORY:
                 raise MemoryError
             if status == c.SAMPLE_NO_DEAL:
@@ -45,8 +46,15 @@ def sample(matchup: Matchup, trials: int, seed: int) -> Tally:
     finally:
         c.sampler_free(sampler)
 
-    shares = native.shares_of(counts, len(matchup.ranges))
-    return replace(native.tally_of(shares), margins=[_margin(each, trials) for each in shares])
+    players = result.players[0 : len(matchup.ranges)]
+    return Tally(
+        equities=[each.chips / (c.SAMPLE_POT * trials) for each in players],
+        cases=trials,
+        wins=[each.wins for each in players],
+        ties=[each.ties for each in players],
+        margins=[_margin(result, each, c.SAMPLE_POT) for each in players],
+        breakdown=breakdown.sums(),
+    )
 
 
 def seconds(matchup: Matchup, trials: int) -> float:
@@ -54,11 +62,12 @@ def seconds(matchup: Matchup, trials: int) -> float:
     rules, live = matchup.rules, len(matchup.live_cards)
     size, ranged = rules.hole_cards, sum(len(hands or ()) > 1 for hands in matchup.ranges)
     if rules.is_omaha:
-        for_a_player = _FOR_AN_OMAHA_CARD * size
+        for_a_player = _FOR_AN_OMAHA_PLAYER
         ways = [math.comb(live - earlier * size, size) for earlier in range(ranged)]
         attempts = math.prod(ways[0] / each for each in ways)
     else:  # here the dealer steers clear of most collisions
         for_a_player, attempts = _FOR_A_PLAYER, max(1, ranged**2 / 4)
+    for_a_player += _FOR_A_PLAYERS_BREAKDOWN * bool(matchup.by)
     dealing = attempts * ranged * _FOR_A_DRAW_FROM_A_RANGE
     return trials * (len(matchup.ranges) * for_a_player + dealing)
 
@@ -68,6 +77,11 @@ def _random_state(seed: int) -> int:
     return int.from_bytes(hashlib.sha256(f"{seed:x}".encode()).digest()[:8], "little")
 
 
-def _margin(shares: native.Shares, trials: int) -> float:
-    mean = native.mean(shares)
-    return margin(mean, native.mean(shares, power=2) - mean * mean, trials)
+def _margin(result: Any, player: Any, pot: int) -> float:
+    """The margin of a mean over deals, with the variance that the runs show.
+
+    That variance is itself an estimate, so it is widened as by Student's t.
+    """
+    deals, mean = result.trials / result.trials_per_deal, player.chips / (pot * result.trials)
+    widening = 1 + (Z_FOR_95_PERCENT**2 + 1) / (4 * max(1, result.runs - 1))
+    return margin(mean, player.variance * deals * (widening / (pot * result.trials)) ** 2, deals)
