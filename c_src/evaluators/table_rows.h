@@ -49,6 +49,26 @@ TABLE_INLINE void table_write_rows(const uint8_t *table, uint8_t *rows) {
                             _mm512_permutexvar_epi8(_mm512_loadu_si512(sources), whole));
     }
 }
+#elif defined(__AVX2__) && PET_HOLE_CARDS == 2 && PET_CARDS == 7 && PET_SEATS == 9
+/* Stores that are not aligned are the dearest part, so this makes the fewest. A shuffle reaches 16
+ * bytes. The first seats' cards lie in the table's first 16, and the others' in its last ten, which
+ * fit beside the six that end with the board. */
+TABLE_INLINE void table_write_rows(const uint8_t *table, uint8_t *rows) {
+    const __m256i first = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)table));
+    const __m256i last = _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)(table + 8)));
+    const __m256i windows[] = {first, _mm256_blend_epi16(first, last, 0xF8)};
+#pragma GCC unroll 2
+    for (int half = 0; half < 2; half++) {
+        uint8_t sources[32];
+#pragma GCC unroll 32
+        for (int i = 0; i < 32; i++) {
+            int source = table_source(32 * half + i);
+            sources[i] = half && source >= TABLE_FIRST_HOLE ? source - 8 : source;
+        }
+        const __m256i places = _mm256_loadu_si256((const __m256i *)sources);
+        _mm256_storeu_si256((__m256i *)rows + half, _mm256_shuffle_epi8(windows[half], places));
+    }
+}
 #elif defined(__SSSE3__) || defined(TABLE_NEON)
 /* The 16 bytes at these `places` after `from`. Place 0x80 gives zero. */
 #ifdef TABLE_NEON

@@ -45,18 +45,16 @@ VEC_INLINE vec_lanes vec_straights(vec_lanes faces) {
 
 /* What vec_tally finds out, and vec_score turns into a score. All but `longest` are masks. */
 struct vec_tally {
-    vec_lanes longest, twice, thrice, four, playing, straights;
+    vec_lanes longest, twice, thrice, four, playing;
 };
 
-/* A tally from all its other parts. */
-VEC_INLINE struct vec_tally vec_with_straights(vec_lanes longest, vec_lanes twice, vec_lanes thrice,
-                                               vec_lanes four, vec_lanes playing) {
-    vec_lanes straights = vec_straights(playing);
-    if (VEC_HAS(VEC_THREE_BEATS_STRAIGHT)) { /* but not a straight flush */
-        vec_choice beaten = vec_any(vec_zero_if(vec_negative(longest), thrice));
-        straights = vec_zero_if(beaten, straights);
-    }
-    return (struct vec_tally){longest, twice, thrice, four, playing, straights};
+/* The top card of every straight that counts. */
+VEC_INLINE vec_lanes vec_playing_straights(struct vec_tally tally) {
+    vec_lanes straights = vec_straights(tally.playing);
+    if (!VEC_HAS(VEC_THREE_BEATS_STRAIGHT))
+        return straights;
+    /* Three of a kind does not beat a straight flush. */
+    return vec_zero_if(vec_any(vec_zero_if(vec_negative(tally.longest), tally.thrice)), straights);
 }
 
 /* Here and below, `size` is the number of cards in each hand, 5 to 7, and a constant. Five cards
@@ -75,7 +73,7 @@ VEC_INLINE struct vec_tally vec_tally(struct vec_suits hands, int size) {
     vec_lanes twice = most | (odd & s), thrice = most & (odd | s), four = most & odd & s;
     vec_lanes once = odd | most | s;
     vec_lanes playing = (size == 5 ? once : vec_choose(flush, longest, once)) & VEC_FACES;
-    return vec_with_straights(longest, twice, thrice, four, playing);
+    return (struct vec_tally){longest, twice, thrice, four, playing};
 }
 
 /* A four, else the higher three, else the two higher pairs. Each is a smaller mask than those after
@@ -102,8 +100,8 @@ VEC_INLINE vec_lanes vec_others(struct vec_tally tally, vec_lanes group, int siz
 /* The minor half of a score. */
 VEC_INLINE vec_lanes vec_minor(struct vec_tally tally, vec_lanes group, int size) {
     /* A straight is known by its top card alone. */
-    vec_lanes others =
-        vec_choose(vec_any(tally.straights), tally.straights, vec_others(tally, group, size));
+    vec_lanes straights = vec_playing_straights(tally);
+    vec_lanes others = vec_choose(vec_any(straights), straights, vec_others(tally, group, size));
 
     /* Drop the lowest of those for each card over five, but never the last. A flush has spare
      * faces only as far as its suit is longer than five. */
@@ -117,7 +115,8 @@ VEC_INLINE vec_lanes vec_minor(struct vec_tally tally, vec_lanes group, int size
 }
 
 VEC_INLINE struct vec_values vec_score(struct vec_tally tally, int size) {
-    vec_choice flush = vec_negative(tally.longest), straight = vec_any(tally.straights);
+    vec_choice flush = vec_negative(tally.longest),
+               straight = vec_any(vec_playing_straights(tally));
     vec_lanes group = vec_group(tally, size);
 
     /* Five different faces leave too few cards for a full house or four of a kind, so nothing
@@ -132,7 +131,8 @@ VEC_INLINE struct vec_values vec_score(struct vec_tally tally, int size) {
 }
 
 VEC_INLINE vec_lanes vec_class(struct vec_tally tally, int size) {
-    vec_choice flush = vec_negative(tally.longest), straight = vec_any(tally.straights);
+    vec_choice flush = vec_negative(tally.longest),
+               straight = vec_any(vec_playing_straights(tally));
     vec_lanes group = vec_group(tally, size), kickers = vec_minor(tally, group, size) + 1;
 
     vec_lanes rank = vec_smaller(tally.twice, vec_all(1));

@@ -103,8 +103,8 @@ VEC_INLINE void vec_count(const struct vec_marked *marked, int size, struct vec_
 
 VEC_INLINE struct vec_tally vec_tally_counted(struct vec_counted hands) {
     vec_lanes thrice = (hands.odd & hands.twice) | hands.four;
-    return vec_with_straights(hands.longest, hands.twice, thrice, hands.four,
-                              hands.odd | hands.twice);
+    return (struct vec_tally){hands.longest, hands.twice, thrice, hands.four,
+                              hands.odd | hands.twice};
 }
 
 #endif
