@@ -45,7 +45,11 @@ VEC_INLINE bytes outside_deck(bytes cards) {
  * SPARE_BYTES past its end. Vectors that lie `size` apart have their rows in the same lanes, so
  * only their joint result has to be cleared of the pairs that span two rows. */
 VEC_INLINE int has_only_hands(const uint8_t *cards, size_t rows, int size) {
-    bytes bad = {0}, places;
+    bytes bad = {0};
+    uint8_t in_row[WIDTH + SPARE_BYTES];
+#pragma GCC unroll 80
+    for (int i = 0; i < WIDTH + SPARE_BYTES; i++)
+        in_row[i] = i % size;
     for (int start = 0; start < size * WIDTH; start += WIDTH) {
         bytes equal[PET_CARDS] = {0};
         for (size_t at = start; at < rows * size; at += size * WIDTH) {
@@ -55,8 +59,7 @@ VEC_INLINE int has_only_hands(const uint8_t *cards, size_t rows, int size) {
             for (int gap = 1; gap < size; gap++)
                 equal[gap] |= (bytes)(here == bytes_at(cards + at + gap));
         }
-        for (uint16_t lane = 0; lane < WIDTH; lane++)
-            places[lane] = (uint16_t)(start + lane) % size;
+        const bytes places = bytes_at(in_row + start % size);
 #pragma GCC unroll 16
         for (int gap = 1; gap < size; gap++)
             bad |= equal[gap] & (bytes)(places < (uint8_t)(size - gap));

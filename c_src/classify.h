@@ -11,7 +11,7 @@
 #include "evaluators/vec/batch.h"
 #endif
 
-/* `size` is a constant: PET_CARDS, or for the ranking of hold'em any from 5 to 7. */
+/* `size` is a constant: PET_CARDS, or where any five cards play, any from 5 up to that. */
 VEC_INLINE void classify_rows(const uint8_t *cards, size_t count, int size, uint16_t *classes) {
 #if PET_BOARD_IS_APART
     (void)size;

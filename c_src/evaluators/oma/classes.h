@@ -24,7 +24,8 @@ OMA_INLINE void oma_high_classes(const oma_bytes *places, oma_words halves[2]) {
     for (int half = 0; half < 2; half++) {
         struct oma_halves value = oma_unreversed(oma_score(tallies[half]));
         oma_words rank = (value.major >> 13) + vec_smaller(value.major, vec_all(1));
-        halves[half] = vec_class_of_five(rank, value.major & (uint16_t)OMA_FACES, value.minor);
+        halves[half] = vec_class_of_five(
+            (struct vec_five){rank, value.major & (uint16_t)OMA_FACES, value.minor});
     }
 }
 

@@ -87,7 +87,7 @@ VEC_INLINE void vec_run(struct vec_batch batch, size_t start, size_t end, size_t
 }
 
 #ifdef VEC_HIGH_AVX2_H
-/* The same from card numbers. That chain is longer still, so it is cut into four loops. */
+/* The same from card numbers. That chain is longer still, so it is cut into more loops. */
 VEC_INLINE void vec_run_avx2(struct vec_batch batch, size_t start, size_t end, size_t count,
                              int size) {
     const uint8_t *cards = (const uint8_t *)batch.rows;
@@ -104,11 +104,21 @@ VEC_INLINE void vec_run_avx2(struct vec_batch batch, size_t start, size_t end, s
 #pragma GCC unroll 1
     for (size_t step = 0; step < steps; step++)
         vec_count(&marked[step], size, counted[step]);
+    struct vec_five fives[VEC_RUN / VEC_STEP][VEC_GROUPS];
+#pragma GCC unroll 1
+    for (size_t step = 0; step < steps && batch.result == VEC_TO_CLASSES; step++)
+        for (int group = 0; group < VEC_GROUPS; group++)
+            fives[step][group] = vec_best_five(vec_tally_counted(counted[step][group]), size);
 #pragma GCC unroll 1
     for (size_t step = 0; step < steps; step++)
-        for (int group = 0; group < VEC_GROUPS; group++)
-            vec_finish(batch, vec_step_start(start + VEC_STEP * step, count) + VEC_LANES * group,
-                       size, vec_tally_counted(counted[step][group]));
+        for (int group = 0; group < VEC_GROUPS; group++) {
+            size_t first = vec_step_start(start + VEC_STEP * step, count) + VEC_LANES * group;
+            if (batch.result == VEC_TO_CLASSES)
+                vec_store_lanes(vec_class_of_five(fives[step][group]),
+                                (uint16_t *)batch.out + first);
+            else
+                vec_finish(batch, first, size, vec_tally_counted(counted[step][group]));
+        }
 }
 #endif
 

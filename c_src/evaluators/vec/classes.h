@@ -111,10 +111,14 @@ static const uint16_t vec_kicker_choices[16] = {0,
          : VEC_CHOOSE_5(face) + 4 - (face) - ((face) == VEC_DECK_FACES - 1) * VEC_WHEELS)
 static const uint16_t vec_fifth_terms[16] = VEC_BY_FACE(VEC_FIFTH_TERM);
 
-/* `group` has the faces that are repeated, but of a full house only the three. */
-VEC_INLINE vec_lanes vec_class_of_five(vec_lanes rank, vec_lanes group, vec_lanes kickers) {
-    group >>= (int)VEC_LOWEST_FACE;
-    kickers >>= (int)VEC_LOWEST_FACE;
+/* The five cards that play. `group` has the repeated faces, but of a full house only the three. */
+struct vec_five {
+    vec_lanes rank, group, kickers;
+};
+
+VEC_INLINE vec_lanes vec_class_of_five(struct vec_five five) {
+    vec_lanes rank = five.rank, group = five.group >> (int)VEC_LOWEST_FACE;
+    vec_lanes kickers = five.kickers >> (int)VEC_LOWEST_FACE;
 
     /* Close the gaps that the group leaves: the kickers above each of its faces move down one. */
     kickers -= (kickers & -group) >> 1;

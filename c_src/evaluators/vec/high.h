@@ -130,7 +130,7 @@ VEC_INLINE struct vec_values vec_score(struct vec_tally tally, int size) {
     return (struct vec_values){major, vec_minor(tally, group, size)};
 }
 
-VEC_INLINE vec_lanes vec_class(struct vec_tally tally, int size) {
+VEC_INLINE struct vec_five vec_best_five(struct vec_tally tally, int size) {
     vec_choice flush = vec_negative(tally.longest),
                straight = vec_any(vec_playing_straights(tally));
     vec_lanes group = vec_group(tally, size), kickers = vec_minor(tally, group, size) + 1;
@@ -143,7 +143,11 @@ VEC_INLINE vec_lanes vec_class(struct vec_tally tally, int size) {
     rank =
         vec_larger_if(straight, rank,
                       vec_choose(flush, vec_all(VEC_IS_STRAIGHT_FLUSH), vec_all(VEC_IS_STRAIGHT)));
-    return vec_class_of_five(rank, vec_zero_if(flush, vec_zero_if(straight, group)), kickers);
+    return (struct vec_five){rank, vec_zero_if(flush, vec_zero_if(straight, group)), kickers};
+}
+
+VEC_INLINE vec_lanes vec_class(struct vec_tally tally, int size) {
+    return vec_class_of_five(vec_best_five(tally, size));
 }
 
 static inline pet_rank vec_rank(uint32_t score) {

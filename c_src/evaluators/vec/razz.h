@@ -8,7 +8,7 @@
  *     three                the two lowest pairs: seven cards of three faces always have two
  *     two                  a full house, with three of the lower face: there are at least three
  *
- * So three or four of a kind never plays. */
+ * So three or four of a kind never plays. Only vec_class also takes five or six cards. */
 #ifndef VEC_RAZZ_H
 #define VEC_RAZZ_H
 
@@ -18,14 +18,16 @@
 #define VEC_TWO_PAIR 0x2000
 #define VEC_FULL_HOUSE 0x4000
 
-/* The faces that are held at least once, and at least twice. */
+/* The faces that are held at least once, twice and three times. */
 struct vec_tally {
-    vec_lanes once, twice;
+    vec_lanes once, twice, thrice;
 };
 
 VEC_INLINE struct vec_tally vec_tally(struct vec_suits hands, int size) {
-    (void)size;
-    return (struct vec_tally){vec_in_any(hands) & VEC_FACES, vec_in_two(hands) & VEC_FACES};
+    vec_lanes c = hands.suit[0], d = hands.suit[1], h = hands.suit[2], s = hands.suit[3];
+    vec_lanes thrice = size < 7 ? vec_majority(c, d, h) & (vec_odd(c, d, h) | s) : vec_all(0);
+    return (struct vec_tally){vec_in_any(hands) & VEC_FACES, vec_in_two(hands) & VEC_FACES,
+                              thrice & VEC_FACES};
 }
 
 VEC_INLINE struct vec_values vec_score(struct vec_tally tally, int size) {
@@ -50,7 +52,17 @@ VEC_INLINE vec_lanes vec_class(struct vec_tally tally, int size) {
     struct vec_values score = vec_score(tally, size);
     vec_lanes group = score.major & VEC_FACES;
     vec_lanes rank = vec_look_up(ranks, (score.major >> 13) + vec_smaller(group, vec_all(1)));
-    return vec_class_of_five(rank, group, score.minor & ~group);
+    if (size < 7) {
+        /* If a second pair is wanted and missing, two pair becomes three of a kind, and a full
+         * house four. Of a full house, the lower face may also lack a third card. */
+        static const uint16_t with_one_pair[16] = {0, VEC_IS_PAIR, VEC_IS_TWO_PAIR + 1, 0,
+                                                   0, 0,           VEC_IS_FOUR};
+        vec_choice has_two_pairs = vec_any(vec_drop_lowest(tally.twice));
+        rank = vec_choose(has_two_pairs, rank, vec_look_up(with_one_pair, rank));
+        group = vec_choose(vec_overlap(score.major, vec_all(VEC_FULL_HOUSE)),
+                           vec_lowest(tally.thrice), group);
+    }
+    return vec_class_of_five((struct vec_five){rank, group, score.minor & ~group});
 }
 
 static inline pet_rank vec_rank(uint32_t score) {

@@ -125,6 +125,8 @@ def _conflict(hand: Hand, one: Mention, other: Mention) -> tuple[str, Token]:
         f"{name} has the weight {first.weight:g} in {first.token.text} and {last.weight:g} in "
         f"{last.token.text}, and neither of those is narrower. Give each hand one weight"
     )
+    if len(hand) > 2 and first.token.text != last.token.text:  # Omaha's patterns often overlap
+        cause += f", as with {last.token.text}!{first.token.text}"
     return cause, last.token
 
 

@@ -69,8 +69,7 @@ def _evaluate(hands: ArrayLike, variant: str | Variant) -> int | NDArray[np.int1
 def _classes(rows: NDArray[Any], variant: Variant) -> NDArray[np.int16]:
     with no_fork:
         kernel = kernel_for(variant)
-        if not kernel or rows.shape[1] not in kernel.sizes:
-            kernel = None
+        if not kernel:
             if len(rows) >= _ROWS_WORTH_COMPILING:
                 compiled.load()
             _prepare_oracle(variant)

@@ -9,7 +9,6 @@ from testbed.model.findings import Fault
 from testbed.native import C_SRC
 from testbed.native.library import Unit, build_library, ffi_for
 from testbed.poker.rules.lazy_numpy import Array
-from testbed.poker.rules.ranking import ace_to_five_low
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import BUILT_IN, HOLDEM, STUD
 from testbed.util import log
@@ -40,11 +39,10 @@ class Kernel:
     """`c_src/classify.c`, compiled for one built-in variant."""
 
     def __init__(self, variant: Variant) -> None:
-        # Razz's kernel relies on there being seven cards, so that three of a kind never plays.
-        is_razz = variant.ranking is ace_to_five_low
-        #: The numbers of cards that a row may have.
-        self.sizes = variant.play.hand_sizes[-1:] if is_razz else variant.play.hand_sizes
-        limits = {"PET_FEWEST_CARDS": self.sizes[0], "PET_LOWEST_FACE": variant.faces[0]}
+        limits = {
+            "PET_FEWEST_CARDS": variant.play.hand_sizes[0],
+            "PET_LOWEST_FACE": variant.faces[0],
+        }
         flags = [f"-D{name}={value}" for name, value in (kernel_macros(variant) | limits).items()]
         path = build_library("classify", [Unit(C_SRC / "classify.c", "C", flags)]).path
         self._ffi = ffi_for(_DECLARATIONS)
