@@ -105,8 +105,9 @@ VEC_INLINE void vec_run_avx2(struct vec_batch batch, size_t start, size_t end, s
     for (size_t step = 0; step < steps; step++)
         vec_count(&marked[step], size, counted[step]);
     struct vec_five fives[VEC_RUN / VEC_STEP][VEC_GROUPS];
+    const size_t classified = batch.result == VEC_TO_CLASSES ? steps : 0;
 #pragma GCC unroll 1
-    for (size_t step = 0; step < steps && batch.result == VEC_TO_CLASSES; step++)
+    for (size_t step = 0; step < classified; step++)
         for (int group = 0; group < VEC_GROUPS; group++)
             fives[step][group] = vec_best_five(vec_tally_counted(counted[step][group]), size);
 #pragma GCC unroll 1

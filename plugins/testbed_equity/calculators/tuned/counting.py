@@ -31,7 +31,7 @@ _FOR_A_DEAL = 2e-7
 _FOR_A_BOARD = 2e-8
 _FOR_A_RANDOM_HAND = 7e-9
 #: How many times as long a count of hold'em takes with each breakdown.
-_SLOWER_BY = {"": 1, "combo": 1.5, "category": 4}
+_SLOWER_BY = {"": 1, "combo": 1.5, "category": 8}
 #: Omaha is swept only if each part would take longer than this deal by deal. A job that was cut for
 #: counting deal by deal has briefer parts, so its checkpoint goes on by the method that began it.
 _LONG_PART_SECONDS = 8
