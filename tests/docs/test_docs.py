@@ -21,7 +21,7 @@ import pytest
 
 from support import ROOT, slow, write
 from testbed.model import cards
-from testbed.poker.library import evaluate, judge, pot_shares
+from testbed.poker.library import deal, evaluate, judge, pot_shares
 from testbed.poker.rules import ranking, variant
 
 README = ROOT / "README.md"
@@ -109,7 +109,7 @@ def test_examples_print_what_the_page_shows(page, tmp_path):
 
 @pytest.mark.parametrize(
     "module",
-    [cards, evaluate, judge, pot_shares, ranking, variant],
+    [cards, deal, evaluate, judge, pot_shares, ranking, variant],
     ids=lambda module: module.__name__,
 )
 def test_examples_in_docstrings(module):
