@@ -1,6 +1,7 @@
 """What `--by` adds to an equity: a number for each combo, category or next card."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
@@ -22,6 +23,8 @@ from testbed_equity.rules import (
 BREAKDOWNS = ("combo", "category", "next-card")
 #: Sums of many weights may be off by this, which must not make a certain result seem uncertain.
 _NOISE = 1e-13
+#: The categories that beat the next one in CATEGORIES.
+_RANKED_HIGHER = {"short-deck": ["flush"], "short-deck-trips": ["flush", "three of a kind"]}
 
 
 class Breakdown(NamedTuple):
@@ -46,7 +49,7 @@ def broken_down(
     found = (
         [_by_combo(matchup, n, own, answer.trials) if own else None for n, own in enumerate(each)]
         if by == "combo"
-        else [_by_category(own, answer.trials) for own in each]
+        else [_by_category(matchup, own, answer.trials) for own in each]
     )
     notes = [
         f"Range {player + 1} has over {MOST_COMBOS_APART:,} combos, too many to give one by one."
@@ -73,9 +76,12 @@ def _by_combo(
     return Breakdown(equities, {name: margin(e, e * (1 - e), n) for (name, e), n in both})
 
 
-def _by_category(sums: Sequence[float], trials: int | None) -> Breakdown:
-    total = sum(sums)
-    chances = {name: _share(cases / total) for name, cases in zip(CATEGORIES, sums, strict=True)}
+def _by_category(matchup: Matchup, sums: Sequence[float], trials: int | None) -> Breakdown:
+    """From the worst category to the best."""
+    total, cases, names = sum(sums), dict(zip(CATEGORIES, sums, strict=True)), [*CATEGORIES]
+    for name in _RANKED_HIGHER.get(matchup.variant, ()):
+        names.insert(names.index(name) + 1, names.pop(names.index(name)))
+    chances = {name: _share(cases[name] / total) for name in names}
     margins = {name: margin(p, p * (1 - p), total) for name, p in chances.items()}
     return Breakdown(chances, margins if trials else None)
 
@@ -92,8 +98,9 @@ def _by_next_card(whole: Matchup, method: Method) -> tuple[Answer, list[Breakdow
     for card in whole.live_cards:
         ranges = tuple(hands and without_cards(hands, {card}) for hands in whole.ranges)
         matchup = replace(whole, ranges=ranges, board=(*whole.board, card))
-        if all(hands is None or len(hands) for hands in ranges) and can_be_dealt(matchup):
-            matchups[card_name(card)] = matchup
+        with suppress(InputError):  # no deal was found, so this card hardly ever comes, if at all
+            if all(hands is None or len(hands) for hands in ranges) and can_be_dealt(matchup):
+                matchups[card_name(card)] = matchup
     answer = calculate([whole, *matchups.values()], method)
     tallies = dict(zip(matchups, answer.tallies[1:], strict=True))
     return answer, [

@@ -111,6 +111,9 @@ def _calculate(matchups: Sequence[Matchup], method: Method, built_in: str) -> An
         if ("count" if trials is None else "sample") not in hooks:
             raise _declined(name, matchups[0], trials)
         estimates = call(_seconds, matchups, trials)
+        if trials and sum(estimates) > _BRIEF_SECONDS and name == "equity.tuned":
+            # Ranges that overlap too much are refused here, and not as the fault of a worker.
+            call(_ask, matchups[:1], min(trials, _DEFAULT_TRIALS[-1]), settings.seed)
         _announce(sum(estimates))
         can_be_cut = not method.plugin and (trials or "count_part" in hooks)
         if method.must_be_a_job and not can_be_cut:

@@ -2,13 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from functools import reduce
 from itertools import combinations
-from operator import or_
 from random import Random
 
 from testbed import InputError
-from testbed.games import DECK, listing
+from testbed.games import DECK, Card, face_of, listing, suit_of
 from testbed_equity.rules import Matchup, Range, card_set, is_array
 
 # The problem is NP-hard, so the search has a limit: about a third of a second.
@@ -37,12 +35,13 @@ def _players_in_conflict(matchup: Matchup) -> Sequence[int]:
 
     A random hand takes the cards that are left, so it is never in conflict.
     """
-    hands = {n: _card_sets(each) for n, each in enumerate(matchup.ranges) if each}
-    if _first_fit(hands.values()):  # almost always, and much sooner
+    ranges = {n: hands for n, hands in enumerate(matchup.ranges) if hands}
+    if _first_fit(ranges.values()):  # almost always, and much sooner
         return ()
-    is_thinned = any(is_array(matchup.ranges[n]) and len(hands[n]) > _MOST_HANDS for n in hands)
-    if is_thinned:
-        hands = _thinned(hands)
+    is_thinned = any(is_array(each) and len(each) > _MOST_HANDS for each in ranges.values())
+    if is_thinned and (short := _short_of_a_face_or_suit(matchup, ranges)):
+        return short
+    hands = _thinned(ranges) if is_thinned else {n: [*map(card_set, r)] for n, r in ranges.items()}
     try:
         if _Search(list(hands.values())).finds_a_deal():
             return ()
@@ -66,27 +65,42 @@ def _players_in_conflict(matchup: Matchup) -> Sequence[int]:
     raise InputError(_NOT_FOUND)
 
 
-def _card_sets(hands: Range) -> list[int]:
-    return hands.sets.tolist() if is_array(hands) else [*map(card_set, hands)]
-
-
-def _first_fit(ranges: Iterable[list[int]]) -> bool:
-    used = 0
+def _first_fit(ranges: Iterable[Range]) -> bool:
+    used = set[Card]()
     for hands in sorted(ranges, key=len):
-        if not (free := next((hand for hand in hands if not hand & used), 0)):
+        candidates = hands.without(used) if is_array(hands) else hands
+        if not (free := next(filter(used.isdisjoint, candidates), None)):
             return False
-        used |= free
+        used.update(free)
     return True
 
 
-def _thinned(hands: dict[int, list[int]]) -> dict[int, list[int]]:
+def _short_of_a_face_or_suit(matchup: Matchup, ranges: dict[int, Range]) -> list[int]:
+    """The players who need more cards of one face or suit than are left, or none."""
+    from testbed_equity.hand_array import HandArray
+
+    arrays, live = {n: HandArray.of(hands) for n, hands in ranges.items()}, matchup.live_cards
+    for kind_of in (face_of, suit_of):
+        for kind in {*map(kind_of, live)}:
+            cards = [card for card in live if kind_of(card) == kind]
+            needs = {n: hands.fewest_of(cards) for n, hands in arrays.items()}
+            if sum(needs.values()) > len(cards):
+                return [n for n in needs if needs[n]]
+    return []
+
+
+def _thinned(ranges: dict[int, Range]) -> dict[int, list[int]]:
     """Some hands of each long range, without those that need a card of a given hand."""
-    given, rng = reduce(or_, (each[0] for each in hands.values() if len(each) == 1), 0), Random(0)
-    free = {
-        n: [hand for hand in each if not hand & given] or each if len(each) > 1 else each
-        for n, each in hands.items()
-    }
-    return {n: rng.sample(each, min(len(each), _MOST_HANDS)) for n, each in free.items()}
+    from testbed_equity.hand_array import HandArray
+
+    given = [card for hands in ranges.values() if len(hands) == 1 for card in next(iter(hands))]
+    rng, thinned = Random(0), {}
+    for player, hands in ranges.items():
+        sets = HandArray.of(hands).without(given if len(hands) > 1 else ()).sets
+        thinned[player] = sets[rng.sample(range(len(sets)), min(len(sets), _MOST_HANDS))].tolist()
+    if not all(thinned.values()):
+        raise InputError(_NOT_FOUND)
+    return thinned
 
 
 class _Search:

@@ -44,6 +44,10 @@ class HandArray(Mapping[tuple[Card, ...], float]):
         """The hands that have none of these cards."""
         return self.where(self.sets & np.uint64(sum(1 << card for card in cards)) == 0)
 
+    def fewest_of(self, cards: Iterable[Card]) -> int:
+        """How many of these cards every hand has at least."""
+        return int(np.bitwise_count(self.sets & np.uint64(sum(1 << card for card in cards))).min())
+
     def __len__(self) -> int:
         return len(self.cards)
 

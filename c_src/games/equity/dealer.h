@@ -3,7 +3,10 @@
  *
  * That is rejection sampling: an attempt in which two players share a card is thrown away whole.
  * Where ranges overlap heavily, nearly all would be. So the cards that collide most are tracked,
- * and proposal.h steers clear of them. planning.h chooses those cards. */
+ * and proposal.h steers clear of them. planning.h chooses those cards.
+ *
+ * That does not help at a full table of wide Omaha ranges. There the widest players are dealt cards
+ * from those that are left, and the attempt is thrown away unless their ranges have those hands. */
 #pragma once
 #include <string.h>
 
@@ -29,7 +32,9 @@ struct attempt {
 struct dealer {
     int count, players[MOST_PLAYERS]; /* those whom it deals to, by turn */
     struct range ranges[MOST_PLAYERS];
-    uint64_t deck; /* without the given hands */
+    int drawing; /* so many turns draw from their ranges, and the later ones from the deck */
+    int32_t *places[MOST_PLAYERS]; /* for those: by a hand's number, its index plus 1, or else 0 */
+    uint64_t deck;                 /* without the given hands */
     struct proposal proposal;
     int64_t attempts_left;
     int overlaps_heavily; /* whether most attempts would be rejected, if no card were tracked */
@@ -129,7 +134,7 @@ static inline int is_drawn_evenly(const struct dealer *dealer, int turn) {
 }
 
 /* Lists the attempts in which no card is dealt twice. It adds up their hands: such a card carries,
- * which leaves fewer bits than cards. `count` is the dealer's, as a constant. */
+ * which leaves fewer bits than cards. `count` is the dealer's `drawing`, as a constant. */
 static inline __attribute__((always_inline)) void
 keep_sound_attempts(struct dealer *dealer, int count, const uint16_t *spoilt) {
     int kept = 0;
@@ -152,7 +157,7 @@ keep_sound_attempts(struct dealer *dealer, int count, const uint16_t *spoilt) {
 /* With no card tracked, it is quickest to finish every attempt before looking at any. */
 static inline void attempt_untracked(struct dealer *dealer, uint64_t *random) {
     uint16_t spoilt[ATTEMPTS] = {0};
-    for (int turn = 0; turn < dealer->count; turn++) {
+    for (int turn = 0; turn < dealer->drawing; turn++) {
         const struct group all = dealer->proposal.turns[turn].groups.each[0];
         if (is_drawn_evenly(dealer, turn))
             draw_evenly(all.size, dealer->picks[turn], spoilt, random);
@@ -162,15 +167,38 @@ static inline void attempt_untracked(struct dealer *dealer, uint64_t *random) {
     }
 #pragma GCC unroll 9
     for (int count = 1; count <= MOST_PLAYERS; count++)
-        if (count == dealer->count)
+        if (count == dealer->drawing)
             keep_sound_attempts(dealer, count, spoilt);
+}
+
+/* Every deal of the earlier turns leaves equally many cards, so this favours none of them. */
+static void deal_from_deck(struct dealer *dealer, uint64_t *random) {
+    int kept = 0;
+    for (int i = 0; i < dealer->alive_count; i++) {
+        int index = dealer->alive[kept] = dealer->alive[i], turn = 0;
+        uint64_t left = dealer->deck;
+        for (; turn < dealer->drawing; turn++)
+            left ^= dealer->ranges[turn].hands[dealer->picks[turn][index]];
+        for (; turn < dealer->count; turn++) {
+            uint64_t hand = 0;
+            while (card_count(hand) < PET_HOLE_CARDS)
+                hand |= left & 1ull << random_below(random, FULL_DECK);
+            const int32_t place = dealer->places[turn][hand_number(hand)];
+            if (!place || random_fraction(random) >= dealer->ranges[turn].weights[place - 1])
+                break;
+            dealer->picks[turn][index] = place - 1;
+            left ^= hand;
+        }
+        kept += turn == dealer->count;
+    }
+    dealer->alive_count = kept;
 }
 
 static void attempt_deals(struct dealer *dealer, uint64_t *random_state) {
     uint64_t random = *random_state; /* a copy can stay in a register */
     if (dealer->proposal.tracking.cards) {
         start_attempts(dealer);
-        for (int turn = 0; turn < dealer->count; turn++) {
+        for (int turn = 0; turn < dealer->drawing; turn++) {
             draw_groups(dealer, turn, &random);
             if (dealer->proposal.tracking.by_face)
                 reject_by_bounds(dealer, &random);
@@ -180,6 +208,8 @@ static void attempt_deals(struct dealer *dealer, uint64_t *random_state) {
     } else {
         attempt_untracked(dealer, &random);
     }
+    if (dealer->drawing < dealer->count)
+        deal_from_deck(dealer, &random);
     *random_state = random;
 }
 
@@ -217,13 +247,24 @@ static int dealer_seat(struct dealer *dealer, const struct matchup *matchup) {
     for (int player = 0; player < matchup->players; player++) {
         struct range range = matchup->ranges[player];
         if (range.size > 1) {
-            dealer->players[dealer->count] = player;
-            dealer->ranges[dealer->count++] = range;
+            int turn = dealer->count++; /* the narrowest range goes first */
+            for (; turn && dealer->ranges[turn - 1].size > range.size; turn--) {
+                dealer->players[turn] = dealer->players[turn - 1];
+                dealer->ranges[turn] = dealer->ranges[turn - 1];
+            }
+            dealer->players[turn] = player, dealer->ranges[turn] = range;
         } else if (range.size == 1) {
             if (range.hands[0] & ~dealer->deck)
                 return 0;
             dealer->deck &= ~range.hands[0];
         }
     }
+    dealer->drawing = dealer->count;
     return has_enough_cards(matchup);
+}
+
+static void dealer_free(struct dealer *dealer) {
+    proposal_free(&dealer->proposal);
+    for (int turn = 0; turn < dealer->count; turn++)
+        free(dealer->places[turn]);
 }

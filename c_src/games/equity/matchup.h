@@ -59,6 +59,15 @@ static inline int64_t combinations(int deck, int cards) {
     return ways;
 }
 
+/* A hand's place among all hands, in colexicographic order. */
+static inline uint32_t hand_number(uint64_t hand) {
+    uint32_t number = 0;
+#pragma GCC unroll 6
+    for (int cards = 1; cards <= PET_HOLE_CARDS; cards++, hand &= hand - 1)
+        number += combinations(lowest_card(hand), cards);
+    return number;
+}
+
 /* `hands` and `weights` hold one range after another, and are not copied. */
 static inline struct matchup matchup_of(int players, const int *sizes, const uint64_t *hands,
                                         const double *weights, uint64_t board, uint64_t dead) {

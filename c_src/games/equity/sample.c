@@ -135,7 +135,7 @@ sampler *sampler_new(int players, const int *sizes, const uint64_t *hands, const
 }
 
 void sampler_free(sampler *self) {
-    proposal_free(&self->dealer.proposal);
+    dealer_free(&self->dealer);
     listing_free(&self->listing);
     free(self->hands);
     free(self->weights);
@@ -189,8 +189,11 @@ static int64_t hands_after(uint64_t hand, uint64_t deck) {
 /* Each lane has played one trial. */
 static void add_combos(const sampler *self, struct batch *batch, int lanes) {
     const int64_t last = combinations(card_count(self->matchup.deck), PET_HOLE_CARDS) - 1;
-    for (int player = 0, turn = 0; player < self->matchup.players; player++) {
+    for (int player = 0; player < self->matchup.players; player++) {
         const struct range range = self->matchup.ranges[player];
+        int turn = 0;
+        while (range.size > 1 && self->dealer.players[turn] != player)
+            turn++;
         for (int lane = 0; lane < lanes; lane++) {
             int64_t hand = 0;
             if (range.size > 1)
@@ -201,7 +204,6 @@ static void add_combos(const sampler *self, struct batch *batch, int lanes) {
             add_to_combo(batch->breakdown, player, hand, 1,
                          (double)batch->takings[player].chips.lanes[lane] / SAMPLE_POT);
         }
-        turn += range.size > 1;
     }
 }
 

@@ -351,10 +351,7 @@ static int merge_ranges(sweeper *self, const struct range ranges[2]) {
     for (int player = 0; player < 2; player++) {
         double total = 0;
         for (int i = 0; i < ranges[player].size; i++) {
-            uint32_t number = 0, place = 0;
-            for (uint64_t rest = ranges[player].hands[i]; rest; rest &= rest - 1)
-                number += self->terms[place++][lowest_card(rest)] / sizeof(fixed);
-            by_number[number][player] = i;
+            by_number[hand_number(ranges[player].hands[i])][player] = i;
             total += ranges[player].weights[i];
         }
         /* Even the sum over all of a hand's even subsets stays below 2^63. */

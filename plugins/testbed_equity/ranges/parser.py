@@ -37,7 +37,7 @@ _DEEPEST = 20  # brackets within brackets
 #: Different patterns in one range, by the cards in a hand. Each is matched against every hand.
 MOST_PATTERNS = {4: 1000, 5: 200}
 _TOUCHING = {("word", "open"), ("close", "word"), ("close", "open")}
-_ONE_CARD = re.compile(f"(?:[{FACES}]|10)[cdhs]?", re.IGNORECASE)
+_ONE_CARD = re.compile(f"(?:[{FACES}]|10)[cdhs♣♦♥♠]?", re.IGNORECASE)
 _CLOSERS = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -45,29 +45,46 @@ def read_range(text: str, variant: str, name: str = "the range") -> Range | None
     """The hands with their weights, or None for a random hand. Errors call the range `name`."""
     if text.strip() == "100%":  # beside a hand, it may be meant as that hand's weight
         return None
-    source = RangeText(text, name, is_omaha=RULES[variant].is_omaha)
+    source = RangeText(text, name)
+    if RULES[variant].hole_cards in MOST_PATTERNS and not _has_only_cards(source):
+        return _with_patterns(text, variant, name)
     hands = (parser := _Parser(source, variant, meaning=0)).read()
-    if parser.patterns:
-        hands = _with_patterns(source, variant, parser)
+    if parser.patterns:  # some cards are less than a hand
+        return _with_patterns(text, variant, name)
     if parser.ambiguous:
         _require_one_meaning(source, variant, parser.ambiguous, hands)
+    return _unless_empty(hands, source)
+
+
+def _unless_empty(hands: Range | None, source: RangeText) -> Range | None:
     if hands is not None and not hands:
         cause = "each of its hands has the weight 0 or is taken away"
         advice = f", since {cause}" if len(source.tokens) > 1 else "; write random for any hand"
-        raise InputError(f"{name} is empty{advice}")
+        raise InputError(f"{source.name} is empty{advice}")
     return hands
 
 
-def _with_patterns(source: RangeText, variant: str, first: "_Parser") -> Range | None:
-    """The first reading has only listed the words. The second knows which hands they tell apart."""
+def _has_only_cards(source: RangeText) -> bool:
+    """Then `75:` is a weight, where beside a pattern it would be a seven and a five."""
+    try:
+        return all(parse_cards(token.text) for token in source.tokens if token.kind == "word")
+    except InputError:
+        return False
+
+
+def _with_patterns(text: str, variant: str, name: str) -> Range | None:
+    """The first reading only lists the words. The second knows which hands they tell apart."""
+    source, size = RangeText(text, name, has_patterns=True), RULES[variant].hole_cards
+    plain = (first := _Parser(source, variant, meaning=0)).read()
+    if not first.patterns:
+        return _unless_empty(plain, source)
     from testbed_equity.ranges.matching import Classes
 
-    size = RULES[variant].hole_cards
     with located(source.name):
         classes = Classes(first.patterns, first.named, size, MOST_COMBOS)
     hands = classes.expanded(_Parser(source, variant, meaning=0, classes=classes).read() or {})
     is_random = len(hands) == math.comb(len(RULES[variant].deck), size) and least_weight(hands) == 1
-    return None if is_random else hands
+    return None if is_random else _unless_empty(hands, source)
 
 
 def _require_one_meaning(
@@ -108,6 +125,8 @@ class _Parser:
         #: The different patterns, and the hands that an Omaha range names card by card.
         self.patterns: dict[tuple[patterns.Condition, ...], None] = {}
         self.named: set[Hand] = set()
+        self._single_cards: list[Token] = []  # the patterns of one card, which might be a hand
+        self._short_hand: Token | None = None  # a pattern that might be a hand with cards missing
         self._source, self._variant, self._meaning = source, variant, meaning
         self._hole_cards = RULES[variant].hole_cards
         self._weights = WeightReader(source)
@@ -145,20 +164,34 @@ class _Parser:
         tokens, size = self._source.tokens, self._hole_cards
         if brace := next((token for token in tokens if token.text.endswith("{")), None):
             raise self._source.error("programs read braces in two ways; write ( and )", brace)
-        words = [token.text for token in tokens if token.kind == "word"]
-        is_a_list = all(token.kind != "operator" for token in tokens)
-        if is_a_list and len(words) == size and all(map(_ONE_CARD.fullmatch, words)):
-            both = f"{''.join(words)} for all these cards, or {'*,'.join(words)}* for any one"
-            raise self._source.error(f"write {both}", tokens[0], tokens[-2])
+        single = self._single_cards[:size]
+        if len(single) == size and all(token.kind != "operator" for token in tokens):
+            cards = [token.text for token in single]
+            both = f"{''.join(cards)} for all these cards, or {'*,'.join(cards)}* for any one"
+            raise self._source.error(f"write {both}", single[0], single[-1])
+        if self.named and self._short_hand:  # as in a list that was cut off
+            cause = f"beside whole hands, write {self._short_hand.text}* for any with these cards"
+            raise self._source.error(cause, self._short_hand)
         has_running_weights = any(token.kind == "running" for token in tokens)
         for token, following in pairwise(tokens):
             if has_running_weights and token.text.isdigit() and following.text == ":":
                 both = f"{token.text}%: for a weight, or {token.text}*: for those faces"
                 raise self._source.error(f"write {both}", token)
+            if following.text.isdigit() and self._ends_a_row(token, following):
+                both = (
+                    f"{token.text}:{following.text}% for a weight, or {following.text}* for faces"
+                )
+                raise self._source.error(f"write {both}", following)
             touches = token.end == following.start and (token.kind, following.kind) in _TOUCHING
             if touches and not patterns.starts_with_a_condition(following.text):
                 advice = "write : for the hands that match both, or a comma for either"
                 raise self._source.error(f"{advice}. Suited cards are AxKx", token, following)
+
+    def _ends_a_row(self, hand: Token, number: Token) -> bool:
+        """Whether the number follows a whole hand on its line, as a percentage does in a table."""
+        if hand.kind != "word" or "\n" in self._source.text[hand.end : number.start]:
+            return False
+        return not number.is_separated or len(self._cards_if_any(hand)) == self._hole_cards
 
     @property
     def _next(self) -> Token:
@@ -257,6 +290,10 @@ class _Parser:
                 hands = shorthand.hands_of_monker_class(word, variant) if is_class else None
         if hands is None and self._hole_cards in MOST_PATTERNS and self._is_a_pattern(token):
             hands = self._pattern("*" * self._hole_cards if is_any else word, token)
+            if not is_filter and len(self._cards_if_any(token)) > 1 and not word.endswith("-"):
+                self._short_hand = token
+            if _ONE_CARD.fullmatch(word):
+                self._single_cards.append(token)
         elif self._hole_cards > 2:
             self.named.update(hands := [] if is_any else hands or self._hand(token))
         mention = Mention(dict.fromkeys(self._hand(token) if hands is None else hands), token)
@@ -280,9 +317,11 @@ class _Parser:
             if len(self.patterns) > most:
                 raise InputError(f"a range of {self._variant} has at most {most:,} patterns")
             is_short = "$" in word or len(conditions[0].patterns[0]) < size
-            if is_short and self._next_continues("word"):
-                both = f"{word}{self._next.text} or {word}, {self._next.text}"
-                raise InputError(f"write {both}, whichever you mean")
+            before = self._source.tokens[self._place - 2] if self._place > 1 else token
+            follows = before is not token and before.kind == "word" and not token.is_separated
+            if is_short and (self._next_continues("word") or (follows and not word.isdigit())):
+                one, other = (before.text, word) if follows else (word, self._next.text)
+                raise InputError(f"write {one}{other} or {one}, {other}, whichever you mean")
             hands = self._classes.hands_of(conditions) if self._classes else []
             if self._classes and not hands:
                 raise InputError("no hand is like that")

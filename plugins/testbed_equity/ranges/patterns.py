@@ -47,6 +47,9 @@ _CARD = re.compile(
 )
 # In hold'em and in players' speech, these endings are about the whole hand.
 _LOOKS_SUITED = re.compile(rf"([{FACES}]{{2,}})(s|o|ds|ss|ts|r)[+-]?(?:-.*)?", re.IGNORECASE)
+# And there, an x is any card.
+_LOOKS_ANY = re.compile(rf"([{FACES}]+)(xx+)[+-]?", re.IGNORECASE)
+_SUIT_SIGNS = str.maketrans("♣♦♥♠", SUITS, "\ufe0f")
 _DASH_OUTSIDE_BRACKETS = re.compile(r"-(?![^\[]*\])")
 
 
@@ -87,13 +90,8 @@ def conditions_of(word: str, size: int) -> tuple[Condition, ...]:
 
 def _patterns(word: str, size: int) -> tuple[Pattern, ...]:
     """One pattern, or all those of a span such as `KK+`, `AKQJ-` or `AA-TT`."""
-    if (found := _LOOKS_SUITED.fullmatch(word)) and (found[2] not in "OR" or word.islower()):
-        faces = found[1]
-        raise InputError(
-            f"in Omaha, programs read {word} in different ways. Write {faces[0]}x{faces[1]}x for "
-            f"two cards of one suit, {faces}$ds for double-suited, or {faces[-1]}s{faces[:-1]} for "
-            "a spade"
-        )
+    word = word.translate(_SUIT_SIGNS)
+    _require_one_meaning(word, size)
     word = re.sub(r"\$.", lambda macro: _FACE_MACROS.get(macro[0].upper(), macro[0]), word)
     start, *end = _DASH_OUTSIDE_BRACKETS.split(word, maxsplit=1)
     if not end and not start.endswith("+"):
@@ -128,6 +126,24 @@ def _patterns(word: str, size: int) -> tuple[Pattern, ...]:
         )
         for step in range(steps + 1)
     )
+
+
+def _require_one_meaning(word: str, size: int) -> None:
+    if word.lower() == "ds":
+        raise InputError("write $ds for double-suited, or sd for a spade and a diamond")
+    if (found := _LOOKS_SUITED.fullmatch(word)) and (found[2] not in "OR" or word.islower()):
+        faces = found[1]
+        suited = f"{faces[0]}x{faces[-1] if faces[-1] != faces[0] else '*'}x"
+        meanings = (
+            f"{faces}$ds for double-suited, {faces}:{suited} for two cards of one suit, or "
+            f"{faces[-1]}s{faces[:-1]} for a spade"
+        )
+    elif (found := _LOOKS_ANY.fullmatch(word)) and len(found[1] + found[2]) == size:
+        anything, suited = found[1] + "*" * len(found[2]), found[1] + "*".join(found[2])
+        meanings = f"{anything} for any other cards, or {suited} for one suit"
+    else:
+        return
+    raise InputError(f"in Omaha, {word} is read in different ways. Write {meanings}")
 
 
 def _is_a_face(number: int) -> bool:

@@ -35,7 +35,7 @@ _PATTERNS = {
     + rf"\n\s*+(?P<monker_weight>{_FRACTION})(?:;(?:[-+0-9.,e]*+|nan))?{_SPACES}$",
     # A line of a table: `AsKs 0.5`, `AsKs,0.5` or `AsKs;0,5`. But `AA,0,55` might be a list.
     "row": _ROW_START.format("row_hand")
-    + rf"(?:;|,(?![01],))?{_SPACES}(?P<row_weight>{_FRACTION})[,;]*+{_SPACES}$",
+    + rf"(?:;|,(?![01],[0-9]))?{_SPACES}(?P<row_weight>{_FRACTION})[,;]*+{_SPACES}$",
     "heading": rf"^{_SPACES}(?:hand|combo)s?{_SPACES}[,;]?{_SPACES}"
     rf"(?:weight|freq|frequency)s?{_SPACES}[,;]*+$",
     # Without the space it may be one of eval7's tags or PioSOLVER's settings, which hands follow.
@@ -58,19 +58,17 @@ _PATTERNS = {
     "close": r"[)\]}]",
     "stray": rf"(?:#++|.)(?:{_WORD})?",
 }
-# In Omaha a few faces are a range, so `99:AK` and `AA:22` are the hands that have both parts. But
-# `75:AsAhKsKh` is still a weight.
+# Among Omaha's patterns a few faces are a range, so `99:AK` and `AA:22` have both their parts.
 _FACES_ALONE = r"[2-9]++(?![0-9.%]|e[-+0-9])"
-_IN_OMAHA = {
-    "running": rf"(?!{_FACES_ALONE}{_SPACES}:(?!{_SPACES}(?:(?:\w|10)[cdhs] ?){{4}}))"
-    + _PATTERNS["running"],
+_AMONG_PATTERNS = {
+    "running": rf"(?!{_FACES_ALONE}{_SPACES}:)" + _PATTERNS["running"],
     "weight": rf"(?!:{_SPACES}{_FACES_ALONE}(?!{_SPACES}%))" + _PATTERNS["weight"],
 }
 
 
 @cache
-def _token_pattern(is_omaha: bool) -> re.Pattern[str]:
-    patterns = _PATTERNS | _IN_OMAHA if is_omaha else _PATTERNS
+def _token_pattern(has_patterns: bool) -> re.Pattern[str]:
+    patterns = _PATTERNS | _AMONG_PATTERNS if has_patterns else _PATTERNS
     either = "|".join(f"(?P<{kind}>{pattern})" for kind, pattern in patterns.items())
     return re.compile(either, re.IGNORECASE | re.MULTILINE)
 
@@ -97,12 +95,12 @@ class Token(NamedTuple):
 class RangeText:
     """`tokens` ends with one of the kind `end`. `name` is what errors call the range."""
 
-    def __init__(self, text: str, name: str, *, is_omaha: bool) -> None:
+    def __init__(self, text: str, name: str, *, has_patterns: bool = False) -> None:
         self.text = re.sub("[\u2013\u2014\u2212]", "-", re.sub("\r\n?", "\n", text))
         self.name = name
         self.tokens: list[Token] = []
         self._is_a_table = False
-        for token in self._tokens(is_omaha):
+        for token in self._tokens(has_patterns):
             if len(self.tokens) == MOST_TOKENS:
                 limit = f"the limit of {MOST_TOKENS:,} words, weights and signs"
                 raise InputError(f"{name} is longer than {limit}")
@@ -136,9 +134,9 @@ class RangeText:
         except InputError as error:
             raise self.error(error, first, last) from None
 
-    def _tokens(self, is_omaha: bool) -> Iterator[Token]:
+    def _tokens(self, has_patterns: bool) -> Iterator[Token]:
         is_separated = False
-        for found in _token_pattern(is_omaha).finditer(self.text):
+        for found in _token_pattern(has_patterns).finditer(self.text):
             kind = str(found.lastgroup)
             self._is_a_table |= kind == "heading" or (kind == "two_lines" and ";" in found[0])
             match kind:

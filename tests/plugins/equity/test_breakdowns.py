@@ -1,5 +1,6 @@
 """Equity by combo, by category and by next card; and the sweep, which counts two Omaha ranges."""
 
+import math
 import random
 from collections import defaultdict
 from dataclasses import replace
@@ -108,6 +109,16 @@ def test_the_next_card_is_as_if_it_were_on_the_board():
     )
 
 
+def test_a_card_that_two_wide_ranges_need_cannot_come():
+    cards = equity("AA", "AA", board="Js9h4d2c", variant="omaha", by="next-card").players[0]
+    assert len(cards.by_next_card) == 48 - 4
+
+
+def test_the_short_decks_categories_come_in_its_own_order():
+    chances = equity("AsKs", "QQ", variant="short-deck-trips", by="category").players[0].by_category
+    assert [*chances][3:7] == ["straight", "three of a kind", "full house", "flush"]
+
+
 def two_ranges(variant, seed):
     """With many cards in common, on a deck that has lows, flushes and few cards to spare."""
     rng, size = random.Random(f"{variant} {seed}"), HOLE_CARDS[variant]
@@ -142,13 +153,15 @@ def test_wide_omaha_ranges_are_swept_and_agree_with_counting_deal_by_deal():
     assert type(swept.cases) is int
 
 
-def test_a_job_that_was_cut_for_counting_deal_by_deal_is_not_swept(monkeypatch):
-    matchup = typed("AA", "KK", board="3s7h8d", variant="omaha")
-    parts = round(counting._omaha_seconds(matchup) / calculating._BRIEF_SECONDS)
-    monkeypatch.delattr(sweeping, "count")
+def test_only_a_job_that_was_cut_for_counting_deal_by_deal_is_not_swept(monkeypatch):
+    whole = typed("random", "random", board="3s7h8d", variant="omaha")
+    turn = replace(whole, board=(*whole.board, 0))
+    old_parts = math.ceil(counting._omaha_seconds(whole) / calculating._BRIEF_SECONDS)
+    parts = math.ceil(counting.seconds(whole) / calculating._BRIEF_SECONDS)
+    monkeypatch.setattr(sweeping, "count", lambda *asked: "swept")
     monkeypatch.setattr(counting, "_count_omaha", lambda *asked: "deal by deal")
-    assert parts > 1
-    assert counting.count(matchup, 1, parts) == "deal by deal"
+    assert counting.count(whole, 1, old_parts) == "deal by deal"
+    assert counting.count(whole, 1, parts) == counting.count(turn, 1, parts) == "swept"
 
 
 @pytest.mark.parametrize("by", ["combo", "category", "next-card"])

@@ -72,6 +72,8 @@ MEANINGS = {
     "aa**": lambda h: h.has("AA"),
     "AAKK": lambda h: h.has("AAKK"),
     "As": lambda h: "As" in h.names,
+    "A♠K♥": lambda h: {"As", "Kh"} <= h.names,
+    "99:As": lambda h: h.has("99") and "As" in h.names,
     "AsKh": lambda h: {"As", "Kh"} <= h.names,
     "10sA": lambda h: "Ts" in h.names and h.has("A"),
     "ss": lambda h: h.suits["s"] >= 2,
@@ -163,7 +165,13 @@ def test_weights_and_named_hands_go_with_patterns():
     assert Counter(found.values()) == {0.5: 6961 - 36 - 1, 0.25: 35, 1: 1, 0.1: 1}
     assert found[tuple(sorted(parse_cards("AsAhKsKh")))] == 1
     assert {*read_range("40:AA", "omaha").values()} == {0.4}
-    assert [*read_range("75:AsAhKsKh", "omaha").values()] == [0.75]
+
+
+@pytest.mark.parametrize(
+    "hands", ["(As7h5sKh,QsQhJsJh)", "A♠7♥5♠K♥,QsQhJsJh", "\nAs  7h-5s Kh,QsQhJsJh"]
+)
+def test_among_whole_hands_two_digits_are_a_weight(hands):
+    assert [*read_range(f"75:{hands}", "omaha").values()] == [0.75, 0.75]
 
 
 def test_all_hands_are_a_random_hand():
@@ -205,6 +213,15 @@ def test_a_range_survives_the_trip_to_a_worker_and_cannot_be_changed():
         ("AsKAs", "AsKAs", "no hand is like that"),
         ("AAA:KK", ":", "no hand is on both sides"),
         ("AA:0.5,KK:0.3", "KK", "neither of those is narrower"),
+        ("AAxx", "AAxx", "AA** for any other cards, or AAx*x for one suit"),
+        ("AA:ds", "ds", "write $ds"),
+        ("AAss", "AAss", "AA:Ax*x"),
+        ("AKQJ $ds", "$ds", "write AKQJ$ds or AKQJ, $ds"),
+        ("As,Ah,Ks,Kh\nQs,Qh,Js,Jh", "As,Ah,Ks,Kh", "write AsAhKsKh for all"),
+        ("AsAhKsKh,QsQhJs", "QsQhJs", "write QsQhJs*"),
+        ("As7h5sKh:75", ":75", "write 75%"),
+        ("AsKsQhJh,25", "25", "AsKsQhJh:25% for a weight"),
+        ("AAKK 5", "5", "AAKK:5% for a weight"),
         ("100:AA,75:KK", "75", "75%: for a weight"),
     ],
 )
@@ -239,9 +256,16 @@ def test_cards_that_the_shell_has_split_are_not_taken_for_ranges():
 
 
 def test_ranges_that_cannot_be_dealt_together():
+    with pytest.raises(InputError, match="ranges 1, 2 and 4 cannot be dealt together"):
+        equity("AA", "AA", "KK", "A", variant="omaha")
     with pytest.raises(InputError, match="no deal was found"):
-        equity("AA", "AA", "AA", variant="omaha")
+        equity(*["[K-A][K-A]"] * 5, variant="omaha")
     assert equity("A", "A", "A", "A", variant="omaha", trials=100).cases == 100
+
+
+@pytest.mark.slow
+def test_a_full_table_of_wide_ranges_is_refused_as_input():
+    assert "overlap too much" in refused("equity", "--variant", "omaha", *["$ds:$np"] * 9)
 
 
 @settings(max_examples=300, deadline=None)

@@ -23,6 +23,7 @@ from support import slow, write
 from testbed import C_SRC, InputError, Settings
 from testbed.games import load_c
 from testbed_equity import calculating, equity
+from testbed_equity.calculators import plain
 from testbed_equity.calculators.tuned import native
 from testbed_equity.calculators.tuned.counting import count
 from testbed_equity.calculators.tuned.sampling import sample
@@ -92,9 +93,10 @@ DEAL_WITH_GIVEN_TRACKING = """{
         track(&tracking, lowest_card(tracked));
     dealer_seat(&dealer, &matchup);
     use_tracking(&dealer, &tracking);
-    for (uint32_t picks[MOST_PLAYERS][LANES]; count-- && dealer_deal(&dealer, 1, picks, &random);)
+    uint32_t picks[MOST_PLAYERS][LANES];
+    for (; count-- && dealer_deal(&dealer, 1, picks, &random); out += players)
         for (int turn = 0; turn < players; turn++)
-            *out++ = dealer.ranges[turn].hands[picks[turn][0]];
+            out[dealer.players[turn]] = dealer.ranges[turn].hands[picks[turn][0]];
     proposal_free(&dealer.proposal);
 }"""
 
@@ -194,6 +196,17 @@ def test_a_seed_gives_one_result_on_any_number_of_workers(monkeypatch):
         for jobs in (1, 2, 3)
     )
     assert others == [first, first]
+
+
+@pytest.mark.slow
+def test_wide_omaha_ranges_that_are_dealt_from_the_deck_are_unbiased():
+    """The plain calculator draws every hand from its range. The last two here are not drawn so."""
+    wide = "AA", "KK", "[2-9][2-9]:xx", "*!A!K", "random:0.6,[T-A][T-A][T-A]"
+    matchup = read_question(wide, "Ts7h2d", "", "omaha").matchup
+    found, right = sample(matchup, 400_000, 1), plain.plugin.equity_sample(matchup, 20_000, 1)
+    assert_near(right.equities, found.equities, 19_000)
+    nine = read_question(["*!AA"] * 9, "", "", "omaha").matchup
+    assert_near(sample(nine, 20_000, 1).equities, [1 / 9] * 9, 20_000 / 3)
 
 
 def test_a_full_deck_gives_the_known_equity():

@@ -19,6 +19,7 @@ from testbed_equity.rules import (
     MOST_PLAYERS,
     Matchup,
     Tally,
+    is_array,
     without_cards,
 )
 
@@ -32,9 +33,9 @@ _FOR_A_BOARD = 2e-8
 _FOR_A_RANDOM_HAND = 7e-9
 #: How many times as long a count of hold'em takes with each breakdown.
 _SLOWER_BY = {"": 1, "combo": 1.5, "category": 8}
-#: Omaha is swept only if each part would take longer than this deal by deal. A job that was cut for
-#: counting deal by deal has briefer parts, so its checkpoint goes on by the method that began it.
-_LONG_PART_SECONDS = 8
+#: A job that counts deal by deal has parts of about so many seconds. Its checkpoint must go on by
+#: the same method, even if it was begun by a release that could not sweep.
+_PART_SECONDS = 0.9, 2.2
 
 #: Any number of players can split half of this pot evenly, so sums of chips are exact.
 _POT = 2 * math.lcm(*range(1, MOST_PLAYERS + 1))
@@ -50,7 +51,9 @@ def count(matchup: Matchup, part: int = 0, parts: int = 1) -> Tally:
         return _count_holdem(matchup, part, parts)
     if (swept := sweeping.seconds(matchup)) < math.inf:
         by_deals = _omaha_seconds(matchup)
-        if swept < by_deals and (parts == 1 or by_deals / parts > _LONG_PART_SECONDS):
+        may_be_old = parts > 1 and not matchup.by and not any(map(is_array, matchup.ranges))
+        is_cut_for_deals = may_be_old and _PART_SECONDS[0] < by_deals / parts < _PART_SECONDS[1]
+        if swept < by_deals and not is_cut_for_deals:
             return sweeping.count(matchup, part, parts)
     return _count_omaha(matchup, part, parts)
 
@@ -59,9 +62,7 @@ def seconds(matchup: Matchup) -> float:
     """About how long `count` takes on a recent CPU. The estimate is the same at every call."""
     if not matchup.rules.is_omaha:
         return _holdem_seconds(matchup) * _SLOWER_BY[matchup.by]
-    by_deals, swept = _omaha_seconds(matchup), sweeping.seconds(matchup)
-    # Where sweeping gains little, a job's parts would not be long, and so would not be swept.
-    return swept if swept < min(by_deals, max(1, by_deals / _LONG_PART_SECONDS)) else by_deals
+    return min(_omaha_seconds(matchup), sweeping.seconds(matchup))
 
 
 def _count_holdem(matchup: Matchup, part: int, parts: int) -> Tally:

@@ -17,6 +17,9 @@ _FEWEST_BATCHES = 8
 # Seconds in a trial, on one core of an AMD Zen 5.
 _FOR_A_PLAYER, _FOR_AN_OMAHA_PLAYER, _FOR_A_DRAW_FROM_A_RANGE = 1e-9, 2e-9, 2e-9
 _FOR_A_PLAYERS_BREAKDOWN = 1e-8
+#: A draw from a longer range waits for memory, and takes once more as long for each so many hands.
+_HANDS_IN_CACHE = 100_000
+_FIRST_FROM_DECK = 3  # as in planning.h
 
 
 def sample(matchup: Matchup, trials: int, seed: int) -> Tally:
@@ -59,16 +62,19 @@ def sample(matchup: Matchup, trials: int, seed: int) -> Tally:
 
 def seconds(matchup: Matchup, trials: int) -> float:
     """Roughly how long `sample` takes. Every further range makes more deals collide."""
-    rules, live = matchup.rules, len(matchup.live_cards)
-    size, ranged = rules.hole_cards, sum(len(hands or ()) > 1 for hands in matchup.ranges)
-    if rules.is_omaha:
-        for_a_player = _FOR_AN_OMAHA_PLAYER
-        ways = [math.comb(live - earlier * size, size) for earlier in range(ranged)]
+    size, live = matchup.rules.hole_cards, len(matchup.live_cards)
+    ranges = sorted(len(hands) for hands in matchup.ranges if hands and len(hands) > 1)
+    if matchup.rules.is_omaha:
+        # A hand must miss the earlier ones, or else come from the deck and be in its range.
+        ways = [math.comb(live - turn * size, size) for turn in range(len(ranges))]
+        ways[_FIRST_FROM_DECK:] = map(max, ways[_FIRST_FROM_DECK:], ranges[_FIRST_FROM_DECK:])
         attempts = math.prod(ways[0] / each for each in ways)
+        for_a_player = _FOR_AN_OMAHA_PLAYER
+        draws = sum(1 + hands / _HANDS_IN_CACHE for hands in ranges)
     else:  # here the dealer steers clear of most collisions
-        for_a_player, attempts = _FOR_A_PLAYER, max(1, ranged**2 / 4)
+        for_a_player, attempts, draws = _FOR_A_PLAYER, max(1, len(ranges) ** 2 / 4), len(ranges)
     for_a_player += _FOR_A_PLAYERS_BREAKDOWN * bool(matchup.by)
-    dealing = attempts * ranged * _FOR_A_DRAW_FROM_A_RANGE
+    dealing = attempts * draws * _FOR_A_DRAW_FROM_A_RANGE
     return trials * (len(matchup.ranges) * for_a_player + dealing)
 
 

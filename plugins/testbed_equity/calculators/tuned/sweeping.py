@@ -23,10 +23,12 @@ def seconds(matchup: Matchup) -> float:
 
 def count(matchup: Matchup, part: int, parts: int) -> Tally:
     """Each part is a run of the boards."""
-    _, c = native.library("sweep", matchup.variant)
-    matchup = native.with_hands_listed(matchup)
     breakdown, boards = native.Breakdown(matchup), _boards(matchup)
     first, end = boards * part // parts, boards * (part + 1) // parts
+    if first == end:
+        return Tally([0, 0], 0, [0, 0], [0, 0], breakdown=breakdown.sums())
+    _, c = native.library("sweep", matchup.variant)
+    matchup = native.with_hands_listed(matchup)
     step = math.ceil(_SECONDS_IN_A_CALL / _board_seconds(matchup))
     # A call's sums are whole numbers that a double holds, but those of all the calls may not be.
     number = float if matchup.is_weighted else int
