@@ -104,6 +104,8 @@ static sample_status prepare(sampler *self) {
     /* Only the listing gains by long runs. Otherwise, more runs tell the variance better. */
     uint64_t run = self->trials / FEWEST_RUNS;
     run = run < 1 ? 1 : run > LONGEST_RUN ? LONGEST_RUN : run;
+    const uint64_t enough = (uint64_t)SLOTS_PER_LISTED_DEAL * LANES * (self->listing.count + 8);
+    run = self->listing.count && run > enough ? enough : run;
     self->trials_per_deal = trials_per_deal(self, self->dealer.count ? run : run / 8);
     const int deals = run / self->trials_per_deal;
     self->deals_per_run = deals < LANES         ? deals

@@ -15,8 +15,9 @@ sweeper *sweeper_new(const int *sizes, const uint64_t *hands, const double *weig
                      uint64_t dead);
 void sweeper_free(sweeper *sweeper);
 
-/* Counts the cases on the boards from number `first` up to `end`, in colexicographic order of their
- * missing cards. The last three arguments are the fields in breakdown.h. By combo, all of a
- * hand's cases come with board 0, so only the sums over all boards mean anything. */
+/* Counts the cases on the boards from number `first` up to `end`, of all the ways to complete the
+ * board. Some are counted with an earlier one. The last three arguments are the fields in
+ * breakdown.h. By combo, all of a hand's cases come with board 0, so only the sums over all boards
+ * mean anything. */
 sweep_result sweep_boards(sweeper *sweeper, int64_t first, int64_t end, int by,
                           const int64_t *starts, double *sums);

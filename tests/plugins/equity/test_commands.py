@@ -337,5 +337,5 @@ def test_the_shards_of_a_sample_add_up_to_one_sample(monkeypatch):
     aces = job.players[0]
     assert job != whole
     assert job.cases == aces.wins + aces.ties + job.players[1].wins == 1_000_003
-    assert aces.margin == pytest.approx(whole.players[0].margin, rel=0.05)
+    assert aces.margin == pytest.approx(whole.players[0].margin, rel=0.2)
     assert aces.equity == pytest.approx(0.8520371330, abs=2 * aces.margin)

@@ -1,4 +1,4 @@
-"""Exact equity of two Omaha ranges. c_src/games/equity/sweep.c explains the method."""
+"""Exact equity of two Omaha ranges. c_src/games/equity/sweep_hands.h explains the method."""
 
 import math
 
@@ -8,8 +8,8 @@ from testbed_equity.rules import FULL_BOARD, Matchup, Tally
 
 # Seconds on one core of an AMD Zen 3: to list the hands, and then on each board. By hole cards.
 _FOR_A_CALL = {4: 5e-3, 5: 5e-2}
-_FOR_A_BOARD = {4: 5e-5, 5: 6e-4}
-_FOR_A_HAND = {4: 2.5e-8, 5: 6e-8}
+_FOR_A_BOARD = {4: 4e-5, 5: 6e-4}
+_FOR_A_HAND = {4: 1.3e-8, 5: 3.5e-8}
 _FOR_A_LOW, _FOR_A_BREAKDOWN = 3, 1.6  # factors
 _SECONDS_IN_A_CALL = 0.2  # since C cannot be interrupted
 
