@@ -15,7 +15,7 @@ from testbed.model.suite import Suite, Workload
 from testbed.reporting.folder import report, require_replaceable
 from testbed.results.file import Results, as_saved, results_file
 from testbed.timing.baselines import baselines_for
-from testbed.timing.provenance import environment_of, seed_for_timing
+from testbed.timing.provenance import command_to_repeat, environment_of, seed_for_timing
 from testbed.timing.rounds import Measurements, Race
 from testbed.timing.schedules import SCHEDULES
 from testbed.util import log
@@ -69,6 +69,7 @@ def _check_and_time(
     plugins: Sequence[PathLike], settings: Settings, *, trusts_built_ins: bool = False
 ) -> Results:
     entrants, seed = select(plugins, settings), seed_for_timing(settings)
+    command = command_to_repeat(plugins, settings)
     # A results file needs at least one time. So if no entrant can be timed, a baseline still is.
     suites = suites_of(entrants) or [_a_suite_with(settings.workloads)]
     require_known_workloads(settings.workloads, suites)
@@ -93,7 +94,7 @@ def _check_and_time(
                 racing += [Measurements(b, True) for b in baselines_for(suite, passed, settings)]
             schedule = SCHEDULES[settings.effort]
             race = Race(suite.name_with_variant, racing, chosen, settings, schedule, seed)
-            race.run(with_start_up=not headline_only)
+            race.run(with_start_up=True)
         except (MachineError, OSError) as error:
             if not any(each.rounds for each in measured):
                 raise
@@ -105,13 +106,15 @@ def _check_and_time(
     verdicts = after_timing(checks.values(), measured)
     if not (timings := tuple(timing for each in measured for timing in each.timings())):
         raise InputError("nothing could be timed, not even a baseline; see `testbed check`")
+    # With --catalogue, the entrants that the user did not name are the catalogue's.
+    own = {e.name for e in entrants if e.is_named or not settings.catalogue}
     results = Results(
         checks=verdicts,
         timings=timings,
-        environment=environment_of(entrants, verdicts, settings, seed),
+        environment=environment_of(verdicts, settings, seed) | {"command": command},
         footprints=tuple(each.footprint for each in measured if each.footprint),
         workloads=tuple(workloads),
-        own_entrants=tuple(sorted({each.name for each in entrants if not each.source.is_built_in})),
+        own_entrants=tuple(sorted(own - {each.name for each in built_in})),
     )
     if failure:
         raise UnfinishedRun(failure, as_saved(results))

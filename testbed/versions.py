@@ -101,8 +101,7 @@ def _race(plugins: Sequence[PathLike], margin: float, settings: Settings) -> Com
             )
             measured += both
     verdicts = after_timing(checks, measured)
-    environment = environment_of(entrants, verdicts, settings, seed)
-    del environment["command"]  # that of `testbed run`
+    environment = environment_of(verdicts, settings, seed)
     timings = [timing for each in measured for timing in each.timings()]
     old, new = dict.fromkeys(each.name for each in entrants)
     in_common = Counter((each.variant, each.workload) for each in timings)

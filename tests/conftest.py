@@ -43,13 +43,6 @@ def own_folder(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def blank_charts(monkeypatch):
-    """Drawing takes nearly all of a report's time. The charts still get their files and links."""
-    for chart in ("speeds", "costs", "trade_off", "series", "by_commit"):
-        monkeypatch.setattr(f"testbed.reporting.charts.{chart}", lambda *_: "<svg></svg>\n")
-
-
-@pytest.fixture
 def brief_rounds(monkeypatch):
     seconds = {"calibration_seconds": 0, "round_seconds": 0.004, "budget_seconds": 0}
     brief = replace(SCHEDULES["quick"], usual_rounds=2, share_for_cases_in_order=0.1, **seconds)

@@ -57,14 +57,18 @@ class EightOff(Suite):
     def quality(self, solver: LoadedPlugin, workload: str, seed: int) -> Quality:
         every = (play(solver, numbered_puzzle(n), Limits()) for n in range(1, _DEALS + 1))
         played = games.within(_QUALITY_SECONDS, every, step=10)
-        lengths = [len(outcome.moves) for outcome, _ in played if outcome.verdict == "solved"]
-        won = 100 * len(lengths) / len(played)
-        gave_up = 100 * fmean(outcome.verdict == "gave_up" for outcome, _ in played)
-        figures = [
-            Figure("Won, %", won, f"{won:.2f}"),
-            Figure("Gave up, %", gave_up, f"{gave_up:.2f}", lower_wins=True),
-        ]
-        if lengths:
-            length = fmean(lengths)
-            figures.append(Figure("Moves a win", length, f"{length:.1f}", lower_wins=True))
-        return Quality(len(played), figures, gave_up / 100)
+        return Quality.with_prefixes([outcome for outcome, _ in played], _quality, smallest=10)
+
+
+def _quality(outcomes: Sequence[Outcome]) -> Quality:
+    lengths = [len(outcome.moves) for outcome in outcomes if outcome.verdict == "solved"]
+    won = 100 * len(lengths) / len(outcomes)
+    gave_up = 100 * fmean(outcome.verdict == "gave_up" for outcome in outcomes)
+    figures = [
+        Figure("Won, %", won, f"{won:.2f}"),
+        Figure("Gave up, %", gave_up, f"{gave_up:.2f}", lower_wins=True),
+    ]
+    if lengths:
+        length = fmean(lengths)
+        figures.append(Figure("Moves a win", length, f"{length:.1f}", lower_wins=True))
+    return Quality(len(outcomes), figures, gave_up / 100)

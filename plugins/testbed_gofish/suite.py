@@ -80,10 +80,14 @@ class QuantumGoFish(Suite):
         entries = [solver, RANDOM, RANDOM]
         played = (tournaments.winning_entry(entries, game, seed) for game in range(_GAMES))
         winners = games.within(_QUALITY_SECONDS, played, step=_SEATS)
-        won, drawn = (100 * winners.count(entry) / len(winners) for entry in (0, None))
-        lost = 100 - won - drawn
-        figures = Figure("Won, %", won, f"{won:.1f}"), Figure("Lost, %", lost, f"{lost:.1f}", True)
-        return Quality(len(winners), figures)
+        return Quality.with_prefixes(winners, _quality, smallest=_SEATS)
+
+
+def _quality(winners: Sequence[int | None]) -> Quality:
+    won, drawn = (100 * winners.count(entry) / len(winners) for entry in (0, None))
+    lost = 100 - won - drawn
+    figures = Figure("Won, %", won, f"{won:.1f}"), Figure("Lost, %", lost, f"{lost:.1f}", True)
+    return Quality(len(winners), figures)
 
 
 def _enters(solver: LoadedPlugin, role: str, players: int) -> bool:

@@ -90,17 +90,22 @@ class GuessMyCards(Suite):
     def quality(self, solver: LoadedPlugin, workload: str, seed: int) -> Quality | None:
         if (cards := _CARDS[workload]) > refereeing.most_cards(solver):
             return None
-        every = Hands.every(cards)
-        taken: list[int] = []
+        hands, walked = _shuffled(cards, seed), dict[Hand, int]()
         if not _plays_at_random(solver, cards, seed):
-            taken = games.within(_WALK_SECONDS, (n for _, n in refereeing.walk(solver, (), every)))
-        if len(taken) < len(every):
+            every = refereeing.walk(solver, (), Hands.every(cards))
+            walked = dict(games.within(_WALK_SECONDS, every))
+        if len(walked) == len(hands):
+            taken = [walked[hand] for hand in hands]  # in the order that a sample has
+        else:
             randomness.seed_solver(solver, seed)
-            played = (len(refereeing.play(solver, hand)) for hand in _shuffled(cards, seed))
-            taken = games.within(_SAMPLE_SECONDS, played)
-        mean = Figure("Mean guesses", fmean(taken), f"{fmean(taken):.4f}", lower_wins=True)
-        worst = Figure("Worst", max(taken), str(max(taken)), lower_wins=True)
-        return Quality(len(taken), [mean, worst])
+            taken = games.within(_SAMPLE_SECONDS, (len(refereeing.play(solver, h)) for h in hands))
+        return Quality.with_prefixes(taken, _quality)
+
+
+def _quality(taken: Sequence[int]) -> Quality:
+    mean = Figure("Mean guesses", fmean(taken), f"{fmean(taken):.4f}", lower_wins=True)
+    worst = Figure("Worst", max(taken), str(max(taken)), lower_wins=True)
+    return Quality(len(taken), [mean, worst])
 
 
 def _plays_at_random(solver: LoadedPlugin, cards: int, seed: int) -> bool:

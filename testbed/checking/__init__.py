@@ -1,6 +1,6 @@
 """Checking entrants: each in one process, then exhaustively, and then against each other."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from typing import TypeAlias
 
@@ -107,6 +107,8 @@ def _labelled(result: CheckResult, entrant: Entrant, settings: Settings) -> Chec
     details = {"language": entrant.language, "summary": entrant.summary, **result.details}
     if entrant.source.packages:
         details["packages"] = entrant.source.packages.versions()
+    if installation := _installation(entrant, details):
+        details["installation"] = installation
     return replace(
         result,
         name=entrant.name,
@@ -117,3 +119,17 @@ def _labelled(result: CheckResult, entrant: Entrant, settings: Settings) -> Chec
         findings=tuple(result.findings),
         details=details,
     )
+
+
+def _installation(entrant: Entrant, details: Mapping[str, str]) -> str:
+    """What somebody needs who wants to use the entrant, as far as that is known."""
+    if packages := entrant.source.packages:
+        return packages.installation()
+    needs = ["card-testbed"] if entrant.source.is_built_in else []
+    if "compiler" in details:
+        needs.append(f"a {details['language']} compiler")
+    elif entrant.needs_compiler:
+        needs.append("a C compiler")
+    elif "runtime" in details:
+        needs.append(details["runtime"])
+    return entrant.installation or " and ".join(needs)

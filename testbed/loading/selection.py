@@ -62,7 +62,7 @@ def select(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
 
 def find_in_suite(suite: str, given: PathLike, settings: Settings) -> Source:
     """One of a suite's plugins, by its short name, its full name or its path."""
-    if tracked := _tracked(given, suite):
+    if tracked := find_tracked(given, suite):
         if is_range(tracked):
             raise InputError(f"{given} is a range of commits; name one revision")
         source, *others = _at_revision(tracked, settings)
@@ -171,7 +171,7 @@ def _resolve(plugins: Sequence[PathLike], settings: Settings) -> list[Entrant]:
 
     def meant_by(plugin: PathLike) -> list[list[Entrant]]:
         """For each plugin that it stands for, its entrant, or all those of its history."""
-        if not (tracked := _tracked(plugin)):
+        if not (tracked := find_tracked(plugin)):
             entrants = meant_by_path(plugin) if is_path(plugin) else meant_by_name(str(plugin))
         elif is_range(tracked):
             return [[*_history(tracked, settings)]]
@@ -202,7 +202,7 @@ def _catalogue(settings: Settings) -> list[Entrant]:
     return in_parallel(identified, sources, settings)
 
 
-def _tracked(given: PathLike, suite: str = "") -> Tracked | None:
+def find_tracked(given: PathLike, suite: str = "") -> Tracked | None:
     """None unless it is written as `PLUGIN@REVISION`. `suite` may be left out of a name."""
     plugin, revision = split_revision(given)
     if revision is None:

@@ -162,8 +162,8 @@ def finding_line(finding: Finding) -> str:
     return printable(f"{_label(finding)} {finding.message}")
 
 
-def finding_lines(findings: Sequence[Finding]) -> list[str]:
-    """The worst few findings in full, and then a short line for each of the others.
+def worst_findings(findings: Sequence[Finding]) -> tuple[list[Finding], list[Finding]]:
+    """The few to show in full, and those to show in short, each in the order in which they came.
 
     The worst are the commonest of each kind, and then the commonest of the rest.
     """
@@ -172,16 +172,20 @@ def finding_lines(findings: Sequence[Finding]) -> list[str]:
     ranked = of_each_kind + [finding for finding in commonest if finding not in of_each_kind]
     in_full = ranked[: max(_FINDINGS_IN_FULL, len(of_each_kind))]
     in_short = ranked[len(in_full) :][:_FINDINGS_IN_SHORT]
-    lines = [finding_line(finding) for finding in findings if finding in in_full]
-    lines += [_short_line(finding) for finding in findings if finding in in_short]
+    return [f for f in findings if f in in_full], [f for f in findings if f in in_short]
+
+
+def finding_lines(findings: Sequence[Finding]) -> list[str]:
+    in_full, in_short = worst_findings(findings)
+    lines = [*map(finding_line, in_full)]
+    lines += [one_line(f"{_label(each)} {example_of(each) or each.message}") for each in in_short]
     if left_out := len(findings) - len(lines):
         lines.append(f"And {counted(left_out, 'rarer finding')}; --json has them all.")
     return lines
 
 
-def _short_line(finding: Finding) -> str:
-    example = finding.example or " and ".join(map(format_cards, finding.hands))
-    return one_line(f"{_label(finding)} {example or finding.message}")
+def example_of(finding: Finding) -> str:
+    return finding.example or " and ".join(map(format_cards, finding.hands))
 
 
 def _label(finding: Finding) -> str:

@@ -5,6 +5,7 @@ import json
 import os
 import platform
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -17,7 +18,7 @@ from typing import Literal, TypeAlias
 from testbed.model import heartbeat
 from testbed.util.errors import InputError, Unavailable
 from testbed.util.files import cache_folder, locked, without_local_paths
-from testbed.util.text import listing, one_line
+from testbed.util.text import listing, megabytes, one_line
 
 Registry: TypeAlias = Literal["PyPI", "npm"]
 
@@ -81,6 +82,13 @@ class Packages:
             about = (json.loads(file.read_text(encoding="utf-8-sig")) for file in files)
             found = [(each.get("name", ""), each.get("version", "")) for each in about]
         return ", ".join(f"{name} {version}" for name, version in sorted(found))
+
+    def installation(self) -> str:
+        """The command that gets them, and their size with all that they need in turn."""
+        installer = "pip" if self.registry == "PyPI" else "npm"
+        names = [e.replace("==", "@") if self.registry == "npm" else e for e in self.requires]
+        size = sum(each.lstat().st_size for each in self.folder.rglob("*") if each.is_file())
+        return f"{shlex.join([installer, 'install', *names])} ({megabytes(size)})"
 
     def _parts(self, requirement: str) -> re.Match[str] | None:
         return re.fullmatch(_PATTERNS[self.registry], requirement, re.ASCII)

@@ -21,6 +21,7 @@ class PluginInfo:
 
     `summary` is a few words for lists and reports. `unavailable`, when not empty, says why the
     plugin cannot run here. With `needs_compiler`, it is also unavailable without a C compiler.
+    `installation` tells a report's reader how to get what it wraps, as in "pip install treys".
 
     `variants` are those that it plays, if its suite has any. The first is its default.
 
@@ -36,6 +37,7 @@ class PluginInfo:
     language: str = "Python"
     needs_compiler: bool = False
     unavailable: str = ""
+    installation: str = ""
     data_files: Sequence[PathLike] = ()
     revision: str = ""
     variants: Sequence[str] = ()
@@ -95,7 +97,7 @@ def require_valid_info(
         raise fault(f"must return a testbed.{info_type.__name__}, not {info!r:.60}")
     if not names.allows(info.name):
         raise fault(f"gives the name {info.name!r:.60}; a name is {names.words}")
-    for text in ("summary", "language", "unavailable", "revision"):
+    for text in ("summary", "language", "unavailable", "installation", "revision"):
         if not isinstance(getattr(info, text), str):
             raise fault(f"must give {text} as a string")
     is_list = isinstance(info.data_files, list | tuple)

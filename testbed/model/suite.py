@@ -10,9 +10,10 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Sequence
 from contextlib import AbstractContextManager, nullcontext
-from dataclasses import KW_ONLY, dataclass, field
+from dataclasses import KW_ONLY, dataclass, field, replace
+from itertools import count, takewhile
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from testbed.model.findings import CheckResult, Finding
 from testbed.model.hooks import bind_hooks
@@ -21,6 +22,8 @@ from testbed.model.plugin import SOLVER_NAMES, LoadedPlugin, PluginInfo, require
 from testbed.model.settings import PluginOptions, Settings
 from testbed.util.errors import InputError
 
+Result = TypeVar("Result")
+
 
 @dataclass(frozen=True)
 class Workload(InVariant):
@@ -28,7 +31,7 @@ class Workload(InVariant):
 
     `question` heads the report's advice on which entrant to use, such as "To solve Eight Off". An
     entrant that is too slow for all the items runs a sample of at least `smallest`. Workloads with
-    a `scale` of the same name, such as `("players", 4)`, are reported as one series.
+    a `scale` of the same name, such as `("players", 4)`, stand side by side, smallest first.
     """
 
     name: str
@@ -114,15 +117,31 @@ class Figure:
 
 @dataclass(frozen=True)
 class Quality:
-    """Figures that were measured on so many `cases`. The first is charted against speed.
+    """Figures that were measured on so many `cases`. The first is the most important.
 
     `gave_up` is the share of those cases, from 0 to 1, that the entrant left unanswered. Giving up
     is quick, so an entrant that often does is not ranked for speed.
+
+    A slow entrant is judged on only the first few cases. `prefixes` has the quality on such first
+    cases, so that a report can compare two entrants on the cases that they share.
     """
 
     cases: int
     figures: Sequence[Figure]
     gave_up: float = 0.0
+    prefixes: "Sequence[Quality]" = field(default=(), repr=False)
+
+    @staticmethod
+    def with_prefixes(
+        results: Sequence[Result], judge: Callable[[Sequence[Result]], "Quality"], smallest: int = 8
+    ) -> "Quality":
+        """`judge` of all the results, and of the first `smallest`, twice as many, and so on."""
+        sizes = takewhile(lambda size: size < len(results), (smallest << n for n in count()))
+        return replace(judge(results), prefixes=tuple(judge(results[:size]) for size in sizes))
+
+    @property
+    def by_cases(self) -> dict[int, "Quality"]:
+        return {each.cases: each for each in (*self.prefixes, self)}
 
 
 class Suite(ABC):

@@ -1,3 +1,4 @@
+from .evaluators.opening import Function as Function
 from .evaluators.opening import Header as Header
 from .library.deal import deal as deal
 from .library.evaluate import evaluate as evaluate

@@ -19,6 +19,7 @@ from testbed.poker.evaluators.loaded import REQUIRED_HOOKS, as_evaluator, load_h
 from testbed.poker.evaluators.manifest import Manifest
 from testbed.poker.evaluators.opening import (
     EVALUATOR_NAMES,
+    Function,
     Header,
     is_plugin_file,
     may_be_built_from,
@@ -72,6 +73,9 @@ class Poker(Suite):
     def load_plugin(self, plugin: object, options: PluginOptions) -> LoadedPlugin:
         if isinstance(plugin, Manifest):  # it was given the options as it was opened
             return load_manifest(plugin, self._variant)
+        if isinstance(plugin, Function):
+            loaded = load_manifest(plugin.manifest_in(self.variant), self._variant)
+            return replace(loaded, info=replace(loaded.info, needs_compiler=plugin.needs_compiler))
         if isinstance(plugin, Header):
             evaluator = load_manifest(plugin.manifest.with_options(options), self._variant)
         else:
@@ -103,7 +107,7 @@ class PokerLoader(Loader):
         return is_plugin_file(path)
 
     def accepts(self, plugin: object) -> bool:
-        return isinstance(plugin, Header) or super().accepts(plugin)
+        return isinstance(plugin, Header | Function) or super().accepts(plugin)
 
     def preload(self, seed: int) -> Callable[[], object] | None:
         is_ours = self._variant in BUILT_IN

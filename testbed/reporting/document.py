@@ -1,33 +1,40 @@
-"""The blocks that a report is made of, and their three forms: a terminal's text, Markdown and HTML.
+"""The blocks that a report is made of, and their form in a terminal.
 
 Blocks hold plain text. Each form escapes it, so that whatever a plugin wrote stays text.
 """
 
-import base64
-import html
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal, TypeAlias
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from typing import Literal, NamedTuple, TypeAlias
 
+from testbed.model.cards import FACES, SUITS
 from testbed.util.text import one_line, printable, table
 
 #: A string is a paragraph.
-Block: TypeAlias = "str | Table | Verbatim | Chart | Fold"
+Block: TypeAlias = "str | Table | Verbatim | Chart | Fold | Section"
 #: The blocks that a terminal can show.
 TextBlock: TypeAlias = "str | Table | Verbatim"
+#: What something is about, for the page's filters: under "variant", "language", "verdict" or
+#: "workload", the choices that keep it in view. A filter that is left out never hides it.
+Facets: TypeAlias = Mapping[str, Sequence[str]]
 
-_TITLE = "card-testbed report"
+TITLE = "card-testbed report"
 
-# The second line is what starts a list or a rule.
-_MARKDOWN = re.compile(
-    r"[\\`*_\[\]|~]"
-    r"|^[-+](?=[- ])|(?:(?<=^\d)|(?<=^\d\d))[.)](?= )"
-)
-# GitHub finds maths, mentions, addresses, issues and emoji after it has removed the backslashes.
-# Only an element around the sign stops it.
-_GITHUB = re.compile(r"[$@#]|(?<=www)\.|:(?=//|[\w+-]+:)", re.IGNORECASE)
+_CARD = f"[{FACES}][{SUITS}]"
+# One card alone could be a word, such as "As".
+_HAND = re.compile(rf"(?<![\w'\"])({_CARD}(?: {_CARD})+)\b")
+_SIGN_OF_SUIT = dict(zip(SUITS, "♣♦♥♠", strict=True))
+
+
+class WithCards(str):
+    """Text in which each hand, such as `As Kd`, is to be drawn as cards."""
+
+    def parts(self) -> Iterator[str | list[str]]:
+        """Its words as strings, and each hand as a list of cards such as `A♠`."""
+        for number, part in enumerate(_HAND.split(self)):
+            is_a_hand = number % 2
+            yield [card[0] + _SIGN_OF_SUIT[card[1]] for card in part.split()] if is_a_hand else part
 
 
 @dataclass(frozen=True)
@@ -36,7 +43,14 @@ class Cell:
 
     text: str
     note: str = ""
+    _: KW_ONLY
     style: Literal["", "failed", "best", "own"] = ""
+    #: What the reader's sorting goes by, least first, if not by the text.
+    order: float | None = None
+    #: The title of a fold that says more.
+    link: str = ""
+    #: Those of the row or the column that it heads.
+    facets: Facets = field(default_factory=dict)
 
     def __str__(self) -> str:
         return f"{self.text} {self.note}"
@@ -44,15 +58,22 @@ class Cell:
 
 @dataclass(frozen=True)
 class Table:
-    head: Sequence[str]
+    head: Sequence[str | Cell]
     rows: Sequence[Sequence[str | Cell]]
     numeric: Sequence[int] = ()  # the columns to align right
-    prose: Sequence[int] = ()  # the columns of sentences, which get a line each on a phone
+    caption: str = ""
+    facets: Facets = field(default_factory=dict)
 
     @classmethod
     def of_figures(cls, head: Sequence[str], rows: Sequence[Sequence[str | Cell]]) -> "Table":
         """The first column has names, and all the others have figures."""
         return cls(head, rows, numeric=range(1, len(head)))
+
+    def without_empty_columns(self) -> "Table":
+        kept = [n for n in range(len(self.head)) if any(row[n] for row in self.rows)]
+        head, *rows = ([row[n] for n in kept] for row in (self.head, *self.rows))
+        numeric = [place for place, n in enumerate(kept) if n in self.numeric]
+        return replace(self, head=head, rows=rows, numeric=numeric)
 
 
 @dataclass(frozen=True)
@@ -62,11 +83,29 @@ class Verbatim:
     text: str
 
 
+class Point(NamedTuple):
+    """A row of a chart. `speeds` are the ends of its interval, with its value between them."""
+
+    label: Cell
+    figure: Cell
+    speeds: tuple[float, float, float] | None
+
+
 @dataclass(frozen=True)
 class Chart:
+    """Speeds along one axis. At least one point has some. `file` is where Markdown finds it."""
+
     file: str
-    description: str
-    svg: str
+    caption: str
+    points: Sequence[Point]
+    facets: Facets = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    facets: Facets = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -75,26 +114,24 @@ class Fold:
 
     title: str
     blocks: Sequence[Block]
+    facets: Facets = field(default_factory=dict)
     is_open: bool = False
-    is_failure: bool = False
 
 
-@dataclass(frozen=True)
-class Section:
-    title: str
-    blocks: Sequence[Block]
+def as_cell(cell: str | Cell) -> Cell:
+    return Cell(cell) if isinstance(cell, str) else cell
 
-    @property
-    def anchor(self) -> str:
-        """The one that GitHub gives a heading with this title."""
-        return re.sub(r"[^\w -]", "", self.title.lower()).replace(" ", "-")
+
+def anchor(title: str) -> str:
+    """The one that GitHub gives a heading with this title."""
+    return re.sub(r"[^\w -]", "", one_line(title).lower()).replace(" ", "-")
 
 
 def charts_in(blocks: Sequence[Block]) -> Iterator[Chart]:
     for block in blocks:
         if isinstance(block, Chart):
             yield block
-        elif isinstance(block, Fold):
+        elif isinstance(block, Fold | Section):
             yield from charts_in(block.blocks)
 
 
@@ -102,63 +139,12 @@ def as_text(blocks: Iterable[TextBlock]) -> str:
     return "\n\n".join(map(_text, blocks))
 
 
-def as_markdown(preface: Sequence[str], sections: Sequence[Section]) -> str:
-    contents = " · ".join(f"[{_escaped(each.title)}](#{each.anchor})" for each in sections)
-    parts = [f"# {_TITLE}", *map(_escaped, preface), contents]
-    for section in sections:
-        parts += [f"## {_escaped(section.title)}", *map(_markdown, section.blocks)]
-    return "\n\n".join(parts) + "\n"
-
-
-def as_html(preface: Sequence[str], sections: Sequence[Section]) -> str:
-    import jinja2  # slow to import, and a terminal's text does without it
-
-    environment = jinja2.Environment(autoescape=True, undefined=jinja2.StrictUndefined)
-    environment.trim_blocks = environment.lstrip_blocks = True
-    environment.filters["base64"] = lambda text: base64.b64encode(text.encode()).decode()
-    environment.filters["kind"] = lambda block: type(block).__name__
-    page = environment.from_string(Path(__file__).with_name("page.html").read_text("utf-8"))
-    return printable(page.render(title=_TITLE, preface=preface, sections=sections))
-
-
 def _text(block: TextBlock) -> str:
     match block:
         case str():
             return one_line(block)
         case Table():
-            return table(block.head, [list(map(str, row)) for row in block.rows], block.numeric)
+            head, *rows = ([*map(str, row)] for row in (block.head, *block.rows))
+            return table(head, rows, block.numeric)
         case Verbatim():
             return printable(block.text)
-
-
-def _markdown(block: Block) -> str:
-    match block:
-        case str():
-            return _escaped(block)
-        case Table():
-            head, *rows = ([*map(_markdown_cell, row)] for row in (block.head, *block.rows))
-            return table(head, rows, block.numeric, style="pipe")
-        case Verbatim():
-            fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", block.text))])
-            return f"{fence}text\n{printable(block.text)}\n{fence}"
-        case Chart():
-            return f"![{_escaped(block.description)}]({block.file})"
-        case Fold():
-            tag = "<details open>" if block.is_open else "<details>"
-            start = f"{tag}<summary>{_escaped_in_html(block.title)}</summary>"
-            return "\n\n".join([start, *map(_markdown, block.blocks), "</details>"])
-
-
-def _markdown_cell(cell: str | Cell) -> str:
-    if isinstance(cell, str):
-        return _escaped(cell)
-    text = f"<b>{_escaped(cell.text)}</b>" if cell.style else _escaped(cell.text)
-    return f"{text}<br><sub>{_escaped(cell.note)}</sub>" if cell.note else text
-
-
-def _escaped(text: str) -> str:
-    return _escaped_in_html(_MARKDOWN.sub(r"\\\g<0>", one_line(text)))
-
-
-def _escaped_in_html(text: str) -> str:
-    return _GITHUB.sub(r"<span>\g<0></span>", html.escape(one_line(text), quote=False))

@@ -8,9 +8,9 @@ from pathlib import Path
 
 from testbed.loading.suites import suite_references
 from testbed.model.settings import PathLike
-from testbed.reporting.document import as_html, as_markdown, charts_in
+from testbed.reporting.document import charts_in
+from testbed.reporting.runs import Run
 from testbed.reporting.spreadsheet import as_csv
-from testbed.reporting.standings import Run
 from testbed.results.file import Results, as_results, load_results
 from testbed.util.errors import InputError
 from testbed.util.outputs import Output, State
@@ -24,13 +24,15 @@ def report(*results: Results | PathLike, output: PathLike = "reports/latest") ->
     _require_no_other_run(folder, loaded)
     require_replaceable(folder)
 
-    # This imports matplotlib, which is slow, and which `bench` does without.
+    # These import Jinja, which is slow, and which `bench` does without.
+    from testbed.reporting.markdown import as_markdown
+    from testbed.reporting.markup import as_html, as_svg
     from testbed.reporting.sections import preface, sections
 
     runs = Run.each_of(loaded)
     top, parts = preface(runs), sections(runs)
     texts = {
-        **{chart.file: chart.svg for part in parts for chart in charts_in(part.blocks)},
+        **{chart.file: f"{as_svg(chart)}\n" for part in parts for chart in charts_in(part.blocks)},
         "results.csv": as_csv(runs),
         "README.md": f"{as_markdown(top, parts)}\n",
         "index.html": f"{as_html(top, parts)}\n",
@@ -82,9 +84,9 @@ def _chart_files(folder: Path) -> set[Output]:
     """The charts that a report wrote, and the user's pictures that have the name of a chart.
 
     The charts' names are known only after a run. So that no run is wasted, any name that a report
-    may need counts: `costs.svg`, and whatever starts with the name of a suite.
+    may need counts, which is whatever starts with the name of a suite.
     """
-    names = ("costs.svg", *(f"{suite}-" for suite in suite_references()))
+    names = tuple(f"{suite}-" for suite in suite_references())
     return {
         chart
         for chart in map(_file, filter(Path.is_file, folder.glob("charts/*.svg")))

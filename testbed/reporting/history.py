@@ -111,7 +111,7 @@ class History:
             for each in self.versions
         ]
         head = ["commit", "subject", "verdict", *self.workloads]
-        return Table(head, rows, numeric=range(3, len(head)), prose=[1])
+        return Table(head, rows, numeric=range(3, len(head)))
 
     def to_json(self) -> dict[str, Any]:
         slower = {name: found for name in self.workloads if (found := self.first_slower(name))}
@@ -187,8 +187,10 @@ def history_lines(checks: Sequence[CheckResult]) -> list[str]:
     return [one_line(f"{each.name}: {' '.join(each.sentences())}") for each in histories(checks)]
 
 
-def _speed(timing: Timing | None) -> str:
-    return f"{rate(1 / timing.seconds)}/s" if timing else ""
+def _speed(timing: Timing | None) -> str | Cell:
+    if not timing:
+        return ""
+    return Cell(f"{rate(1 / timing.seconds)}/s", "" if timing.complete else "(sample)")
 
 
 def _shortened(subject: str) -> str:

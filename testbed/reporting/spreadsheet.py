@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from testbed.model.findings import finding_line
-from testbed.reporting.standings import Run
+from testbed.reporting.runs import Run
 from testbed.util.text import one_line
 
 # Excel reads UTF-8 only after this mark. A program that does not expect the mark takes it for part
@@ -27,7 +27,7 @@ def as_csv(runs: Sequence[Run]) -> str:
     writer.writerow(_COLUMNS)
     for run in runs:
         for row in _rows(run):
-            row["run"] = run.label or "A"
+            row["run"] = run.letter
             writer.writerow(_inert(row.get(column, "")) for column in _COLUMNS)
     return _BYTE_ORDER_MARK + text.getvalue()
 

@@ -2,17 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from operator import attrgetter
 
-from testbed.model.suite import Workload
+from testbed.reporting.cells import description
 from testbed.reporting.document import Table, TextBlock, Verbatim, as_text
 from testbed.reporting.history import history_blocks
-from testbed.reporting.standings import Run, Standings, quality_columns, speed, unranked_notes
+from testbed.reporting.runs import Run
+from testbed.reporting.standings import Standings, speed, unranked_notes
 from testbed.reporting.verdicts import checks_text
 from testbed.results.comparing import Change, Comparison
 from testbed.results.file import Results
 from testbed.results.records import Timing
-from testbed.util.text import duration, listing, one_line, some_of, three_digits
+from testbed.util.text import counted, duration, listing, one_line, some_of, three_digits
 
 _MARKS = "b: in batches   s: a sample   =: within noise of another entrant   n: not ranked"
 _RATIOS = "times as long"
@@ -78,39 +78,39 @@ def _conclusion(comparison: Comparison) -> str:
 
 def _run(run: Run) -> Iterator[TextBlock]:
     if run.label:
-        yield f"Run {run.label}"
+        yield f"Run {run.letter}: {run.label}"
     yield Verbatim(checks_text(run.checks))
-    kind_of = attrgetter("suite", "variant", "item")
-    for kind in dict.fromkeys(map(kind_of, run.workloads)):
-        yield from _tables(run, [each for each in run.workloads if kind_of(each) == kind])
+    for contest in run.contests:
+        for item in dict.fromkeys(each.workload.item for each in contest.standings):
+            yield from _tables([each for each in contest.standings if each.workload.item == item])
     yield from history_blocks(run)
     yield Verbatim(f"{_MARKS}\n{_KEY}")
     names = dict.fromkeys(t.name for t in sorted(run.timings, key=lambda timing: timing.baseline))
-    yield Table(["entrant", "what it is"], [[name, run.description(name)] for name in names])
+    checks = {check.name: check for check in reversed(run.checks)}
+    yield Table(["entrant", "what it is"], [[n, description(checks.get(n))] for n in names])
 
 
-def _tables(run: Run, workloads: Sequence[Workload]) -> Iterator[TextBlock]:
+def _tables(columns: Sequence[Standings]) -> Iterator[TextBlock]:
     """Speeds side by side, and then the quality on each workload that has one."""
-    columns = [standings for standings in map(run.standings, workloads) if standings.timings]
     cells = [{timing.name: _cell(timing, each) for timing in each.timings} for each in columns]
     baseline = {timing.name: timing.baseline for each in columns for timing in each.timings}
     rows = [
         [f"{name} (baseline)" if baseline[name] else name, *(each.get(name, "") for each in cells)]
         for name in sorted(baseline, key=baseline.__getitem__)
     ]
-    if rows:
-        variant, unit = workloads[0].named_variant, f"{workloads[0].item}s a second"
-        corner = f"{variant}: {unit}" if variant else unit
-        yield Table.of_figures([corner, *(each.workload.name for each in columns)], rows)
-    if contests := [each for each in columns if each.ranked[1:]]:
-        yield _against_the_fastest(contests)
+    variant, unit = columns[0].workload.named_variant, f"{columns[0].workload.item}s a second"
+    corner = f"{variant}: {unit}" if variant else unit
+    yield Table.of_figures([corner, *(each.workload.name for each in columns)], rows)
+    if contested := [each for each in columns if each.ranked[1:]]:
+        yield _against_the_fastest(contested)
     if notes := unranked_notes(columns):
         yield _lines(notes)
     for standings in columns:
-        if judged := standings.by_quality:
-            figures = quality_columns(standings.workload, judged)
-            by_entrant = zip((timing.name for timing in judged), *figures.values(), strict=True)
-            yield Table.of_figures([standings.workload.name, *figures], list(by_entrant))
+        for judging in standings.judgings():
+            figures, workload = judging.columns(), standings.workload
+            by_entrant = zip((t.name for t, _ in judging.qualities), *figures.values(), strict=True)
+            corner = f"{workload.name}, {counted(judging.cases, workload.item)}"
+            yield Table.of_figures([corner, *figures], list(by_entrant))
 
 
 def _against_the_fastest(columns: Sequence[Standings]) -> Table:

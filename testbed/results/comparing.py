@@ -178,10 +178,10 @@ def compare_runs(before: Results, after: Results, margin: float) -> Comparison:
         if isinstance(found, str):
             if not timing.baseline:
                 not_compared[timing.benchmark] = found
-        elif timing.baseline:
-            baselines.append(found)
-        else:
+        elif not timing.baseline:
             pairs.append(found)
+        elif _is_built_alike(found.new.language, before, after):
+            baselines.append(found)
 
     newly_failing = _newly_failing(before, after)
     has_shared = any(t.benchmark in later for t in before.timings if not t.baseline)
@@ -195,7 +195,9 @@ def compare_runs(before: Results, after: Results, margin: float) -> Comparison:
     warnings = [f"{each}. So no verdict is sure: time both versions again" for each in mismatches]
     warnings += _differences(before, after, _SHOULD_MATCH)
     if not baselines:
-        warnings.append("the runs share no baseline, so drift cannot be allowed for")
+        warnings.append(
+            "the runs share no baseline that was built alike, so drift is not allowed for"
+        )
     elif max(drift, 1 / drift) > _SUSPICIOUS_DRIFT:
         warnings.append(f"the baselines took {drift:.2f} times as long: the machine has drifted")
     shared = later.keys() & {timing.benchmark for timing in before.timings}
@@ -209,6 +211,13 @@ def compare_runs(before: Results, after: Results, margin: float) -> Comparison:
         if mismatches:
             not_compared[pair.old.benchmark] = mismatches[0]
     return Comparison(tuple(changes), newly_failing, drift, tuple(warnings), not_compared, margin)
+
+
+def _is_built_alike(language: str, before: Results, after: Results) -> bool:
+    """Another compiler or Python changes a baseline's time, and that is no drift of the machine."""
+    keys = [] if language == "C" else ["python_version"]
+    keys += [] if language == "Python" else ["compiler", "cflags"]
+    return not any(_differences(before, after, dict.fromkeys(keys, "")))
 
 
 def _with_waiting(rounds: Sequence[float], timing: Timing) -> Sequence[float]:

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from itertools import repeat
 from operator import truediv
-from statistics import fmean, median, stdev
+from statistics import fmean, median
 from typing import Literal, NamedTuple, Self, TypeAlias
 
 Verdict: TypeAlias = Literal["faster", "slower", "same", "unsure"]
@@ -41,7 +41,8 @@ class Estimate(NamedTuple):
         if len(rounds) < FEWEST_ROUNDS:
             return cls.around(ours / theirs, _WIDEST_REACH)
         errors = [a / ours - b / theirs for a, b in zip(rounds, against, strict=True)]
-        standard_error = stdev(errors) / math.sqrt(len(errors))
+        # The errors have a mean of zero. `statistics.stdev` works in fractions, which is slow.
+        standard_error = math.hypot(*errors) / math.sqrt(len(errors) * (len(errors) - 1))
         return cls.around(ours / theirs, _critical_t(len(errors)) * standard_error)
 
     @classmethod

@@ -86,6 +86,8 @@ class Timing(InVariant, AsJson):
     prefixes: dict[int, tuple[float, ...]] = field(default_factory=dict, hash=False, repr=False)
     variant: str = ""
     default_variant: str = field(default="", repr=False)
+    #: The entrant's. An older file does not have it.
+    language: str = field(default="", repr=False)
     #: The rounds as the results file holds them: a `pyperf.Run` for each.
     runs: tuple[Any, ...] = field(default=(), repr=False, compare=False, metadata={"omit": True})
 
@@ -119,6 +121,7 @@ class Timing(InVariant, AsJson):
             prefixes={n: tuple(each.prefixes[n] for each in rounds) for n in rounds[0].prefixes},
             variant=entrant.variant,
             default_variant=entrant.default_variant,
+            language=entrant.language,
             runs=runs,
         )
 

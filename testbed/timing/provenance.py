@@ -4,16 +4,20 @@ import os
 import secrets
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from importlib import metadata
 from pathlib import Path
 
-from testbed.loading.entrants import Entrant
-from testbed.loading.sources import Installed
+from testbed.loading.paths import is_path
+from testbed.loading.ranges import is_range
+from testbed.loading.revisions import split_revision
+from testbed.loading.selection import find_tracked
 from testbed.model.findings import CheckResult
-from testbed.model.settings import Settings, as_names, call_flags
+from testbed.model.settings import PathLike, Settings, as_names, call_flags
 from testbed.results.records import TIMING_METHOD
 from testbed.util import DISTRIBUTION
+from testbed.util.files import start_folder
 from testbed.util.system.cpus import cpu_model, pinnable_cores, vector_instructions
 
 
@@ -22,9 +26,7 @@ def seed_for_timing(settings: Settings) -> int:
     return settings.seed if settings.is_seeded else secrets.randbits(32)
 
 
-def environment_of(
-    entrants: Sequence[Entrant], checks: Sequence[CheckResult], settings: Settings, seed: int
-) -> dict[str, str]:
+def environment_of(checks: Sequence[CheckResult], settings: Settings, seed: int) -> dict[str, str]:
     def used(detail: str) -> str:
         return "; ".join(dict.fromkeys(c.details[detail] for c in checks if detail in c.details))
 
@@ -39,17 +41,14 @@ def environment_of(
         "check_seed": str(settings.seed),
         "effort": settings.effort,
         "timing_method": str(TIMING_METHOD),
-        "command": _command(entrants, settings),
         "testbed_version": metadata.version(DISTRIBUTION),
         **{f"{name}_version": metadata.version(name) for name in ("numpy", "cffi", "pluggy")},
     }
 
 
-def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
-    """The command that repeats this run. Files are named without their folders, which are local."""
-    words = ["testbed", "run"]
-    sources = {e.name: e.source for e in entrants if e.is_named or not settings.catalogue}
-    words += [name if isinstance(each, Installed) else each.label for name, each in sources.items()]
+def command_to_repeat(plugins: Sequence[PathLike], settings: Settings) -> str:
+    """It works in the folder in which the run was made. A revision is given as its commit."""
+    words = ["testbed", "run", *map(_plugin_to_repeat, plugins)]
     words += ["--catalogue"] if settings.catalogue else []
     words += [f"--variant={name}" for name in as_names(settings.variant)]
     words += [f"--seed={settings.seed}"] if settings.is_seeded else []
@@ -68,7 +67,8 @@ def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
     options = settings.options
     if options.name:
         words.append(f"--name={options.name}")
-    words += call_flags(options)
+    make_card = options.make_card and _without_local_folders(options.make_card)
+    words += call_flags(replace(options, make_card=make_card))
     words += [f"--flag={flag}" for flag in options.flags]
     for option, paths in (
         ("source", options.sources),
@@ -76,6 +76,29 @@ def _command(entrants: Sequence[Entrant], settings: Settings) -> str:
         ("library", options.libraries),
         ("workdir", [options.workdir] if options.workdir else []),
     ):
-        words += [f"--{option}={Path(path).name or '.'}" for path in paths]
+        words += [f"--{option}={_without_local_folders(path)}" for path in paths]
     variables = [name for name in ("CC", "CXX", "CFLAGS") if os.environ.get(name)]
     return " ".join([*(f"{n}={shlex.quote(os.environ[n])}" for n in variables), shlex.join(words)])
+
+
+def _plugin_to_repeat(given: PathLike) -> str:
+    if not (plugin := find_tracked(given)):
+        return _without_local_folders(given)
+    ends = plugin.revision.split("..", 1) if is_range(plugin) else [plugin.revision]
+    commits = (plugin.repository.commit(end or "HEAD").id[:12] for end in ends)
+    return f"{_without_local_folders(split_revision(given)[0])}@{'..'.join(commits)}"
+
+
+def _without_local_folders(given: PathLike) -> str:
+    """A relative path stays as it was typed, and an absolute one is made relative.
+
+    Results are made for sharing. So where the way to the file would show a whole local path, or
+    the name of the user's home folder, `PATH/TO` stands for its folders.
+    """
+    if not (path := Path(given)).is_absolute():
+        return os.fspath(given)
+    shared = Path(os.path.commonpath([path, start_folder()]))
+    if shared == shared.parent or shared in Path.home().parents:
+        return f"PATH/TO/{path.name}"
+    relative = os.path.relpath(path, start_folder())
+    return relative if is_path(relative) else f"./{relative}"

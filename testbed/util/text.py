@@ -40,6 +40,10 @@ def duration(seconds: float) -> str:
     return f"{three_digits(seconds / 1e-9)} ns"
 
 
+def megabytes(size: int) -> str:
+    return f"{three_digits(size / 1e6)} MB" if size > 1e5 else "under 0.1 MB"
+
+
 def long_duration(seconds: float) -> str:
     """`12 minutes`, `3 hours`: an estimate, in the largest unit of which it has at least two."""
     for unit, size in (("year", 31_557_600), ("day", 86_400), ("hour", 3600), ("minute", 60)):

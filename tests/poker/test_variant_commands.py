@@ -268,7 +268,7 @@ def test_results_keep_the_variants_apart():
     assert file["metadata"]["testbed_format"] == 4
     assert testbed.load_results("out/results.json") == results
     assert len(testbed.compare(results, results).changes) == 6 + len(timed)
-    assert "Speed: omaha-low, deal" in Path("out/README.md").read_text()
+    assert "Results of poker, omaha-low" in Path("out/README.md").read_text()
     rows = csv_rows()
     assert {(row["variant"], row["workload"]) for row in rows if row["name"] == "OMA"} == timed
 

@@ -73,9 +73,7 @@ def test_each_variant_has_a_history_with_the_commits_that_could_not_be_loaded():
     }
 
 
-def test_the_report_draws_the_history_and_gives_each_entrants_commit(monkeypatch):
-    for chart in ("speeds", "costs"):
-        monkeypatch.setattr(f"testbed.reporting.charts.{chart}", lambda *_: "<svg></svg>\n")
+def test_the_report_draws_the_history_and_gives_each_entrants_commit():
     run = run_of(0, "compile", 2, "order")
     today = Commit("a" * 40, "=<b>Tune</b>", has_changes=True)
     checks = (*run.checks, replace(run.checks[0], name="HSH", commit=today))
@@ -86,7 +84,10 @@ def test_the_report_draws_the_history_and_gives_each_entrants_commit(monkeypatch
     assert "aaaaaaa, with changes" in page.text
     assert "=<b>Tune</b>" in page.text
     chart = Path("out/charts/poker-history-1-1.svg").read_text()
-    assert all(words in chart for words in ("first slower", "does not build", "WRONG", "Step 3"))
+    assert all(
+        words in chart for words in ("first slower", "does not build", "first wrong", "Step 3")
+    )
+    assert all(words in page.unfolded for words in ("first slower", "first wrong"))
     rows = {row["name"]: row for row in csv_rows()}
     assert [rows["HSH"][key] for key in ("commit", "has_changes")] == ["a" * 40, "True"]
     assert rows["HSH@2222222"]["history"] == "HSH@v1.."

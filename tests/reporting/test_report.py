@@ -4,18 +4,13 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import pytest
-from markdown_it import MarkdownIt
 
 import testbed
 from edited_results import edited
-from report_pages import Page, csv_rows
-from support import ROOT, SAMPLE_RESULTS, cli, refused, write
+from made_up_results import HOSTILE
+from report_pages import Page, csv_rows, markdown_page
+from support import DATA, ROOT, SAMPLE_RESULTS, cli, refused, write
 from testbed.util.text import duration, rate
-
-HOSTILE = (
-    '=1+1;@SUM(1) <script>alert("x")</script> | [a](http://x.invalid) ![b](c) **d** `e` $f$'
-    " \x1b[2J\n```\n# g <img src=x onerror=y>"
-)
 
 
 def files_in(folder):
@@ -31,38 +26,25 @@ def test_a_report_needs_only_the_file():
         assert all(words in text for words in (speed, "FAILED", "NUL", "4,824 classes"))
     summary = testbed.load_results(SAMPLE_RESULTS).checks[0].details["summary"]
     assert summary in done.stdout
-    assert page.text.index(summary) < page.text.index("Correctness")
-    assert page.text.index("Which should I use?") < page.text.index("Correctness")
+    assert summary in page.unfolded
     assert "testbed run VEC HSH TAB" in page.text
 
     charts = re.findall(r"!\[.*\]\((.*)\)", markdown)
-    assert len(charts) == len(page.images) == 3
-    assert all(address.startswith("data:") for address in page.images)
+    assert len(charts) == page.tags.count("figure") == 1
     assert all(ElementTree.parse(Path("out", c)).getroot().tag.endswith("svg") for c in charts)
     failed = [row for row in csv_rows() if row["name"] == "BAD"]
     assert [(row["passed"], row["items_per_second"]) for row in failed] == [("False", "")]
 
 
-@pytest.mark.usefixtures("blank_charts")
 def test_a_difference_inside_the_noise_is_called_a_tie():
     seconds = {
         (t.name, t.workload): t.seconds for t in testbed.load_results(SAMPLE_RESULTS).timings
     }
     level = 1.01 * seconds["HSH", "deal"] / seconds["VEC", "deal"]
     page = testbed.report(edited("tie.json", cost=lambda n: level if n == "VEC/deal" else 1))
-    assert "HSH or VEC" in page.read_text()
+    assert "1=" in page.read_text()
 
 
-def test_several_files_stand_side_by_side():
-    other = edited("other.json", cost=lambda name: 2, cpu_model_name="Slower CPU")
-    page = Page(testbed.report(SAMPLE_RESULTS, other, output="out").read_text())
-    rows = [row for row in csv_rows() if (row["name"], row["workload"]) == ("VEC", "deal")]
-    first, second = (float(row["items_per_second"]) for row in rows)
-    assert ([row["run"] for row in rows], first / second) == (["A", "B"], pytest.approx(2, 1e-4))
-    assert all(words in page.text for words in (rate(first), rate(second), "Slower CPU"))
-
-
-@pytest.mark.usefixtures("blank_charts")
 def test_an_agreement_that_only_one_entrant_records_is_left_out():
     def forget(record):
         for check in record["checks"][1:]:
@@ -82,18 +64,21 @@ def test_a_plugins_text_stays_text():
     assert done.returncode == 0
     assert "\x1b" not in done.stdout
 
-    markdown = MarkdownIt("commonmark").enable("table").render(Path("out/README.md").read_text())
-    for page in (Page(Path("out/index.html").read_text()), Page(markdown)):
-        assert not page.tags & {"script", "strong", "em"}
-        assert len(page.images) == 3
-        assert all(link.startswith("#") for link in page.links)
-        assert page.text.count('<script>alert("x")</script> | [a](http://x.invalid)') >= 3
+    page, markdown = Page(Path("out/index.html").read_text()), markdown_page()
+    assert (page.tags.count("script"), page.images, len(markdown.images)) == (1, [], 1)
+    assert not {"script", "strong", "em"} & {*markdown.tags}
+    for each in (page, markdown):
+        assert all(re.fullmatch(r"#[\w-]+", link) for link in each.links)
+        assert each.text.count('<script>alert("x")</script> | [a](http://x.invalid)') >= 3
+    tags = {
+        each.tag.partition("}")[2] for each in ElementTree.parse(f"out/{markdown.images[0]}").iter()
+    }
+    assert tags == {"svg", "style", "rect", "text", "line", "circle"}
     cells = [part for row in csv_rows() for cell in row.values() for part in cell.split(";")]
     assert not any(cell.startswith(("=", "+", "-", "@")) for cell in cells)
     assert any(cell.startswith("'=1+1") for cell in cells)
 
 
-@pytest.mark.usefixtures("blank_charts")
 def test_a_report_replaces_a_report_but_nobodys_readme():
     assert testbed.report(SAMPLE_RESULTS, output="out") == testbed.report(
         SAMPLE_RESULTS, output="out"
@@ -104,7 +89,7 @@ def test_a_report_replaces_a_report_but_nobodys_readme():
     assert mine.read_text() == "mine"
 
 
-@pytest.mark.parametrize("name", ["results.csv", "charts/costs.svg", "charts/poker-deal.svg"])
+@pytest.mark.parametrize("name", ["results.csv", "charts/poker-deal.svg"])
 @pytest.mark.parametrize("command", [("report", SAMPLE_RESULTS), ("run", "no-such-plugin")])
 def test_somebodys_file_is_refused_before_anything_is_done(command, name):
     mine = write(f"out/{name}", "<svg/>")
@@ -112,7 +97,6 @@ def test_somebodys_file_is_refused_before_anything_is_done(command, name):
     assert files_in("out") == {mine: b"<svg/>"}
 
 
-@pytest.mark.usefixtures("blank_charts")
 def test_every_edited_file_of_a_report_is_named_and_kept():
     testbed.report(SAMPLE_RESULTS, output="out")
     for path, data in files_in("out").items():
@@ -123,7 +107,6 @@ def test_every_edited_file_of_a_report_is_named_and_kept():
     assert files_in("out") == before
 
 
-@pytest.mark.usefixtures("blank_charts")
 def test_stale_charts_go_but_the_users_pictures_and_copies_stay():
     testbed.report(SAMPLE_RESULTS, output="out")
     shutil.copy("out/charts/poker-deal.svg", "out/charts/poker-deal-before.svg")
@@ -136,7 +119,6 @@ def test_stale_charts_go_but_the_users_pictures_and_copies_stay():
     }
 
 
-@pytest.mark.usefixtures("blank_charts")
 def test_a_folder_holds_one_report():
     testbed.load_results(SAMPLE_RESULTS).save("out/results.json")
     other = edited("other.json", cost=lambda name: 2)
@@ -147,21 +129,19 @@ def test_a_folder_holds_one_report():
     assert cli("report", SAMPLE_RESULTS, other, "-o", "out").returncode == 0
 
 
-@pytest.mark.usefixtures("blank_charts")
 def test_a_clone_of_the_reference_report_can_be_replaced():
     shutil.copytree(ROOT / "reports" / "reference", "clone")
     for path, data in files_in("clone").items():
         path.write_bytes(data.replace(b"\n", b"\r\n"))  # as git may check it out on Windows
     testbed.load_results(SAMPLE_RESULTS).save("clone/results.json")
     testbed.report("clone/results.json", output="clone")
-    assert len(files_in("clone/charts")) == 3
+    assert len(files_in("clone/charts")) == 1
 
 
-@pytest.mark.usefixtures("blank_charts")
 def test_the_reference_report_is_current_and_private():
     reference = ROOT / "reports" / "reference"
     testbed.report(reference / "results.json", output="out")
-    for name in ("results.csv", "README.md"):
+    for name in ("results.csv", "README.md", "index.html"):
         assert Path("out", name).read_text().split() == (reference / name).read_text().split()
     assert {p.name for p in files_in("out/charts")} == {
         p.name for p in files_in(reference / "charts")
@@ -189,8 +169,12 @@ def test_durations():
     assert [duration(s) for s in (1.9e-10, 2.45e-4, 0.9999)] == ["0.190 ns", "245 µs", "1.00 s"]
 
 
-def test_a_report_on_games_has_their_quality_and_scale():
-    sample = SAMPLE_RESULTS.with_name("results-format-1-games.json")
-    page = Page(testbed.report(sample, output="out").read_text())
-    assert all(words in page.text for words in ("3.5422", "Moves a win", "by players"))
-    assert page.ids[2:5] == ["eightoff", "guess", "gofish"]
+@pytest.mark.parametrize("file", sorted(DATA.glob("results-format-*.json")), ids=lambda f: f.stem)
+def test_the_results_of_every_release_are_shown_whole(file):
+    results, page = testbed.load_results(file), Page(testbed.report(file, output="out").read_text())
+    for each in (page, markdown_page()):
+        assert all(each.rows_of(check.name) for check in results.checks)
+        for timing in results.timings:
+            cells = " ".join(cell for row in each.rows_of(timing.name) for cell in row)
+            assert rate(1 / timing.seconds) in cells
+            assert all(figure.text in cells for figure in timing.figures)

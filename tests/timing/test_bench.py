@@ -157,7 +157,7 @@ def test_run_leaves_a_report_even_when_nothing_passes():
     assert "ZeroDivisionError" in Path("out/index.html").read_text()
 
 
-def test_run_from_the_command_line(monkeypatch, blank_charts):
+def test_run_from_the_command_line(monkeypatch):
     assert SCHEDULES["quick"].usual_rounds >= FEWEST_ROUNDS
     monkeypatch.setitem(SCHEDULES, "quick", SCHEDULES["normal"])  # the brief one
     monkeypatch.delitem(SCHEDULES, "normal")

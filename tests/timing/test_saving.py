@@ -13,7 +13,7 @@ from testbed.util.errors import MachineError
 
 
 @pytest.fixture
-def measure(monkeypatch, blank_charts):
+def measure(monkeypatch):
     """Stands in for the timing. Its argument is called when a real run would have measured."""
 
     def instead(meanwhile=lambda: None):
@@ -81,7 +81,9 @@ def test_results_of_a_release_without_digests_open_but_are_not_replaced(measure)
     assert old.read_bytes() == SAMPLE_RESULTS.read_bytes()
 
 
-@pytest.mark.parametrize("name", ["README.md", "results.json", "results.csv", "charts/costs.svg"])
+@pytest.mark.parametrize(
+    "name", ["README.md", "results.json", "results.csv", "charts/poker-deal.svg"]
+)
 def test_an_edit_during_a_run_costs_neither_the_edit_nor_the_measurements(measure, name):
     measure()
     assert cli("run", "-o", "out").returncode == cli("run", "-o", "out").returncode == 1

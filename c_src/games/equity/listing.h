@@ -17,9 +17,10 @@ struct listing {
         double weight; /* while the deals are being listed */
         uint64_t end;
     } *places;
-    int last;      /* the deal of the last slot */
-    int room;      /* for deals */
-    int64_t steps; /* that the search may still take */
+    double lightest; /* the least share of the line that a deal has */
+    int last;        /* the deal of the last slot */
+    int room;        /* for deals */
+    int64_t steps;   /* that the search may still take */
 };
 
 /* Returns 0 if the deals are too many, or too hard to find. */
@@ -65,7 +66,10 @@ static sample_status list_deals(struct listing *listing, const struct dealer *de
     double total = 0, so_far = 0;
     for (int deal = 0; deal < listing->count; deal++)
         total += listing->places[deal].weight;
+    listing->lightest = 1;
     for (int deal = 0; deal < listing->count; deal++) {
+        const double share = listing->places[deal].weight / total;
+        listing->lightest = share < listing->lightest ? share : listing->lightest;
         so_far += listing->places[deal].weight;
         listing->places[deal].end = so_far / total * LINE; /* the last is LINE itself */
     }

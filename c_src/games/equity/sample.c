@@ -74,9 +74,12 @@ static int trials_per_deal(const sampler *self, uint64_t run) {
     int count = 1;
     if (!self->dealer.count || self->listing.count) {
         /* A listed deal gets its share of a run's slots to within one. While each has many slots,
-         * that adds less variance than sharing them out takes away. */
+         * that adds less variance than sharing them out takes away. Even the lightest must keep a
+         * slot in every run, so that no rare result is more easily missed. */
         const uint64_t slots = SLOTS_PER_LISTED_DEAL * self->listing.count;
-        while (count < most && slots * (count + 1) * (count + 1) <= run)
+        const double lightest = self->listing.count ? self->listing.lightest : 1;
+        while (count < most && slots * (count + 1) * (count + 1) <= run &&
+               lightest * run >= 2 * (count + 1))
             count++;
     } else if (self->dealer.overlaps_heavily) {
         /* If a part r of the variance is the deal's, k boards on each deal reach a given margin in
@@ -270,7 +273,8 @@ sample_status sampler_run(sampler *self, uint64_t trials, sample_result *result,
                       is_whole ? self->trials_per_deal : 1, result))
             return SAMPLE_DEALS_TOO_RARE;
     }
-    result->trials_per_deal = self->dealer.count ? self->trials_per_deal : 1;
+    result->trials_per_deal =
+        self->dealer.count && !self->listing.count ? self->trials_per_deal : 1;
     for (int player = 0; player < self->matchup.players && result->runs > 1; player++)
         result->players[player].variance =
             squared_errors(self, result, player) * result->runs / (result->runs - 1);

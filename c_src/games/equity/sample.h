@@ -21,7 +21,7 @@ typedef struct {
 
 typedef struct {
     uint64_t trials, runs;
-    int trials_per_deal; /* so many trials in a row have the same hands from the ranges */
+    int trials_per_deal; /* so many trials share each deal that is drawn from the ranges */
     sample_player players[9];
 } sample_result;
 

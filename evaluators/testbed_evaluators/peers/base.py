@@ -26,6 +26,7 @@ class Peer:
             summary=f"The PyPI package {self.package}{version}",
             lower_wins=self.lower_wins,
             unavailable=missing,
+            installation=f"pip install {self.package}",
             revision="1",
             variants=self.variants,
         )

@@ -36,12 +36,13 @@ _PLACES = [
 
 @testbed.hookimpl
 def eightoff_info() -> testbed.PluginInfo:
-    missing = "install fc-solve (on Debian: apt install freecell-solver-bin)"
+    package = "fc-solve (on Debian: apt install freecell-solver-bin)"
     return testbed.PluginInfo(
         "fcsolve",
         summary=f"Freecell Solver, run as fc-solve {_SETTING}",
         language="C",
-        unavailable="" if _path() else missing,
+        unavailable="" if _path() else f"install {package}",
+        installation=package,
         revision="1",
     )
 

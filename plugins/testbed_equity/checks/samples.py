@@ -220,8 +220,10 @@ def _require_precision(runs: _Runs) -> None:
     # The textbook margin takes every trial for a win or a loss, and so is wider if there are ties.
     widest = max(equity * (1 - equity) / runs.trials, variance(runs.errors) if is_overlap else 0)
     usual = Z_FOR_95_PERCENT * math.sqrt(widest)
-    # An interval may allow for a few more wins or losses than were seen.
-    if runs.has_intervals and fmean(runs.margins) > _TOO_WIDE * usual + 5 / runs.trials:
+    # An interval may allow for a few more wins or losses than were seen. Where ranges overlap,
+    # several trials may share a deal, and then win or lose together.
+    unseen = 5 * (TOO_MUCH_IN_OVERLAP if is_overlap else 1) / runs.trials
+    if runs.has_intervals and fmean(runs.margins) > _TOO_WIDE * usual + unseen:
         what = f"{runs.name} gives a margin of {fmean(runs.margins):.2g}"
         raise fault("interval", runs.case, f"{what}, where {usual:.2g} would do")
 

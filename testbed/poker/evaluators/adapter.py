@@ -1,9 +1,11 @@
 """What the checks and the workloads need from an evaluator, however it is written."""
 
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from itertools import takewhile
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -21,8 +23,8 @@ Values: TypeAlias = NDArray[Any]
 
 #: In what decode gives, the place of a card that does not play.
 NO_CARD = -1
-#: For an evaluator that may be slow.
-HANDS_TO_TOUCH_TABLES = 1000
+# To touch its tables, an evaluator that may be slow gets ten parts of 100 hands, or fewer parts.
+_PARTS_TO_TOUCH_TABLES, _SECONDS_TO_TOUCH_TABLES = 10, 0.2
 
 
 @dataclass(frozen=True)
@@ -101,7 +103,8 @@ class Adapter(ABC):
 
     def touch_tables(self, hands: Hands) -> None:
         """Evaluate enough of these to bring the lookup tables into memory. Keep nothing."""
-        self.values(hands[:HANDS_TO_TOUCH_TABLES])
+        for part in parts_to_touch_tables(hands):
+            self.values(part)
 
     def signs(self, first: Values, second: Values) -> NDArray[np.int8]:
         """For each two values, 1 if the first is larger, -1 if it is smaller, or else 0."""
@@ -147,3 +150,11 @@ def as_array(values: Sequence[int]) -> Values:
 def rows_of(hands: Hands) -> list[bytes]:
     rows: list[bytes] = np.ascontiguousarray(hands).view(f"V{hands.shape[1]}").ravel().tolist()
     return rows
+
+
+def parts_to_touch_tables(hands: Hands) -> Iterator[Hands]:
+    """The clock starts after the first part, which may have had to build the tables."""
+    first, *others = np.split(hands[: 100 * _PARTS_TO_TOUCH_TABLES], _PARTS_TO_TOUCH_TABLES)
+    yield first
+    deadline = time.monotonic() + _SECONDS_TO_TOUCH_TABLES
+    yield from takewhile(lambda _: time.monotonic() < deadline, others)

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from testbed.model import heartbeat
 from testbed.model.cards import Card
 from testbed.poker.evaluators import winners
-from testbed.poker.evaluators.adapter import HANDS_TO_TOUCH_TABLES, Adapter, Values, rows_of
+from testbed.poker.evaluators.adapter import Adapter, Values, parts_to_touch_tables, rows_of
 from testbed.poker.evaluators.convention import Convention
 from testbed.poker.evaluators.loops import CallLoop, Loops
 from testbed.poker.evaluators.manifest import Manifest
@@ -83,7 +83,8 @@ class FunctionAdapter(Adapter):
         return calls.size // self.variant.cards
 
     def touch_tables(self, hands: Hands) -> None:
-        self.call(self.calls_for(hands[:HANDS_TO_TOUCH_TABLES]))
+        for part in parts_to_touch_tables(hands):
+            self.call(self.calls_for(part))
 
     @abstractmethod
     def conventions(self) -> list[Convention]:

@@ -83,6 +83,40 @@ class Header:
         return header
 
 
+class Function:
+    """A Python function, for a package's entry point to name.
+
+    `reference` is `MODULE:FUNCTION`, in which `{variant}` stands for the name of the variant that
+    is played. `needs_compiler`, `revision` and `variants` are as in `testbed.PluginInfo`.
+    """
+
+    def __init__(
+        self,
+        reference: str,
+        *,
+        name: str,
+        summary: str = "",
+        options: PluginOptions = _NO_OPTIONS,
+        needs_compiler: bool = False,
+        revision: str = "",
+        variants: Sequence[str] = (),
+    ) -> None:
+        _FUNCTION_NAMES.require(name)
+        self.needs_compiler = needs_compiler
+        self._manifest = Manifest(
+            **vars(replace(options, name=name)),
+            function=reference,
+            summary=summary,
+            language="Python",
+            revision=revision,
+            variant=as_names(variants),
+        )
+
+    def manifest_in(self, variant: str) -> Manifest:
+        function = self._manifest.function.replace("{variant}", variant)
+        return replace(self._manifest, function=function)
+
+
 def open_file(path: Path, options: PluginOptions) -> Manifest | None:
     """None if the file is not a header, a manifest or JavaScript."""
     suffix = path.suffix.lower()

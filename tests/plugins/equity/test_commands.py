@@ -276,7 +276,7 @@ LONG_JOBS = [
     (["AcAd2c3d", "KhKsQhQs,5h5s6h6s"], {"board": "4c", "variant": "omaha"}),
     (["QQ+,AK:0.5", "AA,KK", "random"], {"board": "Ks7h2h"}),
     (["TT+,AK"] * 4, {}),
-    (["random"] * 2, {"board": "4c8hKd9s2s", "variant": "omaha", "dead": HALF_DEAD}),
+    (["random"] * 2, {"board": "4c8hKd9s", "variant": "omaha", "dead": HALF_DEAD}),
     (["AcAd2c3d", "random"], {"board": "4c8hKd9s", "variant": "omaha-hilo"}),
     (["AcAd2c3d,KhKsQhQs", "AcJcTd9d,5h5s6h6s"], {"board": "4c8hKd", "variant": "omaha"}),
 ]

@@ -156,7 +156,7 @@ def test_solve_and_assist_follow_the_seed():
         assert shown(*command, seed=1) == shown(*command, seed=1) != shown(*command, seed=2)
 
 
-@pytest.mark.usefixtures("brief_rounds", "blank_charts")
+@pytest.mark.usefixtures("brief_rounds")
 def test_it_passes_the_check_and_is_timed():
     results = testbed.run(solver(LUCKY), settings=testbed.Settings(workloads=["two-cards"]))
     (timing,) = results.timings

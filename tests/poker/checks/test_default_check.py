@@ -187,7 +187,7 @@ def test_a_verdict_says_whether_it_is_a_proof():
     assert checks_text(results.checks).startswith("VEC/badugi  proved on all 270,725 hands")
     assert results.to_json()["checks"][0]["verdict"] == "proved"
     assert testbed.load_results("out/results.json").checks[0].verdict == "proved"
-    assert ">proved<" in Path("out/index.html").read_text()
+    assert ">✓ proved " in Path("out/index.html").read_text()
     rows = csv.DictReader(Path("out/results.csv").read_text().splitlines())
     assert [(r["verdict"], r["cases"]) for r in rows if r["name"] == "VEC"] == [
         ("proved", "270725")

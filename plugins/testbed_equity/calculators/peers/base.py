@@ -22,6 +22,7 @@ class Peer:
             self.package.replace("-", "_"),
             summary=f"The PyPI package {self.package}{version}",
             unavailable=missing,
+            installation=f"pip install {self.package}",
             revision="1",
             variants=self.variants,
         )
