@@ -21,15 +21,11 @@ def evaluate_in(variant: str) -> Callable[[Any], Any]:
 
 
 def _entrant(name: str, given: str, options: testbed.PluginOptions) -> poker.Function:
-    return poker.Function(
-        f"{__name__}:evaluate_in('{{variant}}')",
-        name=name,
-        summary=f"testbed.poker.evaluate, given {given}",
-        options=options,
-        needs_compiler=True,
-        revision="1",
-        variants=_VARIANTS,
+    summary = f"testbed.poker.evaluate, given {given}"
+    info = testbed.PluginInfo(
+        name, summary=summary, needs_compiler=True, revision="1", variants=_VARIANTS
     )
+    return poker.Function(f"{__name__}:evaluate_in('{{variant}}')", info, options)
 
 
 one = _entrant("ONE", "a list of cards", testbed.PluginOptions(cards="suit-major"))

@@ -15,7 +15,13 @@ from testbed.hookspecs import PetHooks
 from testbed.model.loader import Loader, loader_of
 from testbed.model.packages import Packages
 from testbed.poker.evaluators import idle
-from testbed.poker.evaluators.loaded import REQUIRED_HOOKS, as_evaluator, load_hooks, load_manifest
+from testbed.poker.evaluators.loaded import (
+    REQUIRED_HOOKS,
+    as_evaluator,
+    load_function,
+    load_hooks,
+    load_manifest,
+)
 from testbed.poker.evaluators.manifest import Manifest
 from testbed.poker.evaluators.opening import (
     EVALUATOR_NAMES,
@@ -74,8 +80,7 @@ class Poker(Suite):
         if isinstance(plugin, Manifest):  # it was given the options as it was opened
             return load_manifest(plugin, self._variant)
         if isinstance(plugin, Function):
-            loaded = load_manifest(plugin.manifest_in(self.variant), self._variant)
-            return replace(loaded, info=replace(loaded.info, needs_compiler=plugin.needs_compiler))
+            return load_function(plugin, self._variant)
         if isinstance(plugin, Header):
             evaluator = load_manifest(plugin.manifest.with_options(options), self._variant)
         else:

@@ -128,16 +128,20 @@ def _table(contest: Contest, standings: Standings) -> Table:
 
 
 def _best_player(contest: Contest, standings: Standings) -> Iterator[list[str | Cell]]:
-    """Among those that were judged on the most cases, since a figure from fewer is no match."""
+    """Among those judged on the most cases; and any that does better on the sample that it ran."""
     sound = standings.among(t for t in standings.timings if not t.unranked_reason)
-    if not (judging := next(sound.judgings(), None)):
-        return
-    (best, quality), *others = judging.qualities
-    figures = "; ".join(f"{figure.title}: {figure.text}" for figure in quality.figures)
-    note = f"on {counted(judging.cases, standings.workload.item)}"
-    for rival, theirs in others[:1]:
-        note += f", on which {rival.name} has {'; '.join(f.text for f in theirs.figures)}"
-    yield _row(contest, Cell("The best play"), best, Cell(figures, note))
+    earlier: set[str] = set()
+    for judging in sound.judgings():
+        (best, quality), *others = judging.qualities
+        is_ahead = any(theirs.figures != quality.figures for _, theirs in others[:1])
+        if not earlier or (best.name not in earlier and is_ahead):
+            figures = "; ".join(f"{figure.title}: {figure.text}" for figure in quality.figures)
+            note = f"on {counted(judging.cases, standings.workload.item)}"
+            for rival, theirs in others[:1]:
+                note += f", on which {rival.name} has {'; '.join(f.text for f in theirs.figures)}"
+            need = Cell("The best play, on a sample" if earlier else "The best play")
+            yield _row(contest, need, best, Cell(figures, note))
+        earlier |= {timing.name for timing, _ in judging.qualities}
 
 
 def _fastest(contest: Contest, need: Cell, rivals: Standings) -> list[str | Cell]:

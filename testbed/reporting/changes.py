@@ -78,11 +78,11 @@ def _speeds(old: Run, new: Run) -> Iterator[Block]:
                     rows.append([entrant, work, *_side_by_side(earlier, timing, change, why_not)])
     verdicts = [each.verdict for each in comparison.changes]
     counts = [f"{verdicts.count(each):,} {each}" for each in _VERDICTS if each in verdicts]
+    drift = f" The ratios allow for a drift of {comparison.drift - 1:+.0%} in the baselines."
     if counts:
         yield (
             f"Of {counted(len(verdicts), 'speed')}: {listing(counts)}. A change counts from "
-            f"{comparison.margin:.0%}. The ratios allow for a drift of {comparison.drift - 1:+.0%} "
-            "in the baselines, which do no work."
+            f"{comparison.margin:.0%}.{drift if abs(comparison.drift - 1) >= 0.005 else ''}"
         )
     yield from (f"Note: {warning}." for warning in comparison.warnings)
     if rows:

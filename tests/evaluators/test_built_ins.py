@@ -8,22 +8,34 @@ import testbed
 from support import TRICKY, check_one, cli, refused, slow
 from testbed.native.compiler import find_compiler
 from testbed.poker import judge
+from testbed.poker.rules.variants import BUILT_IN
 
 PYTHON, C = ["REF", "PRM", "TAB"], ["BIT", "HSH", "DAG", "VEC"]
 PEERS = {"TRS": "treys", "PHE": "phevaluator", "EV7": "eval7", "PKB": "pkrbot", "PKK": "pokerkit"}
 EIGHT_HOOKS = ["init", "makecard", "addcard", "evaluate", "rank", "ranktran", "decode", "cleanup"]
 
 
-@pytest.mark.parametrize("name", [*PYTHON, *C, *PEERS])
+@pytest.mark.parametrize("name", [*PYTHON, *C, *PEERS, "ONE", "ARR"])
 def test_tricky_hands(name):
     if name in PEERS:
         pytest.importorskip(PEERS[name])
     judged = judge(*(row["cards"] for row in TRICKY), plugin=name)
     for row, hand in zip(TRICKY, judged, strict=True):
         assert (hand.rank.name.lower(), hand.hand_class) == (row["category"], int(row["class"]))
-        if name not in PEERS or name == "PKK":
+        if name in (*PYTHON, *C, "PKK"):
             assert len(set(hand.best) & set(hand.cards)) == 5
             assert judge(hand.best)[0].hand_class == int(row["class"])
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["ONE", "ARR", "PHE", "EV7", "PKB"])
+def test_the_functions_pass_in_all_their_variants(name):
+    pytest.importorskip(PEERS.get(name, "testbed"))
+    results = testbed.check(name, settings=testbed.Settings(depth="quick", variant="all"))
+    assert [each.label for each in results if not each.passed] == []
+    assert name in PEERS or {each.variant for each in results} == {each.name for each in BUILT_IN}
+    needs = f"pip install {PEERS[name]}" if name in PEERS else "card-testbed and a C compiler"
+    assert results[0].details["installation"] == needs
 
 
 @pytest.mark.parametrize("name", [slow("REF"), "PRM", "TAB"])

@@ -10,16 +10,13 @@ import pytest
 from testbed import parse_cards
 from testbed.poker import Rank
 from testbed_evaluators import omt, prm, ref, tab
-from testbed_evaluators.peers import ev7, phe, pkb, pkk, trs
+from testbed_evaluators.peers import pkk, trs
 
 ENTRANTS = {
     "PRM": prm,
     "TAB": tab,
     "OMT": omt,
     "TRS": trs.Treys(),
-    "PHE": phe.PHEvaluator(),
-    "EV7": ev7.Eval7(),
-    "PKB": pkb.Pkrbot(),
     "PKK": pkk.PokerKit(),
 }
 CARDS = {"six": 6, "five": 5, "deuce-seven": 5, "badugi": 4}
@@ -121,7 +118,6 @@ def test_ref_on_the_hands_that_set_a_variant_apart(variant):
     ("name", "variant"),
     [(name, variant) for name, each in ENTRANTS.items() for variant in each.pet_info().variants],
 )
-@pytest.mark.filterwarnings("ignore::DeprecationWarning:eval7")
 def test_an_entrant_agrees_with_ref(name, variant):
     hands = [list(parse_cards(cards)) for cards, _ in LADDERS.get(variant, [])]
     hands += sample(variant, 30 if name == "PKK" else 150)

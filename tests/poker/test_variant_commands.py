@@ -97,7 +97,7 @@ def test_which_entrants_are_taken_in_which_variants():
 
 def test_list_shows_who_plays_a_variant():
     listed = {each["name"]: each for each in cli_json("list", "--variant", "omaha-low")}
-    assert {"REF", "OMT", "OMA"} <= listed.keys() <= {"REF", "OMT", "OMA", "PKK"}
+    assert {"REF", "OMT", "OMA"} <= listed.keys() <= {"REF", "OMT", "OMA", "ONE", "ARR", "PKK"}
     assert listed["OMA"]["variants"] == ["omaha", "omaha5", "omaha6", "omaha-low", "omaha5-low"]
     assert cli("list", "OMA", "REF", "--variant=omaha5").stdout.endswith("-\nomaha5     OMA REF\n")
 

@@ -1,4 +1,4 @@
-"""What the adapters share: a hand is the list of the package's own cards."""
+"""What the entrants from PyPI share."""
 
 from importlib import metadata
 from typing import Any, ClassVar
@@ -6,8 +6,26 @@ from typing import Any, ClassVar
 import testbed
 
 
+def info_of(name: str, package: str, variants: tuple[str, ...]) -> testbed.PluginInfo:
+    try:
+        version, missing = f" {metadata.version(package)}", ""
+    except metadata.PackageNotFoundError:
+        version, missing = "", f"not installed; run: pip install {package}"
+    return testbed.PluginInfo(
+        name,
+        summary=f"The PyPI package {package}{version}",
+        unavailable=missing,
+        installation=f"pip install {package}",
+        revision="1",
+        variants=variants,
+    )
+
+
 class Peer:
-    """A subclass imports its package in `pet_init`, so that `list` stays quick without it."""
+    """Hooks for which a hand is the list of the package's own cards.
+
+    A subclass imports its package in `pet_init`, so that `list` stays quick without it.
+    """
 
     name: ClassVar[str]
     package: ClassVar[str]
@@ -16,20 +34,9 @@ class Peer:
 
     @testbed.hookimpl
     def pet_info(self) -> testbed.EvaluatorInfo:
-        try:
-            version, missing = f" {metadata.version(self.package)}", ""
-        except metadata.PackageNotFoundError:
-            version, missing = "", f"not installed; run: pip install {self.package}"
-        return testbed.EvaluatorInfo(
-            self.name,
-            hand_size=0,  # a hand starts as an empty list
-            summary=f"The PyPI package {self.package}{version}",
-            lower_wins=self.lower_wins,
-            unavailable=missing,
-            installation=f"pip install {self.package}",
-            revision="1",
-            variants=self.variants,
-        )
+        info = info_of(self.name, self.package, self.variants)
+        # A hand starts as an empty list.
+        return testbed.EvaluatorInfo(**vars(info), hand_size=0, lower_wins=self.lower_wins)
 
     @testbed.hookimpl
     def pet_addcard(self, hand: list[Any], card: Any) -> None:

@@ -23,7 +23,7 @@ from testbed.native.compiler import find_compiler
 from testbed.native.library import language_of
 from testbed.poker.evaluators.finding_functions import function_named
 from testbed.poker.evaluators.manifest import Manifest
-from testbed.poker.evaluators.opening import EVALUATOR_NAMES
+from testbed.poker.evaluators.opening import EVALUATOR_NAMES, Function
 from testbed.poker.rules.variant import Variant
 from testbed.poker.rules.variants import variant_named
 from testbed.util.errors import Unavailable, misspelt_as
@@ -65,6 +65,20 @@ def load_hooks(plugin: object, options: PluginOptions, variant: Variant) -> Eval
         return PythonAdapter(with_direction, hooks, variant)
 
     return Evaluator(info.name, hooks, info=info, adapter=cache(adapter))
+
+
+def load_function(function: Function, variant: Variant) -> Evaluator:
+    info, reference = function.info, function.reference.replace("{variant}", variant.name)
+    require_valid_info(info, "Function", PluginInfo, EVALUATOR_NAMES, variant_named)
+    options = replace(function.options, name=info.name)
+    manifest = Manifest(**vars(options), function=reference, language="Python")
+
+    def adapter() -> Adapter:
+        from testbed.poker.evaluators.python_function import PythonFunctionAdapter
+
+        return PythonFunctionAdapter(manifest, None, variant)
+
+    return Evaluator(info.name, {}, info=info, kind="function", adapter=cache(adapter))
 
 
 def load_manifest(manifest: Manifest, variant: Variant) -> Evaluator:

@@ -4,12 +4,12 @@ import glob
 import os
 import re
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Literal
 
-from testbed.model.plugin import NameRule
+from testbed.model.plugin import NameRule, PluginInfo
 from testbed.model.settings import PathLike, PluginOptions, as_names
 from testbed.poker.evaluators.convention import NUMBERINGS, Convention
 from testbed.poker.evaluators.manifest import (
@@ -83,38 +83,16 @@ class Header:
         return header
 
 
+@dataclass(frozen=True)
 class Function:
-    """A Python function, for a package's entry point to name.
+    """A Python function, for a package's entry point to name. It is imported only when started.
 
-    `reference` is `MODULE:FUNCTION`, in which `{variant}` stands for the name of the variant that
-    is played. `needs_compiler`, `revision` and `variants` are as in `testbed.PluginInfo`.
+    `reference` is `MODULE:FUNCTION`, in which `{variant}` stands for the variant that is played.
     """
 
-    def __init__(
-        self,
-        reference: str,
-        *,
-        name: str,
-        summary: str = "",
-        options: PluginOptions = _NO_OPTIONS,
-        needs_compiler: bool = False,
-        revision: str = "",
-        variants: Sequence[str] = (),
-    ) -> None:
-        _FUNCTION_NAMES.require(name)
-        self.needs_compiler = needs_compiler
-        self._manifest = Manifest(
-            **vars(replace(options, name=name)),
-            function=reference,
-            summary=summary,
-            language="Python",
-            revision=revision,
-            variant=as_names(variants),
-        )
-
-    def manifest_in(self, variant: str) -> Manifest:
-        function = self._manifest.function.replace("{variant}", variant)
-        return replace(self._manifest, function=function)
+    reference: str
+    info: PluginInfo
+    options: PluginOptions = _NO_OPTIONS
 
 
 def open_file(path: Path, options: PluginOptions) -> Manifest | None:

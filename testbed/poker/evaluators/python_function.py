@@ -40,10 +40,18 @@ _CALLS_AT_ONCE = 256
 class PythonFunctionAdapter(FunctionAdapter):
     """A function that takes an array always gets BATCH_ROWS hands, so a JIT compiles it once."""
 
-    def __init__(self, manifest: Manifest, function: Callable[..., Any], variant: Variant) -> None:
+    def __init__(
+        self, manifest: Manifest, function: Callable[..., Any] | None, variant: Variant
+    ) -> None:
+        """Without a `function`, the manifest's is imported by `init`, as part of start-up."""
         super().__init__(manifest, variant)
-        self._function = function
+        self._function: Any = function
         self.loops = FunctionLoops(self)
+
+    def init(self) -> object:
+        if self._function is None:
+            self._function = function_named(self.manifest.function, self.manifest)
+        return 0
 
     def conventions(self) -> list[Convention]:
         return common_conventions([self.convention.make_card, *card_makers(self.manifest)])
