@@ -8,8 +8,8 @@
 
 #include <stdlib.h>
 
-#include "gofish/moves.h"
-#include "gofish/values.h"
+#include "gofish/chances.h"
+#include "gofish/outcomes.h"
 
 /* A position in a batch. Its edges follow those of the node before it. */
 typedef struct {
@@ -32,6 +32,7 @@ enum { MOST_BATCHES = 1 + PLAYERS * OF_A_SUIT + PLAYERS * PLAYERS };
 
 struct gofish_solver {
     Slot *table;
+    gofish_rules rules;
     int positions, batch_count;
     Batch batches[MOST_BATCHES];
     Node *nodes;
@@ -73,7 +74,8 @@ static inline void add_node(gofish_solver *self, Packed at, uint64_t key, uint32
 
 static inline void list_next_node(gofish_solver *self, Batch *batch) {
     Node *node = &self->nodes[batch->next_node++];
-    node->edge_count = batch->move_count = list_moves(node->at, batch->moves, self->cache);
+    node->edge_count = batch->move_count =
+        list_moves(node->at, batch->moves, self->rules.forbids_passing, self->cache);
     batch->followed = 0;
     for (int i = 0; i < batch->move_count; i++) {
         batch->keys[i] = key_of(batch->moves[i].after);
@@ -107,21 +109,30 @@ static inline void finish_batch(gofish_solver *self, const Batch *batch) {
         for (size_t i = self->node_count; i-- > batch->first_node;) {
             const Node *node = &self->nodes[i];
             edges -= node->edge_count;
+#ifdef FOR_THEMSELVES
+            changed |=
+                update_outcomes(self->table, node->slot, edges, node->edge_count, &self->rules);
+#else
             changed |= update(self->table, node->slot, edges, node->edge_count);
+#endif
         }
     }
     self->node_count = batch->first_node, self->edge_count = batch->first_edge;
     self->batch_count--;
 }
 
-gofish_solver *gofish_new(void *table) {
+gofish_solver *gofish_new(void *table, const gofish_rules *rules) {
     gofish_solver *self = calloc(1, sizeof *self);
     if (!self || !make_room(self)) {
         gofish_free(self);
         return NULL;
     }
-    self->table = table;
+    self->table = table, self->rules = *rules;
     self->table[WON] = (Slot){.key = UINT64_MAX, .forced = wanted_by(0)}; /* no position's key */
+#ifdef FOR_THEMSELVES
+    for (int seat = 0; seat < PLAYERS; seat++)
+        self->table[WON].outcomes[seat] = A_TURN + seat;
+#endif
     Position start = {0};
     for (int player = 0; player < PLAYERS; player++)
         start.blanks[player] = OF_A_SUIT, start.open[player] = ALL_SEATS;
@@ -153,8 +164,33 @@ int gofish_solve(gofish_solver *self, int positions) {
 
 int gofish_positions(const gofish_solver *self) { return self->positions; }
 
-int gofish_look_up(const void *table, const uint8_t *least, const uint8_t *most,
-                   const uint8_t *hands, gofish_value *value) {
+size_t gofish_slots(void) { return SLOTS; }
+
+void gofish_find_chances(const void *solved, float *numbers) {
+    static Tightening cache[1 << TIGHTENING_BITS];
+    const Slot *table = solved;
+    Chances *chances = (Chances *)numbers;
+    chances[WON][0] = 1;
+    for (int changed = 1; changed;) {
+        changed = 0;
+        for (uint32_t slot = WON + 1; slot < SLOTS; slot++) {
+            if (!table[slot].key)
+                continue;
+            Move moves[MOST_MOVES];
+            Edge edges[MOST_MOVES];
+            const int count = list_moves(of_key(table[slot].key), moves, 0, cache);
+            for (int i = 0; i < count; i++) {
+                const Move move = moves[i];
+                const uint32_t next = move.ends_game ? WON : slot_for(table, key_of(move.after));
+                edges[i] = (Edge){next, move.next, move.target, move.ends_ask};
+            }
+            changed |= update_chances(table, chances, slot, edges, count);
+        }
+    }
+}
+
+int gofish_look_up(const void *table, const float *chances, int mover, const uint8_t *least,
+                   const uint8_t *most, const uint8_t *hands, gofish_value *value) {
     Position at = {0};
     for (int player = 0; player < PLAYERS; player++) {
         at.blanks[player] = hands[player];
@@ -164,7 +200,17 @@ int gofish_look_up(const void *table, const uint8_t *least, const uint8_t *most,
             at.open[player] |= (*most > *least) << suit;
         }
     }
-    const Slot *slot = (const Slot *)table + slot_for(table, key_of(packed(&at)));
-    *value = (gofish_value){slot->forced, slot->turns};
+    const uint32_t place = slot_for(table, key_of(packed(&at)));
+    const Slot *slot = (const Slot *)table + place;
+    *value = (gofish_value){slot->forced, slot->turns, {0}};
+    for (int seat = 0; chances && seat < PLAYERS; seat++)
+        value->chances[seat] = chances[place * PLAYERS + seat];
+#ifdef FOR_THEMSELVES
+    const Outcome outcome = slot->outcomes[mover];
+    value->forced = outcome ? 1 << (outcome % A_TURN + PLAYERS - mover) % PLAYERS : 0;
+    value->turns = outcome ? outcome / A_TURN - 1 : 0;
+#else
+    (void)mover;
+#endif
     return slot->key != 0;
 }

@@ -205,12 +205,28 @@ def numbered_deal(number: int) -> Position:
         raise InputError(f"deals are numbered 1 to {LAST_NUMBERED}, so there is no deal {number}")
     pack, dealt, state = list(_NEW_PACK), [], number
     while pack:
-        state = (214013 * state + 2531011) % 2**31  # the generator of Microsoft's C library
+        state = _next_state(state)
         place = (state >> 16) % len(pack)
         dealt.append(pack[place])
         pack[place] = pack[-1]
         pack.pop()
     return _laid_out(dealt)
+
+
+def number_of(position: Position) -> int | None:
+    """The number of the deal that starts in this position, if there is one."""
+    for number in range(1, LAST_NUMBERED + 1):
+        first = _NEW_PACK[(_next_state(number) >> 16) % len(_NEW_PACK)]  # quicker than dealing
+        if position.columns[0][:1] == (first,):
+            deal = numbered_deal(number)
+            if deal.columns == position.columns and {*deal.cells} == {*position.cells}:
+                return number
+    return None
+
+
+def _next_state(state: int) -> int:
+    """The generator of Microsoft's C library."""
+    return (214013 * state + 2531011) % 2**31
 
 
 def random_deal(seed: int, number: int = 1) -> Position:

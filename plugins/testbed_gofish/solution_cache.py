@@ -16,7 +16,7 @@ from pathlib import Path
 import click
 
 from testbed import games
-from testbed_gofish.solution import SOURCE, Solution, solve, table_bytes
+from testbed_gofish.solution import SOURCE, Preferences, Solution, solve, table_bytes
 
 _CHECKSUM_BYTES = 4
 _CHUNK_BYTES = 2**22  # read or written between two signs of life, however slow the disk
@@ -26,20 +26,20 @@ _PROGRESS_LINES = 5
 def cached(players: int) -> Solution:
     """Read the solution, or else compute it and keep it. Only one process computes at a time."""
     if not (path := _path(players)):
-        return _solve_aloud(players)[0]
+        return solve_aloud(players)[0]
     if solution := _read(path, players):
         return solution
     with _locked(path, players):
         if solution := _read(path, players):  # another process has just made it
             return solution
-        solution, _ = _solve_aloud(players)
+        solution, _ = solve_aloud(players)
         _keep(path, players, solution)
         return solution
 
 
 def solve_and_keep(players: int) -> tuple[Solution, int]:
     """Solve the game afresh, and keep the solution so that `cached` need not solve it again."""
-    solution, positions = _solve_aloud(players)
+    solution, positions = solve_aloud(players)
     if path := _path(players):
         with _locked(path, players):
             _keep(path, players, solution)
@@ -126,9 +126,9 @@ def _locked(path: Path, players: int) -> Iterator[None]:
         yield
 
 
-def _solve_aloud(players: int) -> tuple[Solution, int]:
+def solve_aloud(players: int, preferences: Preferences | None = None) -> tuple[Solution, int]:
     _say(f"Solving the game for {players} players.")
-    return solve(players, _progress_lines())
+    return solve(players, _progress_lines(), preferences)
 
 
 def _progress_lines() -> Callable[[float], None]:

@@ -14,6 +14,7 @@ from testbed.model.findings import CheckResult, Fault, Finding
 from testbed.model.settings import PathLike, Settings
 from testbed.util import log
 from testbed.util.errors import InputError, MachineError, Unavailable
+from testbed.util.files import around_home
 from testbed.util.progress import Advance, progress_bars
 from testbed.util.run_cache import one_run
 from testbed.workers.parallel import in_parallel
@@ -117,7 +118,7 @@ def _labelled(result: CheckResult, entrant: Entrant, settings: Settings) -> Chec
         default_variant=entrant.default_variant,
         coverage=result.coverage + sanitized,
         findings=tuple(result.findings),
-        details=details,
+        details={key: "~".join(around_home(text)) for key, text in details.items()},
     )
 
 

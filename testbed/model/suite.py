@@ -42,6 +42,8 @@ class Workload(InVariant):
     item: str = "game"
     smallest: int = 8
     scale: tuple[str, int] | None = None
+    #: A language, if the loop is in that one whatever the entrant's own.
+    called_from: str = field(default="", repr=False)
     # The host fills in these three.
     suite: str = field(default="", repr=False)
     variant: str = field(default="", repr=False)

@@ -169,7 +169,8 @@ def workloads_of(variant: Variant) -> dict[str, PokerWorkload]:
 
     def add(name: str, size: int, sample: Callable[[Draw], Sample], loop: str, *words: str) -> None:
         """For a report, `words` are what it is, and the need that it stands for, if any."""
-        description = Workload(name, size, *words, item="hand", smallest=32)
+        caller = "Python" if name == "call" else ""
+        description = Workload(name, size, *words, item="hand", smallest=32, called_from=caller)
         found[name] = PokerWorkload(description, sample, attrgetter(loop))
 
     words = "Random hands, each built from its cards and evaluated."

@@ -4,26 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
-from typing import NamedTuple
 
 from testbed.reporting import cells
+from testbed.reporting.cells import Way
 from testbed.reporting.document import Block, Cell, Fold, Section, Table
+from testbed.reporting.history import histories
 from testbed.reporting.runs import Contest, Run
 from testbed.reporting.standings import Standings, speed
 from testbed.results.records import Timing
 from testbed.util.text import counted, some_of
-
-
-class _Way(NamedTuple):
-    """A way to call an entrant."""
-
-    language: str
-    batch: bool
-
-    def heading(self, item: str, *, says_how: bool) -> Cell:
-        many = f"arrays of {item}s" if self.language == "Python" else "in batches"
-        how = f", {many if self.batch else f'one {item} at a time'}" if says_how else ""
-        return Cell(f"From {self.language}{how}", facets={"language": [self.language]})
 
 
 def advice(runs: Sequence[Run]) -> Section:
@@ -44,27 +33,42 @@ def advice(runs: Sequence[Run]) -> Section:
 
 
 def _questions(contest: Contest) -> list[Standings]:
-    """The workloads that stand for a need; or if none does, the first."""
-    contested = [each for each in contest.standings if each.ranked]
+    """The workloads that have a question to head their advice; or if none has, the first.
+
+    Of a history, only the latest commit can be advised.
+    """
+    earlier = {v.check.name for each in histories(contest.checks) for v in each.versions[:-1]}
+    current = (
+        each.among(t for t in each.timings if t.name not in earlier) if earlier else each
+        for each in contest.standings
+    )
+    contested = [each for each in current if each.ranked]
     return [each for each in contested if each.workload.question] or contested[:1]
 
 
-def _by_way(contest: Contest, standings: Standings) -> dict[_Way, Standings]:
-    """Python comes first. A sample may be ranked among its like, though not among everyone."""
-    groups = defaultdict[_Way, list[Timing]](list)
+def _by_way(contest: Contest, standings: Standings) -> dict[Way, Standings]:
+    """Python comes first. Entrants that all ran only a sample can be ranked among themselves."""
+    groups = defaultdict[Way, list[Timing]](list)
     for timing in standings.timings:
         if not (timing.baseline or timing.unranked_reason):
-            groups[_Way(cells.called_from(contest.check_of[timing.name]), timing.batch)] += [timing]
+            groups[Way.of(contest, standings.workload, timing)].append(timing)
     return {way: standings.among(groups[way]) for way in sorted(groups, key=_python_first)}
 
 
-def _python_first(way: _Way) -> tuple[bool, _Way]:
+def _python_first(way: Way) -> tuple[bool, Way]:
     return way.language != "Python", way
 
 
-def _says_how(ways: Sequence[_Way], contest: Contest) -> bool:
-    """A game's solvers are all called alike, and may take many items in a call without a batch."""
-    return bool(contest.footprints) or set(ways) != {_Way("Python", batch=False)}
+def _headings(ways: Sequence[Way], contest: Contest, item: str) -> list[Cell]:
+    """Only poker measures start-up, and only there is "one at a time" a choice that users have."""
+    has_a_choice = contest.footprints or set(ways) != {Way("Python", batch=False)}
+    return [
+        Cell(
+            way.in_words(item) if has_a_choice else "From Python",
+            facets={"language": [way.language]},
+        )
+        for way in ways
+    ]
 
 
 def _overview(folds: dict[Contest, Fold]) -> Iterator[Table]:
@@ -80,27 +84,26 @@ def _overview(folds: dict[Contest, Fold]) -> Iterator[Table]:
         if standings.workload.name == workload.name and not any(standings.judgings())
     }
     ways = sorted({way for each in leaders.values() for way in each}, key=_python_first)
-    if not workload.question or len(leaders) < len(folds):
+    if len(leaders) < len(folds):
         return
 
-    def leader(contest: Contest, way: _Way) -> str | Cell:
+    def leader(contest: Contest, way: Way) -> str | Cell:
         if not (rivals := leaders[contest].get(way)):
             return "none was timed this way"
         best = rivals.ranked[0]
         tie = "in a tie" if rivals.ties(best)[1:] else ""
         marks = filter(None, (cells.sample_mark(best), tie))
         note = "; ".join([cells.description(contest.check_of[best.name]), *marks])
-        return Cell(f"{best.name}: {speed(best)}", note, order=best.seconds)
+        return Cell(f"{best.name}: {speed(best)}", note, order=1 / best.seconds)
 
-    says_how = _says_how(ways, first)
-    head = [Cell("Variant"), *(way.heading(workload.item, says_how=says_how) for way in ways)]
+    head = [Cell("Variant"), *_headings(ways, first, workload.item)]
     rows = [
         [Cell(c.variant, link=folds[c].title, facets=c.facets), *(leader(c, way) for way in ways)]
         for c in leaders
     ]
     caption = (
         f"The fastest in each variant, in {workload.item}s a second on one core. "
-        f"{workload.summary} Open a variant for its leads and costs."
+        f"{workload.summary} Each variant below says more, such as what to install."
     )
     facets = {"workload": [workload.name], "verdict": ["passed"]}
     yield Table(head, rows, caption=caption, facets=facets)
@@ -114,14 +117,13 @@ def _in_one_variant(contest: Contest) -> Fold | None:
 def _table(contest: Contest, standings: Standings) -> Table:
     workload, ways = standings.workload, _by_way(contest, standings)
     rows = [*_best_player(contest, standings)]
-    if rows or not workload.question:  # such a workload may call everyone from one language
+    if any(standings.judgings()):
         rows.append(_fastest(contest, Cell("The fastest"), standings))
     else:
-        says_how = _says_how(list(ways), contest)
-        for way, rivals in ways.items():
-            rows.append(_fastest(contest, way.heading(workload.item, says_how=says_how), rivals))
+        headings = _headings(list(ways), contest, workload.item)
+        rows += [_fastest(contest, *each) for each in zip(headings, ways.values(), strict=True)]
     unit = f"{workload.item.capitalize()}s a second"
-    head = ["Need", "Use", unit, "Lead", *cells.COSTS]
+    head = ["Need", "Use", unit, "Against the next best", *cells.COSTS]
     caption = f"{workload.question or 'Speed'} (the workload {workload.name}). {workload.summary}"
     table = Table(head, rows, [2, 4, 5], caption, {"workload": [workload.name]})
     return table.without_empty_columns()
@@ -131,22 +133,24 @@ def _best_player(contest: Contest, standings: Standings) -> Iterator[list[str | 
     """Among those judged on the most cases; and any that does better on the sample that it ran."""
     sound = standings.among(t for t in standings.timings if not t.unranked_reason)
     earlier: set[str] = set()
-    for judging in sound.judgings():
+    for judging in (judgings := [*sound.judgings()]):
         (best, quality), *others = judging.qualities
-        is_ahead = any(theirs.figures != quality.figures for _, theirs in others[:1])
-        if not earlier or (best.name not in earlier and is_ahead):
-            figures = "; ".join(f"{figure.title}: {figure.text}" for figure in quality.figures)
-            note = f"on {counted(judging.cases, standings.workload.item)}"
-            for rival, theirs in others[:1]:
-                note += f", on which {rival.name} has {'; '.join(f.text for f in theirs.figures)}"
-            need = Cell("The best play, on a sample" if earlier else "The best play")
-            yield _row(contest, need, best, Cell(figures, note))
-        earlier |= {timing.name for timing, _ in judging.qualities}
+        cases = counted(judging.cases, standings.workload.item)
+        pairs = zip(quality.figures, others[0][1].figures, strict=False) if others else ()
+        gap = next(((ours, theirs) for ours, theirs in pairs if ours.text != theirs.text), None)
+        if gap and best.name not in earlier:
+            rival, (ours, theirs) = others[0][0], gap
+            text = f"{ours.title}: {ours.text}, against {theirs.text} for {rival.name}, on {cases}"
+            lead = Cell(text, cells.description(contest.check_of[rival.name]))
+            is_sample = judging is not judgings[0]
+            yield _row(contest, Cell(f"The best play{', on a sample' * is_sample}"), best, lead)
+        if others:
+            earlier |= {timing.name for timing, _ in judging.qualities}
 
 
 def _fastest(contest: Contest, need: Cell, rivals: Standings) -> list[str | Cell]:
     best, *others = rivals.ranked
-    lead = Cell("the only one")
+    lead = Cell("no other was timed this way")
     if tied := rivals.ties(best)[1:]:
         about = cells.description(contest.check_of[tied[0].name]) if not tied[1:] else ""
         lead = Cell(f"a tie with {some_of([each.name for each in tied], 3)}", about)
@@ -154,11 +158,11 @@ def _fastest(contest: Contest, need: Cell, rivals: Standings) -> list[str | Cell
         about = cells.description(contest.check_of[others[0].name])
         lead = Cell(f"{cells.times(ratio)} as fast as {others[0].name}", about)
     elif rivals.timings[1:]:
-        lead = Cell("the others did only a sample")
+        lead = Cell("the others ran only a sample, which is other work")
     return _row(contest, need, best, lead)
 
 
 def _row(contest: Contest, need: Cell, timing: Timing, lead: Cell) -> list[str | Cell]:
     entrant = replace(cells.entrant_cell(contest, timing.name), style="best")
     chosen = [entrant, cells.speed_cell(timing), lead, *cells.cost_cells(contest, timing.name)]
-    return [replace(need, facets=entrant.facets), *chosen]
+    return [replace(need, facets={**entrant.facets, **need.facets}), *chosen]

@@ -1,7 +1,6 @@
 """For an author: whether an entrant is right, why not, and where it stands."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from typing import TypeAlias
 
 from testbed.model.findings import CheckResult
@@ -11,7 +10,7 @@ from testbed.reporting.failures import MOST_IN_FULL, failure_cell, failure_folds
 from testbed.reporting.runs import Contest, Run
 from testbed.reporting.standings import Standings
 from testbed.results.records import Timing
-from testbed.util.text import counted
+from testbed.util.text import counted, listing
 
 _Entry: TypeAlias = tuple[Contest, CheckResult]
 
@@ -78,9 +77,9 @@ def _standing(contest: Contest, name: str) -> Cell:
             )
             gaps = [_speed_gap(contest, timing, standings), _quality_gap(timing, standings)]
             text = f"{place} on {workload.name}: {figure}"
-            return replace(speed, text=text, note=" ".join(filter(None, gaps)))
-    if contest.standings:
-        return Cell("Not timed", "It takes no part in the workloads that this run timed.")
+            return Cell(text, " ".join(filter(None, gaps)), order=speed.order)
+    if workloads := [each.workload.name for each in contest.standings]:
+        return Cell("Not timed", f"It took no part in {listing(workloads)}, the run's workloads.")
     return Cell("Not timed", f"This run timed no workload of {contest.suite}.")
 
 
@@ -89,8 +88,8 @@ def _speed_gap(contest: Contest, timing: Timing, standings: Standings) -> str:
     if why := standings.unranked_reason(timing):
         return f"It {why}."
 
-    def way(each: Timing) -> tuple[str, bool]:
-        return cells.called_from(contest.check_of[each.name]), each.batch
+    def way(each: Timing) -> cells.Way:
+        return cells.Way.of(contest, standings.workload, each)
 
     def against(rival: Timing) -> str:
         name = f"{rival.name} in batches" if rival.batch and not timing.batch else rival.name
@@ -106,7 +105,10 @@ def _speed_gap(contest: Contest, timing: Timing, standings: Standings) -> str:
     if not leader:
         return "There is no other time to compare it with."
     peer = next((e for e in standings.ranked if e is not timing and way(e) == way(timing)), leader)
-    return against(leader) + (f" Called in the same way: {against(peer)}" * (peer is not leader))
+    if peer is leader:
+        return against(leader)
+    alike = way(timing).in_words(standings.workload.item)
+    return f"{alike}: {against(peer)} Of all entrants: {against(leader)}"
 
 
 def _quality_gap(timing: Timing, standings: Standings) -> str:

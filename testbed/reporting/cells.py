@@ -1,6 +1,9 @@
 """How an entrant, its verdict, its speed and its costs read, wherever a report shows them."""
 
+from typing import NamedTuple
+
 from testbed.model.findings import CheckResult
+from testbed.model.suite import Workload
 from testbed.reporting.document import Cell, Facets
 from testbed.reporting.runs import Contest
 from testbed.reporting.standings import speed
@@ -18,7 +21,7 @@ _WIDEST_PLUS_OR_MINUS = 0.25
 def description(check: CheckResult | None) -> str:
     """Such as `Bit operations on suit masks (C)`. A baseline has no check."""
     if not check:
-        return "A baseline: it does no work, and shows the cost of the timed loop"
+        return "A baseline: the cost of calling hooks that do no work"
     summary, language = (check.details.get(key, "") for key in ("summary", "language"))
     if runtime := check.details.get("runtime"):
         language = runtime if language in runtime.split() else f"{language}, {runtime}"
@@ -31,12 +34,29 @@ def called_from(check: CheckResult) -> str:
     return check.details.get("language", "") if has_own_loop else "Python"
 
 
+class Way(NamedTuple):
+    """A way to call an entrant."""
+
+    language: str
+    batch: bool
+
+    @classmethod
+    def of(cls, contest: Contest, workload: Workload, timing: Timing) -> "Way":
+        return cls(workload.called_from or called_from(contest.check_of[timing.name]), timing.batch)
+
+    def in_words(self, item: str) -> str:
+        many = f"arrays of {item}s" if self.language == "Python" else "in batches"
+        return f"From {self.language}, {many if self.batch else f'one {item} at a time'}"
+
+
 def facets_of(check: CheckResult | None) -> Facets:
     """A solver in C that Python calls is of both languages. What is proved has also passed."""
     if not check:
         return {"language": [], "verdict": []}
     languages = dict.fromkeys((called_from(check), check.details.get("language", "")))
     verdicts = ["passed", "proved"] if check.verdict == "proved" else [check.verdict]
+    if not check.suite:  # it could not be loaded, so its language is not known
+        return {"verdict": verdicts}
     return {"language": list(filter(None, languages)), "verdict": verdicts}
 
 
@@ -65,7 +85,7 @@ def speed_cell(timing: Timing, *notes: str, is_best: bool = False) -> Cell:
     if timing.waiting_share > MOST_WAITING:
         words.append(f"waiting {timing.waiting_share:.0%} of the time")
     note = ", ".join(filter(None, words))
-    return Cell(text, note, style="best" if is_best else "", order=timing.seconds)
+    return Cell(text, note, style="best" if is_best else "", order=value)
 
 
 def speeds(timing: Timing) -> tuple[float, float, float]:

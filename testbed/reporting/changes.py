@@ -46,10 +46,10 @@ def _entrant(contest: Contest, name: str, workload: str = "") -> Cell:
 
 
 def _verdicts_that_changed(old: Run, new: Run) -> Iterator[Table]:
-    """With a failure under a new name, since a plugin that cannot be loaded has its file's name."""
-    before, rows = {check.label: check for check in old.checks}, list[list[str | Cell]]()
+    """A new entrant that fails counts too: it may be an old one that can no longer be loaded."""
+    before, rows = {check.label: check for check in reversed(old.checks)}, list[list[str | Cell]]()
     for contest in new.contests:
-        for check in contest.checks:
+        for check in reversed(contest.check_of.values()):
             earlier = before.get(check.label)
             if check.passed != (earlier.passed if earlier else True):
                 was = cells.verdict_cell(earlier) if earlier else "not entered"
@@ -78,27 +78,30 @@ def _speeds(old: Run, new: Run) -> Iterator[Block]:
                     rows.append([entrant, work, *_side_by_side(earlier, timing, change, why_not)])
     verdicts = [each.verdict for each in comparison.changes]
     counts = [f"{verdicts.count(each):,} {each}" for each in _VERDICTS if each in verdicts]
-    drift = f" The ratios allow for a drift of {comparison.drift - 1:+.0%} in the baselines."
     if counts:
-        yield (
-            f"Of {counted(len(verdicts), 'speed')}: {listing(counts)}. A change counts from "
-            f"{comparison.margin:.0%}.{drift if abs(comparison.drift - 1) >= 0.005 else ''}"
-        )
-    yield from (f"Note: {warning}." for warning in comparison.warnings)
+        yield f"Of {counted(len(verdicts), 'speed')}: {listing(counts)}."
     if rows:
         rows.sort(key=lambda row: row[-1].order or 0)
         head = ["Entrant", "Workload", old.label, new.label, "Times as long", "Verdict"]
-        yield Table(head, rows, numeric=[2, 3, 4])
+        yield Table(head, rows, numeric=[2, 3, 4]).without_empty_columns()
+        yield (
+            f"A change of under {comparison.margin:.0%} counts as the same. Unsure means that the "
+            "95% interval, under the ratio, allows more than one verdict. Where the baselines show "
+            "that the machine itself changed speed, that drift is divided out of the ratio."
+        )
+    yield from (f"Note: {warning}." for warning in comparison.warnings)
 
 
 def _side_by_side(old: Timing, new: Timing, change: Change | None, why_not: str) -> list[Cell]:
     speeds = [cells.speed_cell(each, cells.batch_mark(each)) for each in (old, new)]
-    if not change:
+    if why_not or not change:
         return [*speeds, Cell(""), Cell("not compared", why_not, order=len(_VERDICTS))]
     if not (old.at_random or old.items == new.items):
         shared = f"on the cases that both ran: {rate(1 / change.old_seconds)}, and then "
-        why_not = why_not or shared + rate(1 / change.new_seconds)
+        why_not = shared + rate(1 / change.new_seconds)
     interval = " to ".join(map(three_digits, change.interval))
+    if abs((measured := change.new_seconds / change.old_seconds) / change.ratio - 1) > 0.01:
+        interval += f"; {three_digits(measured)} before drift"
     verdict = Cell(_VERDICTS[change.verdict], why_not, order=[*_VERDICTS].index(change.verdict))
     if change.verdict in ("slower", "faster"):
         verdict = replace(verdict, style="failed" if change.verdict == "slower" else "best")
@@ -131,16 +134,24 @@ def along_commits(runs: Sequence[Run]) -> Section:
             versions = [(contest_of[each.check.label], each.check) for each in history.versions]
             contest = max((contest for contest, _ in versions), key=lambda c: bool(c.suite))
             table = history.table()
-            table = replace(table, head=["Commit", "Subject", "Verdict", *table.head[3:]])
+            units = {e.workload.name: f"{e.workload.item}s a second" for e in contest.standings}
+            speeds = [Cell(name, units[name]) for name in history.workloads]
+            table = replace(table, head=["Commit", "Subject", "Verdict", *speeds])
             every_speed = f"Every speed of {run.tagged(history.name)}"
             parts: list[Block] = [
-                " ".join(history.sentences()),
+                " ".join([*history.sentences(), *_on_the_latest(history)]),
                 *_charts(contest, history, len(blocks) + 1),
                 *failure_folds([entry for entry in versions if not entry[1].passed]),
                 Fold(every_speed, [table], is_open=not history.workloads),
             ]
             blocks.append(Section(run.tagged(history.name), parts, contest.facets))
     return Section("History", blocks)
+
+
+def _on_the_latest(history: History) -> Iterator[str]:
+    if history.first_wrong and (latest := history.versions[-1]) is not history.first_wrong:
+        outcome = "passes again" if latest.check.passed else "still fails"
+        yield f"The latest commit, {latest.commit.short_id}, {outcome}."
 
 
 def _charts(contest: Contest, history: History, number: int) -> Iterator[Chart]:
@@ -151,7 +162,11 @@ def _charts(contest: Contest, history: History, number: int) -> Iterator[Chart]:
         if place > 1 and not slowdown:
             continue
         for version in history.versions:
-            label = Cell(version.commit.short_id, version.commit.subject)
+            label = Cell(
+                version.commit.short_id,
+                version.commit.subject,
+                facets=cells.facets_of(version.check),
+            )
             if version is history.first_wrong or (slowdown and slowdown.version is version):
                 mark = "✗ first wrong" if version.is_wrong else "▼ first slower"
                 label = replace(label, text=f"{label.text} {mark}", style="failed")
@@ -163,8 +178,8 @@ def _charts(contest: Contest, history: History, number: int) -> Iterator[Chart]:
             points.append(Point(label, figure, cells.speeds(timing) if timing else None))
         caption = (
             f"{items[workload].capitalize()}s a second on {workload}, oldest commit first, with "
-            "95% intervals. Commits are compared on neighbouring turns, so two may differ though "
-            "their intervals overlap."
+            "95% intervals. The commits ran side by side and are compared in pairs, so two may "
+            "differ though their intervals overlap."
         )
         file = chart_file(contest, f"history-{number}-{place}")
         yield Chart(file, caption, points, {"workload": [workload]})

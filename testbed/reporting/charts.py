@@ -52,7 +52,7 @@ class Axis:
 
 
 def wrapped(*parts: str | Cell) -> list[str]:
-    """The lines that those of the parts that are not empty take, in a file."""
+    """The parts, joined by commas and broken into lines that fit an SVG file."""
     return textwrap.wrap(", ".join(filter(None, (one_line(str(p)) for p in parts))), _COLUMNS)
 
 

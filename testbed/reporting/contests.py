@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from testbed.reporting import cells
-from testbed.reporting.document import Block, Cell, Chart, Fold, Point, Section, Table
+from testbed.reporting.document import Block, Cell, Chart, Facets, Fold, Point, Section, Table
 from testbed.reporting.runs import Contest, Run
 from testbed.reporting.standings import Standings, unranked_notes
 from testbed.reporting.verdicts import agreements, commit_in_words, notes
 from testbed.results.records import Timing
-from testbed.util.text import counted, three_digits
+from testbed.util.text import counted, some_of, three_digits
 
 _MOST_POINTS, _LEADERS = 16, 8
 # More columns than this do not fit across a page.
@@ -23,10 +23,14 @@ def all_results(runs: Sequence[Run]) -> Section:
     own = [c for c in contests if c.check_of.keys() & {*c.run.own_entrants}]
     opened = (own or contests)[:1]
     folds = [
-        Fold(f"Results of {each.title}", [*_blocks(each)], each.facets, is_open=each in opened)
+        Fold(f"Results of {each.title}", [*_blocks(each)], _facets(each), is_open=each in opened)
         for each in contests
     ]
     return Section("All results", folds)
+
+
+def _facets(contest: Contest) -> Facets:
+    return {**contest.facets, "workload": [each.workload.name for each in contest.standings]}
 
 
 def chart_file(contest: Contest, name: str) -> str:
@@ -86,8 +90,8 @@ def _speeds(contest: Contest, columns: Sequence[Standings]) -> Table:
         for w in (each.workload for each in columns)
     ]
     caption = (
-        "Under each speed are its place, with = for a tie, and how many times as long it takes as "
-        "the fastest, on the cases that both ran. An empty cell means that it takes no part."
+        "Under each speed is its place, with = for a tie. Then comes its time as a multiple of the "
+        "fastest's, on the cases that both ran. An entrant took no part where its cell is empty."
     )
     return Table(["Entrant", *head], rows, range(1, len(head) + 1), caption)
 
@@ -98,12 +102,12 @@ def _speed(timing: Timing, standings: Standings) -> Cell:
     if standings.ties(timing):
         place, fastest = f"place {place}", standings.ranked[0]
         if timing is not fastest and (ratio := fastest.speed_up(timing)):
-            place += f", {three_digits(ratio)}\N{MULTIPLICATION SIGN}"
+            place += f", {three_digits(ratio)}\N{MULTIPLICATION SIGN} the time"
     return cells.speed_cell(timing, place, cells.batch_mark(timing), is_best=is_best)
 
 
 def _quality(contest: Contest, standings: Standings) -> Iterator[Table]:
-    workload = standings.workload
+    workload, earlier = standings.workload, set[str]()
     for number, judging in enumerate(standings.judgings()):
         columns = judging.columns()
         rows = []
@@ -112,9 +116,13 @@ def _quality(contest: Contest, standings: Standings) -> Iterator[Table]:
             entrant = cells.entrant_cell(contest, timing.name)
             rows.append([entrant, *(figures.get(title, Cell("")) for title in columns)])
         cases = counted(judging.cases, workload.item)
-        caption = f"How well they play {workload.name}, on the same {cases}, best first."
+        caption = f"Quality on the workload {workload.name}: the same {cases}, best first."
         if number:
-            caption = f"On a sample of {cases}, for an entrant that is too slow for more."
+            slow = [t.name for t, _ in judging.qualities if t.name not in earlier]
+            caption = (
+                f"Quality on a sample of {cases}, since {some_of(slow, 3)} did not run them all."
+            )
+        earlier |= {timing.name for timing, _ in judging.qualities}
         table = Table.of_figures(["Entrant", *columns], rows)
         yield replace(table, caption=caption, facets={"workload": [workload.name]})
 
@@ -127,6 +135,8 @@ def _entrants(contest: Contest) -> Table:
         if packages := check.details.get("packages"):
             installation = Cell(str(installation), packages)
         entrant = cells.entrant_cell(contest, check.name)
+        if check is not contest.check_of[check.name]:  # the second of two with one name
+            entrant, measured = Cell(check.name, facets=cells.facets_of(check)), ["", ""]
         rows.append([entrant, cells.verdict_cell(check), *measured, installation, commit])
     head = ["Entrant", "Verdict", *cells.COSTS, "Commit"]
     return Table(

@@ -110,6 +110,6 @@ def _title(contest: Contest, check: CheckResult) -> str:
 def _finding(finding: Finding, message: str) -> Section:
     """Lines after the first may be a compiler's output, or the picture of a position."""
     first, _, rest = message.partition("\n")
-    count = f" ({finding.count:,} times)" if finding.count > 1 else ""
+    count = f" (seen {finding.count:,} times)" if finding.count > 1 else ""
     blocks: list[Block] = [WithCards(first), Verbatim(rest)] if rest else [WithCards(first)]
     return Section(heading(finding) + count, blocks)

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections import Counter
 from collections.abc import Sequence
 from functools import cache
 from itertools import count
@@ -17,6 +18,27 @@ from testbed.util.text import one_line, printable
 _TEMPLATES = Path(__file__).with_name("templates")
 
 
+class _Ids:
+    """The ids of one page. Titles that differ only in case or punctuation get different ones."""
+
+    def __init__(self) -> None:
+        self._by_title: dict[str, str] = {}
+        self._counts, self._placed = Counter[str](), set[str]()
+        self.next_table = count(1).__next__
+
+    def of(self, title: str) -> str:
+        if title not in self._by_title:
+            self._counts[name := anchor(title)] += 1
+            self._by_title[title] = name + f"_{self._counts[name]}" * (self._counts[name] > 1)
+        return self._by_title[title]
+
+    def is_first(self, title: str) -> bool:
+        """Of several parts that have one title, only the first gets the id."""
+        is_new = title not in self._placed
+        self._placed.add(title)
+        return is_new
+
+
 def as_html(preface: Sequence[Block], sections: Sequence[Section]) -> str:
     style, script = ((_TEMPLATES / name).read_text("utf-8") for name in ("page.css", "page.js"))
     # The browser is to run this script and no other, and to fetch nothing.
@@ -29,7 +51,7 @@ def as_html(preface: Sequence[Block], sections: Sequence[Section]) -> str:
         style=style,
         script=script,
         policy=policy,
-        next_table=count(1).__next__,
+        ids=_Ids(),
     )
 
 
@@ -52,7 +74,7 @@ def _environment() -> jinja2.Environment:
         lstrip_blocks=True,
     )
     environment.globals |= {"Axis": Axis, "wrapped": wrapped}
-    environment.filters |= {"anchor": anchor, "as_cell": as_cell, "one_line": one_line}
+    environment.filters |= {"as_cell": as_cell, "one_line": one_line}
     environment.filters["kind"] = lambda block: type(block).__name__
     return environment
 

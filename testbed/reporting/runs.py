@@ -1,5 +1,6 @@
 """A run as a report sees it: named by how it differs from the others, and divided by variant."""
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -105,7 +106,7 @@ class Contest:
     @property
     def facets(self) -> Facets:
         """A game that has no variants is chosen by its own name."""
-        return {"variant": [self.variant or self.suite]}
+        return {"variant": [self.variant or self.suite]} if self.suite else {}
 
     @cached_property
     def check_of(self) -> dict[str, CheckResult]:
@@ -129,11 +130,13 @@ def _labels(results: Sequence[Results]) -> list[str]:
         return [""]
     facts, labels = [*map(facts_of, results)], [tuple[str, ...]() for _ in results]
     for key, title in FACTS.items():
-        if not all(key in each for each in facts):  # that only one release records it is no cause
+        if not all(key in each for each in facts):  # an older release did not record it
             continue
-        words = [
-            each[key] if key in _SPEAK_FOR_THEMSELVES else f"{title} {each[key]}" for each in facts
-        ]
+        words = [each[key] for each in facts]
+        if key == "compiler" and len({*map(_name_and_version, words)}) == len({*words}):
+            words = [*map(_name_and_version, words)]
+        if key not in _SPEAK_FOR_THEMSELVES:
+            words = [f"{title} {word}" for word in words]
         longer = [(*label, word) for label, word in zip(labels, words, strict=True)]
         is_a_cause = key in _CAUSES and len(set(words)) > 1 and len(labels[0]) < _MOST_CAUSES
         if is_a_cause or len(set(longer)) > len(set(labels)):
@@ -141,3 +144,9 @@ def _labels(results: Sequence[Results]) -> list[str]:
     if len(set(labels)) < len(labels):
         labels = [(*label, f"run {number}") for number, label in enumerate(labels, start=1)]
     return [", ".join(label) for label in labels]
+
+
+def _name_and_version(compiler: str) -> str:
+    """`cc 12.2.0` for `cc (Debian 12.2.0-14) 12.2.0`, and `clang 14.0.6` likewise."""
+    found = re.search(r"(\S+) (?:\(.*?\)|version) ([\d.]+)", compiler)
+    return " ".join(found.groups()) if found else compiler

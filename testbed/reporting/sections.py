@@ -22,13 +22,15 @@ _METHODS = {
 }
 _HOW_TO_READ = (
     "An entrant is an evaluator or a solver, and only those that passed the check are timed. One "
-    "that is proved was right on every case that there is. Speeds are for one core, and ± gives a "
-    "95% interval. A sample means that a round had only so many of the workload's cases.",
+    "that is proved was right on every case that there is. A class is a set of hands that all tie.",
+    "Speeds are for one core, and ± gives a 95% interval. An entrant that is too slow for all of a "
+    "workload's cases runs a sample of them in each round.",
     "Ratios and places come from comparing two entrants round by round, on the cases that both "
-    "ran. Going down from the fastest, entrants share a place (=) until one is clearly slower than "
-    "one of them. That one takes the next free place, as in 1=, 1=, 3.",
+    "ran. Going down from the fastest, an entrant joins the tie above it (=), unless a member of "
+    "that tie is clearly faster. Places then go on as in a race: 1=, 1=, 3.",
     "Start-up is import and init, without compiling. Memory is what stays resident in use. Each is "
-    "measured once. A baseline does no work, and shows the cost of the timed loop itself.",
+    "measured once. A baseline has hooks that do no work. A plain function or a batch needs fewer "
+    "calls than hooks do, and so can be faster than a baseline.",
 )
 
 
@@ -64,10 +66,10 @@ def _in_short(run: Run) -> str:
     entrants = counted(len({check.name for check in run.checks}), "entrant")
     outcome = f"{entrants}, of which {failed} failed" if failed else f"{entrants}, with no failure"
     when = f" on {facts['run_date']}" if "run_date" in facts else ""
+    machine = facts.get("cpu_model_name", "a CPU of unknown model")
     if run.label:  # its name says what is particular to it, and the last section has the rest
-        text = f"{run.label}: {outcome}. Measured{when}."
+        text = f"{run.label}: {outcome}. Measured{when} with {machine}."
     else:
-        machine = facts.get("cpu_model_name", "a CPU of unknown model")
         if vectors := facts.get("vector_instructions"):
             machine += f" ({vectors})"
         keys = ("testbed_version", "python_version", "compiler", "seed")

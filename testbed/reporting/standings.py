@@ -32,8 +32,8 @@ class Standings:
         sound = [each for each in given if not each.baseline and not each.unranked_reason]
         fullest = max(sound, key=lambda timing: timing.items, default=None)
         paces = {t.name: pace for t in sound if fullest and (pace := fullest.speed_up(t))}
-        #: The timings that have a place, fastest first: sound ones, of work that the one that did
-        #: most did too. Each is set against that one, on the cases that both ran.
+        #: The timings that have a place, fastest first. Each is measured against the entrant that
+        #: ran the most cases, on the cases that both ran. One that shares none has no place.
         self.ranked = sorted((t for t in sound if t.name in paces), key=lambda t: paces[t.name])
         others = (each for each in given if each.name not in paces)
         #: Those with a place; then those without one; and then the baselines.
@@ -73,8 +73,8 @@ class Standings:
     def judgings(self) -> Iterator[Judging]:
         """First the entrants that were judged on the most cases, and then the slower ones.
 
-        A slower one stands beside all who were judged on its cases too. Its last few cases are
-        left out where the others have no figures for just so many.
+        A slower one stands beside all who were judged on its cases too. Figures are kept only for
+        certain numbers of cases, so the largest number that both have is used.
         """
         judged = [(t, t.quality.by_cases) for t in self.timings if t.quality and t.figures]
         fullest = max((known for _, known in judged), key=max, default={})

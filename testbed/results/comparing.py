@@ -28,7 +28,7 @@ _SHOULD_MATCH = {
     "cpu_count": "number of cores",
     "platform": "system",
     "compiler": "compiler",
-    "cflags": "compiler flags",
+    "cflags": "set of compiler flags",
     "python_version": "Python",
 }
 _SUSPICIOUS_DRIFT = 1.1
@@ -195,10 +195,8 @@ def compare_runs(before: Results, after: Results, margin: float) -> Comparison:
     warnings = [f"{each}. So no verdict is sure: time both versions again" for each in mismatches]
     warnings += _differences(before, after, _SHOULD_MATCH)
     if not baselines:
-        warnings.append(
-            "the runs share no baseline that was built alike, so drift is not allowed for"
-        )
-    elif max(drift, 1 / drift) > _SUSPICIOUS_DRIFT:
+        warnings.append("no baseline is built the same way in both runs, so drift is not known")
+    elif max(drift, 1 / drift) > _SUSPICIOUS_DRIFT and not mismatches:
         warnings.append(f"the baselines took {drift:.2f} times as long: the machine has drifted")
     shared = later.keys() & {timing.benchmark for timing in before.timings}
     timed = (t.benchmark for t in (*before.timings, *after.timings) if not t.baseline)

@@ -22,6 +22,9 @@ def upgraded(old: Json, benchmarks: Any, version: int) -> Json:
     record = old if version == 3 else _as_format_3(old, benchmarks)
     for timing in record["timings"].values():
         timing["of_best_turns"] = True
+    for workload in record["workloads"]:
+        if (workload["suite"], workload["name"]) == ("poker", "call"):
+            workload["called_from"] = "Python"
     return record
 
 

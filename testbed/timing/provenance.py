@@ -17,7 +17,7 @@ from testbed.model.findings import CheckResult
 from testbed.model.settings import PathLike, Settings, as_names, call_flags
 from testbed.results.records import TIMING_METHOD
 from testbed.util import DISTRIBUTION
-from testbed.util.files import start_folder
+from testbed.util.files import around_home, start_folder
 from testbed.util.system.cpus import cpu_model, pinnable_cores, vector_instructions
 
 
@@ -78,7 +78,13 @@ def command_to_repeat(plugins: Sequence[PathLike], settings: Settings) -> str:
     ):
         words += [f"--{option}={_without_local_folders(path)}" for path in paths]
     variables = [name for name in ("CC", "CXX", "CFLAGS") if os.environ.get(name)]
-    return " ".join([*(f"{n}={shlex.quote(os.environ[n])}" for n in variables), shlex.join(words)])
+    return " ".join([*(f"{n}={_quoted(os.environ[n])}" for n in variables), *map(_quoted, words)])
+
+
+def _quoted(word: str) -> str:
+    """For a shell. A flag may have a path in it, which must not show the home folder's name."""
+    parts = around_home(word)
+    return '"$HOME"'.join(shlex.quote(part) if part or not parts[1:] else "" for part in parts)
 
 
 def _plugin_to_repeat(given: PathLike) -> str:

@@ -203,6 +203,12 @@ def show_as(copy: Path, original: Path) -> None:
     _shown_as[f"{copy}/"] = f"{original}/".replace("//", "/")
 
 
+def around_home(text: str) -> list[str]:
+    """The parts of the text between the places at which a path starts with the home folder."""
+    home = Path.home()
+    return re.split(rf"{re.escape(str(home))}(?=/)", text) if home.name else [text]
+
+
 def without_local_paths(text: str) -> str:
     """For a finding, which may be shared.
 

@@ -39,7 +39,8 @@ def made_up(names, variants=("holdem",), workloads=("deal",), *, failing=(), own
         where = {"variant": variant, "default_variant": "holdem"}
         for name in workloads:
             words = "Random hands, each built from its cards.", f"To {name}" * (name != "call")
-            described.append(Workload(name, 10**6, *words, item="hand", suite="poker", **where))
+            more = where | {"suite": "poker", "called_from": "Python" * (name == "call")}
+            described.append(Workload(name, 10**6, *words, item="hand", **more))
         for number, name in enumerate(names):
             details, batch = _WAYS[number % len(_WAYS)]
             about = {"summary": f"Looks hands up in a table of kind {number}, built at first"}

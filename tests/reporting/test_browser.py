@@ -157,8 +157,7 @@ def test_filters_narrow_the_page_and_a_link_keeps_the_view(visit):
     page.get_by_label("Variant").select_option("omaha")
     page.get_by_label("Language").select_option("Python")
     page.get_by_label("Workload").select_option("showdown")
-    for _ in range(2):
-        speeds_of(page, "omaha").get_by_role("button", name="showdown").click()
+    speeds_of(page, "omaha").get_by_role("button", name="showdown").click()
     query = page.url.removeprefix(file.resolve().as_uri())
     assert query.startswith("?variant=omaha&language=Python&workload=showdown&")
 
@@ -176,12 +175,13 @@ def test_filters_narrow_the_page_and_a_link_keeps_the_view(visit):
 
 def test_the_verdict_filter_leaves_the_failures_or_says_that_nothing_fits(visit):
     page = visit(file := mixed(), "?verdict=failed")
-    assert {name.partition("/")[0] for name in names(page.locator("main > :not(:last-child)"))} == {
-        *("E5", "deal", "showdown")
-    }
+    shown = names(page.locator("main > :not(:last-child)"))
+    assert {name.partition("/")[0] for name in shown} == {"E5", "deal", "showdown"}
     assert page.locator(".card:visible").first.inner_text() == "A♣"
     page = visit(file, "?verdict=failed&language=JavaScript&workload=deal&variant=none&t1=99&t2=x")
     assert "E5" not in page.locator("main").inner_text()
+    page = visit(ROOT / "reports/reference/index.html", "?variant=razz&workload=solve")
+    assert page.get_by_role("status").inner_text() == "Nothing fits these filters."
 
 
 def test_the_keyboard_filters_sorts_and_opens(visit):

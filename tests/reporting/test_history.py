@@ -88,6 +88,7 @@ def test_the_report_draws_the_history_and_gives_each_entrants_commit():
         words in chart for words in ("first slower", "does not build", "first wrong", "Step 3")
     )
     assert all(words in page.unfolded for words in ("first slower", "first wrong"))
+    assert [row[1].split()[0] for row in page.rows_of("From")] == []  # the latest commit is wrong
     rows = {row["name"]: row for row in csv_rows()}
     assert [rows["HSH"][key] for key in ("commit", "has_changes")] == ["a" * 40, "True"]
     assert rows["HSH@2222222"]["history"] == "HSH@v1.."

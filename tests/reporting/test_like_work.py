@@ -122,7 +122,7 @@ def test_solvers_that_were_judged_on_different_cases_are_compared_on_those_they_
     ]
     page = page_of(replace(run, own_entrants=("slow",)))
     assert "Won, %, on 320 deals: 99.69, against 100.00 for search." in page.unfolded
-    assert page.rows_of("The best play")[0][1].startswith("search")
+    assert [row[1].split()[0] for row in page.rows_of("The best play")] == ["search"]
     assert re.search(r"solve, 320 deals.*\n.*\nsearch +100.00\nslow +99.69", results_text([run]))
 
 

@@ -40,7 +40,7 @@ def test_an_author_sees_every_verdict_with_its_evidence_and_a_failing_hand():
 
 def test_an_author_is_set_beside_the_leader_and_beside_those_called_alike():
     standing = page_of(made_up(10, own=["E9"])).rows[1][2]
-    leader, peer = re.findall(
+    peer, leader = re.findall(
         r"(E\d)(?: in batches)? is ([\d.]+) \([\d.]+ to [\d.]+\) times", standing
     )
     assert (leader[0], float(leader[1])) == ("E0", pytest.approx(1.25**9, 0.02))
@@ -52,7 +52,7 @@ def test_an_entrant_with_no_time_is_told_why():
     run = made_up(2, ["holdem", "razz"], own=["E1"])
     only = tuple(each for each in run.timings if each.label == "E0")
     first, second = (row[2] for row in page_of(replace(run, timings=only)).rows[1:3])
-    assert ("takes no part" in first, "timed no workload" in second) == (True, True)
+    assert ("took no part in deal" in first, "timed no workload" in second) == (True, True)
 
 
 @pytest.mark.usefixtures("brief_rounds")
@@ -83,9 +83,21 @@ def test_advice_is_for_each_variant_and_each_way_of_calling():
         assert re.fullmatch("2.00 ms ?500 ms the first time", start_up)
 
 
-def test_a_workload_that_calls_c_from_python_gives_no_advice_for_c():
-    page = page_of(made_up(2, workloads=["call"]))
-    assert (len(page.rows_of("The fastest")), page.rows_of("From C")) == (1, [])
+def test_advice_names_the_language_of_the_loop_that_was_timed():
+    def ways(workload):
+        return {
+            row[0].partition(",")[0]
+            for row in page_of(made_up(2, workloads=[workload])).rows_of("From")
+        }
+
+    assert (ways("call"), ways("random")) == ({"From Python"}, {"From C"})
+
+
+def test_names_that_differ_only_in_punctuation_have_links_of_their_own():
+    page = page_of(made_up(["ok", "c++", "c", "C"], failing=["c++", "c", "C"]))
+    links = [link[1:] for link in page.links if link.startswith("#why")]
+    assert links == [each for each in page.ids if each.startswith("why")]
+    assert len({*links}) == 3
 
 
 def test_the_reference_says_which_evaluator_to_call_from_python_in_every_variant():
@@ -123,6 +135,11 @@ def test_runs_get_the_shortest_names_that_tell_them_apart():
         return replace(run, checks=(replace(run.checks[0], commit=Commit(commit * 40)),))
 
     assert labels(at("a"), at("b")) == ["Commit aaaaaaa", "Commit bbbbbbb"]
+    compilers = "cc (Debian 12.2.0-14+deb12u1) 12.2.0", "Debian clang version 14.0.6"
+    assert labels(*(made_up(1, compiler=each) for each in compilers)) == [
+        "cc 12.2.0",
+        "clang 14.0.6",
+    ]
     assert labels(made_up(1), made_up(1)) == ["run 1", "run 2"]
     runs = (made_up(1, compiler=c, cflags=f) for c in ("gcc", "clang") for f in ("-O2", "-O3"))
     assert labels(*runs) == ["gcc, -O2", "gcc, -O3", "clang, -O2", "clang, -O3"]
@@ -130,7 +147,7 @@ def test_runs_get_the_shortest_names_that_tell_them_apart():
 
 def test_runs_on_different_cpus_or_of_different_entrants_get_no_verdict():
     page = page_of(made_up(2), slowed(made_up(2, cpu_model_name="Another CPU"), "E0", 2))
-    assert [row[5].split()[0] for row in page.rows[1:3]] == ["unsure", "unsure"]
+    assert [row[-1][:12] for row in page.rows[1:3]] == ["not compared"] * 2
     page = page_of(made_up(["A"]), made_up(["B"]))
     assert "Nothing can be compared" in page.unfolded
     assert len(page.rows_of("A Looks")) == len(page.rows_of("B Looks")) == 2

@@ -46,3 +46,11 @@ def test_the_command_repeats_the_run():
     again = cli_json(*words[words.index("run") :])
     assert again["environment"]["command"] == first["environment"]["command"]
     assert [each["name"] for each in again["checks"]] == ["right"]
+
+
+def test_a_flag_does_not_show_the_home_folder(monkeypatch):
+    monkeypatch.setenv("HOME", "/home/alice")
+    monkeypatch.setenv("CFLAGS", "-O2 -I/home/alice/my inc")
+    settings = testbed.Settings(options=testbed.PluginOptions(flags=["-L/home/alice/lib"]))
+    command = command_to_repeat(["x.h"], settings)
+    assert """CFLAGS='-O2 -I'"$HOME"'/my inc' testbed run x.h --flag=-L"$HOME"/lib""" in command

@@ -16,11 +16,20 @@ typedef struct {
 
 enum { FIRST_ENTRIES = 1 << 10, PROBES = 4, GROWTH = 4 };
 
-/* The position's entry, or else a free one, or else the one that it is to replace. */
-static inline Entry *entry_for(const Cache *cache, Set buried, Set in_cells) {
+static inline uint64_t first_place(const Cache *cache, Set buried, Set in_cells) {
     /* Multiplying by large odd numbers mixes every bit into the top ones. */
     uint64_t hash = (buried ^ in_cells * 0xC2B2AE3D27D4EB4Full >> 7) * 0x9E3779B97F4A7C15ull;
-    uint64_t first = hash >> __builtin_clzll(cache->capacity - 1);
+    return hash >> __builtin_clzll(cache->capacity - 1);
+}
+
+/* Starts to fetch the position's entry from memory. */
+static inline void foresee(const Cache *cache, Set buried, Set in_cells) {
+    __builtin_prefetch(&cache->entries[first_place(cache, buried, in_cells)]);
+}
+
+/* The position's entry, or else a free one, or else the one that it is to replace. */
+static inline Entry *entry_for(const Cache *cache, Set buried, Set in_cells) {
+    uint64_t first = first_place(cache, buried, in_cells);
     for (int probe = 0; probe < PROBES; probe++) {
         Entry *entry = &cache->entries[first ^ probe];
         if (!entry->buried || (entry->buried == buried && entry->in_cells == in_cells))

@@ -1,4 +1,4 @@
-/* The shortest win, by iterative deepening A* (IDA*) with a cache of positions that have failed.
+/* The shortest win, by iterative deepening A* (IDA*) with a cache of what each position needs.
  *
  * Every card goes home once, so only the other moves, the "detours", are counted. model.h puts
  * every card that it can onto its parent, which is safe for winning but may waste moves. So here a
@@ -22,6 +22,8 @@
 
 /* Far more than any win has been seen to need. It bounds the path, as each step makes a detour. */
 enum { MOST_DETOURS = 200 };
+/* Each exposed card may go onto a column, or to a cell that any of the cards there has left. */
+enum { MOST_STEPS = PILES * (1 + PILES) };
 
 typedef struct {
     State state;
@@ -36,7 +38,7 @@ typedef struct {
 typedef struct {
     Layout layout;
     Bound bound;
-    Cache failed; /* the most detours with which a position has been shown not to win */
+    Cache needed; /* the detours that a position has been shown to need at least */
     const eightoff_limits *limits;
     double deadline;
     uint64_t visited, most_visited;
@@ -68,17 +70,9 @@ static inline Position after(const Layout *layout, Position position, Step step)
     return position;
 }
 
-static int wins_within(Proof *proof, Position position, int detours);
-
-static inline int wins_by(Proof *proof, const Position *position, Step step, int detours) {
-    detours -= 1 + size_of(step.from_cells);
-    if (detours < 0 || !wins_within(proof, after(&proof->layout, *position, step), detours))
-        return 0;
-    proof->path[proof->steps++] = step;
-    return 1;
-}
-
-static int some_step_wins(Proof *proof, const Position *position, int detours) {
+/* Returns how many it wrote. */
+static inline int list_steps(const Position *position, Step *steps) {
+    int count = 0;
     Set in_cells = position->in_cells;
     Set hanging = loose_of(position->state.buried) & ~in_cells;
     Set showing = position->state.tops | hanging;
@@ -93,38 +87,60 @@ static int some_step_wins(Proof *proof, const Position *position, int detours) {
         while (in_cells & bit(highest + 1))
             highest++;
         Set run = 2 * (bit(highest) - bit(card)); /* the cards above `card`, up to `highest` */
-        if (fitting & bit(highest) && wins_by(proof, position, (Step){run, card, 0}, detours))
-            return 1;
+        if (fitting & bit(highest))
+            steps[count++] = (Step){run, card, 0};
     }
     for (Set cards = exposed; cards; cards &= cards - 1) {
         int card = first_of(cards);
         if (size_of(in_cells) < PILES) {
-            if (wins_by(proof, position, (Step){0, card, 1}, detours))
-                return 1;
+            steps[count++] = (Step){0, card, 1};
             continue;
         }
         for (Set leaving = in_cells & fitting & ~(bit(card) >> 1); leaving; leaving &= leaving - 1)
-            if (wins_by(proof, position, (Step){bit(first_of(leaving)), card, 1}, detours))
-                return 1;
+            steps[count++] = (Step){bit(first_of(leaving)), card, 1};
     }
-    return 0;
+    return count;
 }
 
-static int wins_within(Proof *proof, Position position, int detours) {
-    Set buried = position.state.buried;
-    if (!buried)
-        return 1;
-    if (proof->is_stopped ||
-        fewest_detours(&proof->bound, position.state, position.in_cells) > detours ||
-        recall(&proof->failed, buried, position.in_cells) >= detours)
+static inline int known_to_need(Proof *proof, const Position *position) {
+    const int known = recall(&proof->needed, position->state.buried, position->in_cells);
+    return known > 0 ? known : fewest_detours(&proof->bound, position->state, position->in_cells);
+}
+
+/* Returns at most `budget` if it has found a win with so many detours. Otherwise it returns more,
+ * and no win has fewer than that. Such a result is kept, so a later iteration passes over the
+ * positions that still cannot win, and never enters a dead end again. */
+static int search_within(Proof *proof, const Position *position, int budget) {
+    if (!position->state.buried)
         return 0;
     if (++proof->visited > proof->most_visited ||
         (proof->visited % BETWEEN_CLOCKS == 0 && is_late(proof->limits, proof->deadline)))
         proof->is_stopped = 1;
-    if (some_step_wins(proof, &position, detours))
-        return 1;
-    remember(&proof->failed, buried, position.in_cells, detours); /* unused if it was stopped */
-    return 0;
+
+    Step steps[MOST_STEPS];
+    Position next[MOST_STEPS];
+    const int count = list_steps(position, steps);
+    for (int i = 0; i < count; i++) { /* so that the cache misses overlap */
+        next[i] = after(&proof->layout, *position, steps[i]);
+        foresee(&proof->needed, next[i].state.buried, next[i].in_cells);
+        foresee(&proof->bound.lifts, next[i].state.buried & CARDS, 0);
+    }
+    int least = MOST_DETOURS;
+    for (int i = 0; i < count && !proof->is_stopped; i++) {
+        const int cost = 1 + size_of(steps[i].from_cells);
+        int total = cost + known_to_need(proof, &next[i]);
+        if (total <= budget)
+            total = cost + search_within(proof, &next[i], budget - cost);
+        if (total <= budget) {
+            proof->path[proof->steps++] = steps[i];
+            return total;
+        }
+        least = total < least ? total : least;
+    }
+    if (proof->is_stopped)
+        return budget + 1; /* which is not proved, and so is never used */
+    remember(&proof->needed, position->state.buried, position->in_cells, least);
+    return least;
 }
 
 static void put_on_a_column(Table *table, int card) {
@@ -176,19 +192,20 @@ static int prove_shortest(const uint8_t *board, const eightoff_limits *limits, u
 
     /* The bound has far fewer positions to remember than the search has. */
     if (open_cache(&proof.bound.lifts, limits->bytes / 4) &&
-        open_cache(&proof.failed, limits->bytes / 4 * 3)) {
+        open_cache(&proof.needed, limits->bytes / 4 * 3)) {
         detours = fewest_detours(&proof.bound, start.state, start.in_cells);
-        for (; detours < known && detours < MOST_DETOURS; detours++) {
-            if (wins_within(&proof, start, detours)) {
+        while (detours < known && detours < MOST_DETOURS) {
+            const int found = search_within(&proof, &start, detours);
+            if (found <= detours) {
                 play_steps(&table, &proof);
                 *moves = shorter;
-                break;
             }
-            if (proof.is_stopped)
+            if (found <= detours || proof.is_stopped)
                 break;
+            detours = found;
         }
     }
     free(proof.bound.lifts.entries);
-    free(proof.failed.entries);
+    free(proof.needed.entries);
     return cards + detours;
 }

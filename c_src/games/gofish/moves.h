@@ -53,13 +53,15 @@ static inline int next_to_move(Packed at) {
 }
 
 /* Returns how many moves it wrote. */
-static inline int list_moves(Packed at, Move *moves, Tightening *cache) {
+static inline int list_moves(Packed at, Move *moves, int forbids_passing, Tightening *cache) {
     int count = 0;
     for (int suit = 0; suit < PLAYERS; suit++) {
         Packed asked = at;
         if (!holds(&asked, 0, suit, cache))
             continue;
         for (int target = 1; target < PLAYERS; target++) {
+            if (forbids_passing && !(asked.cells & in_cell(COUNT | OPEN, target, suit)))
+                continue;
             for (int yes = 0; yes <= 1; yes++) {
                 Packed after = asked;
                 if (!(yes ? holds(&after, target, suit, cache)

@@ -77,6 +77,15 @@ static inline uint64_t key_of(Packed at) {
     return a | b << COLUMN | c << 2 * COLUMN | d << 3 * COLUMN;
 }
 
+/* The position that has this key, with its suits in some order. */
+static inline Packed of_key(uint64_t key) {
+    const uint64_t spare = key & OF_A_SUIT * EVERY_CELL;
+    uint64_t cells = key ^ spare;
+    cells >>= COLUMN * (4 - PLAYERS); /* the columns of no suit are 0, and so were sorted first */
+    return (Packed){cells, (uint16_t)spare >> 2 | (uint16_t)(spare >> COLUMN) >> 1 |
+                               (uint16_t)(spare >> 2 * COLUMN)};
+}
+
 /* What `tighten` does depends on how many cards of each suit are known, but not on who holds them.
  * So few cases recur many times, and a direct-mapped cache keeps what it did in each. */
 typedef struct {

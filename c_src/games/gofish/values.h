@@ -7,6 +7,9 @@
 typedef struct __attribute__((packed)) {
     uint64_t key;
     uint8_t forced, turns;
+#ifdef FOR_THEMSELVES
+    uint16_t outcomes[PLAYERS]; /* by the real seat that is to move; see outcomes.h */
+#endif
 } Slot;
 
 enum {

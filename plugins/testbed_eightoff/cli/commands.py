@@ -10,7 +10,7 @@ import click
 
 from testbed import InputError, Settings, games
 from testbed.games import counted, options
-from testbed_eightoff import refereeing, surveys
+from testbed_eightoff import par, refereeing, surveys
 from testbed_eightoff.board_text import format_board
 from testbed_eightoff.cli import display, parameters
 from testbed_eightoff.cli.play import Session
@@ -265,6 +265,20 @@ def experiment(batches: int, solver: str, as_json: bool, **chosen: Any) -> None:
     """
     result = surveys.experiment(solver, batches, *parameters.limits_and_settings(chosen))
     options.show(result, display.experiment, as_json)
+
+
+@eightoff.command("par")
+@click.argument("file", type=_FILE)
+@click.option("--deals", metavar="A-B", default="1-32000", show_default=True, help="These deals.")
+@options.long_job
+def par_(file: Path, deals: str, **chosen: Any) -> None:
+    """Prove the fewest moves that win each numbered deal, and write them to FILE.
+
+    Example: testbed eightoff par par.json --checkpoint par-job.json
+    """
+    output, numbers = games.Output(file, "par", "json"), _deal_range(deals)
+    output.require_replaceable()
+    output.write(par.file_text(numbers.start, par.prove(numbers, Settings(**chosen))))
 
 
 def _deal_range(text: str) -> range:

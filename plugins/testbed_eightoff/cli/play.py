@@ -9,12 +9,12 @@ import click
 
 from testbed import InputError
 from testbed.games import SavedGame, counted, options
-from testbed_eightoff import refereeing
+from testbed_eightoff import par, refereeing
 from testbed_eightoff.cli import display
 from testbed_eightoff.cli.replies import DoubtfulMove, parse_move
 from testbed_eightoff.cli.transcripts import MOST_MOVES, Game, continued
 from testbed_eightoff.hookspecs import Limits, Outcome
-from testbed_eightoff.rules import HOME, Move, Position, replay
+from testbed_eightoff.rules import HOME, Move, Position, number_of, replay
 
 HELP = """\
 Qs            moves that card: home if it can go, else to a column, else to a cell
@@ -50,12 +50,16 @@ class Session:
 
     def run(self) -> None:
         click.echo("Type a card to move it, or help.")
+        number = number_of(self._start)
+        if fewest := number and par.recorded()[number - 1]:
+            click.echo(f"Par for deal {number} is {fewest} moves of one card. No win is shorter.")
         self._show_and_save()
         with suppress(EOFError):
             while not self._game.position.won:
                 options.prompt("> ", self._obey)
             moves = replay(self._start, self._game.moves)[1]
-            click.echo(f"You won, in {counted(len(moves), 'move')}.")
+            against_par = f" Par is {fewest}." if fewest else ""
+            click.echo(f"You won, in {counted(len(moves), 'move')}.{against_par}")
 
     def _obey(self, reply: str) -> None:
         word, argument = [*reply.split(maxsplit=1), "", ""][:2]

@@ -5,13 +5,16 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from testbed import InputError, Settings, games
 from testbed.games import options
 from testbed_gofish.facts import MOST_PLAYERS
+
+if TYPE_CHECKING:
+    from testbed_gofish.solution import Preferences
 
 _FILE = click.Path(path_type=Path)
 
@@ -123,19 +126,37 @@ def tournament(players: tuple[str, ...], played: int, as_json: bool, **chosen: A
 
 
 @gofish.command()
-@click.option("--players", type=int, default=3, show_default=True, help="2, 3 or 4.")
+@click.option("--players", type=int, help="2, 3 or 4.  [default: 3]")
+@click.option(
+    "--preferences",
+    metavar="LISTS",
+    help="Let each play for themselves. For each seat in turn, list the other seats, first the one "
+    "that it would rather see win, as in 2,3/3,1/1,2.",
+)
+@click.option("--no-passing", is_flag=True, help="With preferences: no ask that is sure of a no.")
 @options.as_json
-def solve(players: int, as_json: bool) -> None:
-    """Decide whether any seat can force a win. Four players take about half a minute.
+def solve(players: int | None, preferences: str | None, no_passing: bool, as_json: bool) -> None:
+    """Decide whether any seat can force a win, or who wins if each plays for themselves.
 
-    Example: testbed gofish solve --players 3
+    Four players take up to a minute.
+
+    Example: testbed gofish solve --preferences 2,3/1,3/2,1
     """
     from testbed_gofish.cli import display
+    from testbed_gofish.solution import Preferences
 
+    if no_passing and preferences is None:
+        raise click.UsageError("--no-passing goes with --preferences")
+    wishes = (
+        None if preferences is None else Preferences(_winners(preferences, players), no_passing)
+    )
     # In a worker, since that is where the folder of `perfect`'s cache is known.
     with games.connect("gofish", "perfect") as connection:
-        result = connection.call(_solve, players)
-    options.show(result, display.solution, as_json)
+        if wishes:
+            result = connection.call(_solve_for_themselves, wishes)
+        else:
+            result = connection.call(_solve, 3 if players is None else players)
+    options.show(result, display.best_play if wishes else display.solution, as_json)
 
 
 @gofish.command()
@@ -167,6 +188,48 @@ def _solve(perfect: games.LoadedPlugin, players: int) -> dict[str, Any]:
         "positions": positions,
         "result": "draw" if winner is None else winner + 1,
         "beaten_by_the_rest": [seat + 1 for seat in sorted(beaten)],
+    }
+
+
+def _winners(text: str, players: int | None) -> list[list[int]]:
+    """The lists of `--preferences`, with the seats counted from 0."""
+    lists = [each.replace(",", " ").split() for each in text.split("/")]
+    if len(lists) != (players or len(lists)) or not 2 <= len(lists) <= 4:
+        raise InputError(
+            f"--preferences needs a list for each of {players or '2 to 4'} seats, with / between "
+            f"them as in 2,3/3,1/1,2, and it has {len(lists)}"
+        )
+    seats = [str(seat) for seat in range(1, len(lists) + 1)]
+    for seat, named in zip(seats, lists, strict=True):
+        others = [each for each in seats if each != seat]
+        faults = [f"names {each!r:.20}" for each in named if each not in others]
+        faults += [f"repeats {each}" for each in others if named.count(each) > 1]
+        faults += [f"leaves out {each}" for each in others if each not in named]
+        if faults:
+            raise InputError(
+                f"the list of seat {seat} must have {games.listing(others)}, each once, but it "
+                f"{faults[0]}"
+            )
+    return [list(map(seats.index, named)) for named in lists]
+
+
+def _solve_for_themselves(perfect: games.LoadedPlugin, wishes: "Preferences") -> dict[str, Any]:
+    from testbed_gofish import solution, solution_cache
+
+    players = len(wishes.winners)
+    if players > solution.MOST_SOLVED_AT_ONCE:
+        solved, positions = solution_cache.solve_aloud(players, wishes)
+    else:
+        solved, positions = solution.solve(players, preferences=wishes)
+    turns, tables = zip(*solution.best_play(solved, wishes), strict=True)
+    people, suits = ([f"{letter}{n + 1}" for n in range(players)] for letter in "PS")
+    return {
+        "positions": positions,
+        "result": "draw" if tables[-1].winner is None else tables[-1].winner + 1,
+        "line": [
+            f"players: {', '.join(people)}",
+            *(turn.in_words(people, suits) for turn in turns),
+        ],
     }
 
 

@@ -120,6 +120,14 @@ def solution(result: dict[str, Any]) -> str:
     return "\n".join(lines)
 
 
+def best_play(result: dict[str, Any]) -> str:
+    """A transcript, with the outcome in a comment."""
+    outcome = "the game is a draw" if result["result"] == "draw" else f"P{result['result']} wins"
+    return "\n".join(
+        [f"# If each plays for themselves, {outcome}. One such game:", *result["line"]]
+    )
+
+
 def estimate(result: dict[str, Any]) -> str:
     return (
         "Draws: {draws:,}. Reached by a game: {reached:,}. Undecided: {undecided:,}.\n"
