@@ -1,12 +1,10 @@
 import json
 import os
-import subprocess
 
 import pytest
 
 import testbed
-from support import TRICKY, check_one, cli, refused, slow
-from testbed.native.compiler import find_compiler
+from support import TRICKY, check_one, cli, refused, slow, vector_path
 from testbed.poker import judge
 from testbed.poker.rules.variants import BUILT_IN
 
@@ -63,20 +61,12 @@ def test_every_built_in_has_all_eight_hooks():
                 assert f" {entrant.name}_{hook}(" in plugin.manifest.path.read_text()
 
 
-def lanes(*flags):
-    """VEC's number of lanes with these flags, or None if the compiler does not know them."""
-    command = [*find_compiler("C").command, "-march=native", *flags, "-E", "-dM", "-xc"]
-    header = testbed.C_SRC / "evaluators" / "vec" / "lanes.h"
-    done = subprocess.run([*command, header], capture_output=True, text=True)
-    return None if done.returncode else int(done.stdout.split("#define VEC_LANES ")[1].split()[0])
-
-
-@pytest.mark.parametrize(("flag", "width"), [("-mno-avx512f", 16), ("-mno-avx2", 8)])
+@pytest.mark.parametrize(("flag", "path"), [("-mno-avx512f", "AVX2"), ("-mno-avx2", "PORTABLE")])
 @pytest.mark.slow
-def test_the_narrower_paths_of_vec(flag, width, monkeypatch):
+def test_the_narrower_paths_of_vec(flag, path, monkeypatch):
     """The widest path that this CPU allows is the one that the other tests run."""
-    if lanes(flag) != width or lanes() == width:
-        pytest.skip(f"this CPU has no path wider than {width} lanes")
+    if vector_path(flag) != path or vector_path() == path:
+        pytest.skip(f"this CPU has no path wider than {path}")
     monkeypatch.setenv("CFLAGS", flag)
     result = check_one("VEC", depth="exhaustive")
     assert result.findings == ()

@@ -1,10 +1,7 @@
-import subprocess
-
 import pytest
 
 import testbed
-from support import check_one, slow
-from testbed.native.compiler import find_compiler
+from support import check_one, slow, vector_path
 from testbed.poker import judge
 
 VARIANTS = ["omaha", "omaha5", "omaha6", "omaha-low", "omaha5-low"]
@@ -52,22 +49,16 @@ def test_it_has_all_eight_hooks_and_takes_batches():
         assert f" OMA_{hook}(" in header
 
 
-def step(*flags):
-    """The hands that OMA takes at once with these flags, or None if the compiler refuses them."""
-    command = [*find_compiler("C").command, "-march=native", *flags, "-E", "-dM", "-xc"]
-    done = subprocess.run([*command, FOLDER / "oma" / "lanes.h"], capture_output=True, text=True)
-    return None if done.returncode else int(done.stdout.split("#define OMA_STEP ")[1].split()[0])
-
-
 @pytest.mark.parametrize("variant", VARIANTS)
 @pytest.mark.parametrize(
-    ("flag", "width"), [("-mno-avx512vbmi", 32), ("-mno-avx512f", 32), ("-mno-avx2", 16)]
+    ("flag", "path"),
+    [("-mno-avx512vbmi", "AVX2"), ("-mno-avx512f", "AVX2"), ("-mno-avx2", "PORTABLE")],
 )
 @pytest.mark.slow
-def test_the_narrower_paths(flag, width, variant, monkeypatch):
+def test_the_narrower_paths(flag, path, variant, monkeypatch):
     """The widest path that this CPU allows is the one that the other tests run."""
-    if step(flag) != width or step() == width:
-        pytest.skip(f"this CPU has no path wider than {width} hands")
+    if vector_path(flag) != path or vector_path() == path:
+        pytest.skip(f"this CPU has no path wider than {path}")
     monkeypatch.setenv("CFLAGS", flag)
     result = check_one("OMA", variant=variant)
     assert result.findings == ()

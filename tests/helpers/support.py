@@ -17,6 +17,7 @@ from click.testing import CliRunner
 
 import testbed
 from testbed.cli import main
+from testbed.native.compiler import find_compiler
 from testbed.timing.passes import Pass
 from testbed.util import log
 from testbed.util.stopwatch import Stopwatch
@@ -209,3 +210,11 @@ def c_evaluator(before="", name="XYZ", path=None, optimised=False, **hooks):
 def c_mask(cards):
     """BIT's hand of these cards, as a C constant."""
     return f"{sum(1 << 16 * (c // 13) + c % 13 for c in testbed.parse_cards(cards)):#x}ull"
+
+
+def vector_path(*flags):
+    """The kernels' path with these flags, such as "AVX2"; or None if the compiler refuses them."""
+    command = [*find_compiler("C").command, "-march=native", *flags, "-E", "-dM", "-xc"]
+    header = testbed.C_SRC / "evaluators" / "vector_path.h"
+    done = subprocess.run([*command, header], capture_output=True, text=True)
+    return None if done.returncode else done.stdout.split("VECTOR_PATH VECTOR_")[1].split()[0]

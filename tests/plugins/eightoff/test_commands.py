@@ -1,13 +1,13 @@
 import json
 import shutil
 import subprocess
-from pathlib import Path
 from statistics import pvariance
 
 import pytest
 
 import testbed
 import testbed_eightoff
+from report_pages import markdown_page
 from support import DATA, QUICK, check_one, cli, cli_json, kinds, refused, write
 from testbed.games import LoadedPlugin, wilson_interval
 from testbed_eightoff import Position, checks, numbered_deal, parse_board, random_deal
@@ -205,10 +205,9 @@ def test_the_report_sets_quality_against_speed():
     results = testbed.run(solver('Outcome("gave_up")'), "eightoff.search", output="out")
     won = {t.name: t.quality.figures[0].value for t in results.timings if t.quality}
     assert won == {"eightoff.mine": 0, "eightoff.search": 99.9}
-    page = Path("out/README.md").read_text()
-    assert "eightoff.search" in page.partition("To solve Eight Off")[2].partition("\n")[0]
-    assert "Moves a win" in page
-    assert Path("out/charts/eightoff-solve-quality.svg").exists()
+    page = markdown_page()
+    assert page.rows_of("The fastest")[0][1].startswith("eightoff.search")
+    assert "Moves a win" in page.text
 
 
 @pytest.mark.parametrize("command", ["solve --deal 1", "hint --deal 1", "survey --deals 1-3"])

@@ -3,6 +3,7 @@ from pathlib import Path
 import pytest
 
 import testbed
+from report_pages import markdown_page
 from support import DATA, QUICK, check_one, cli, cli_json, kinds, refused, write
 
 EXAMPLE = DATA / "gofish-example.txt"
@@ -194,8 +195,9 @@ def test_the_report_has_the_tournament_and_time_against_players():
     results = testbed.run("gofish.flow", "gofish.random", output="out", settings=settings)
     (won,) = (t.quality.figures[0].value for t in results.timings if t.quality)
     assert 25 < won < 40
-    assert Path("out/charts/gofish-by-players.svg").exists()
-    assert Path("out/charts/gofish-tournament-quality.svg").exists()
+    head = next(row for row in markdown_page().rows if "turn-2" in row[-2])
+    assert [cell[:6] for cell in head[1:]] == ["tourna", "turn-2", "turn-6"]
+    assert "Won, %" in markdown_page().text
 
 
 def test_a_resumed_transcript_keeps_its_comments():

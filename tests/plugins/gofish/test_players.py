@@ -84,10 +84,11 @@ def test_a_forced_win_takes_no_fewer_turns_than_is_said():
     assert lengths >= {1, 2}
 
 
-def test_perfect_never_lets_a_forced_win_go():
+@pytest.mark.parametrize("name", ["perfect", "trapper"])
+def test_a_player_from_the_solved_game_never_lets_a_forced_win_go(name):
     solution, converted = solve(3)[0], 0
     for game in range(120):
-        turns = list(play(seating([player("perfect"), RANDOM, RANDOM], game), str(game)))
+        turns = list(play(seating([player(name), RANDOM, RANDOM], game), str(game)))
         if any(solution.value(table).winner == game % 3 for table, _, _ in turns):
             assert turns[-1][2].winner == game % 3
             converted += 1
@@ -138,3 +139,9 @@ def test_lookahead_clearly_beats_random():
 
 def test_every_entry_gets_every_seat():
     assert [seating("abc", game).index("a") for game in range(4)] == [0, 1, 2, 0]
+
+
+@pytest.mark.slow
+def test_trapper_wins_most_games_against_two_of_lookahead():
+    command = ("gofish", "tournament", "trapper", "lookahead", "lookahead", "--games", 150)
+    assert cli_json(*command)["players"][0]["interval"][0] > 0.55

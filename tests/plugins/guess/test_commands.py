@@ -179,7 +179,7 @@ def test_the_report_sets_guesses_against_time():
     means = {t.name: t.quality.figures[0].value for t in results.timings if t.quality}
     assert means == pytest.approx({"guess.first": 10181 / 1326, "guess.best": 4697 / 1326})
     assert "Worst" in Path("out/README.md").read_text()
-    assert Path("out/charts/guess-two-cards-quality.svg").exists()
+    assert "3.5422, against 7.6780 for guess.first" in Path("out/README.md").read_text()
 
 
 def test_an_unfinished_game_names_the_hand_that_was_sought():
