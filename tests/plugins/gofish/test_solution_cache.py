@@ -84,7 +84,7 @@ def test_one_that_cannot_be_kept_is_still_used(tmp_path, monkeypatch, capsys):
 def test_a_second_user_waits_and_shows_signs_of_life(tables, times_solved, monkeypatch):
     solving, waiting = Event(), Event()
 
-    def solve_once_another_waits(players, progress):
+    def solve_once_another_waits(players, progress, preferences):
         solving.set()
         assert waiting.wait(60)
         return solution.solve(players)
