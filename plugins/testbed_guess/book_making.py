@@ -40,28 +40,37 @@ _PLANS = {
 }
 
 
-def make(settings: Settings) -> str:
-    sizes = range(1, strategy.FULL_STRENGTH_UP_TO + 1)
-    pages = dict(zip(sizes, _each(first_moves, zip(sizes), settings), strict=True))
-    for cards, plan in _PLANS.items():
-        (openings,) = _each(_openings, [(cards,)], settings)
-        trials = _each(_trial, zip(openings), settings)
-        finalists = [each for _, each in sorted(zip(trials, openings, strict=True))]
-        searched = []
-        for opening in finalists[: plan.finalists]:
-            shards = _each(_replies, product([opening], range(_SHARDS)), settings)
-            rows = sorted(row for shard in shards for row in shard)
-            searched.append((sum(total for _, _, total in rows), opening, rows))
-        after_opening, pages[cards]["openings"]["best"], rows = min(searched)
-        pages[cards]["replies"] = {told: reply for told, reply, _ in rows}
-        if cards <= proving.SEARCHED_UP_TO:
-            total = len(Hands.every(cards)) + after_opening
-            pages[cards]["lower_bound"] = proving.search(cards, total, settings)["lower_bound"]
+def make(sizes: Sequence[int], settings: Settings) -> str:
+    """The book, with new pages for these numbers of cards."""
+    pages = {
+        cards: _page(cards, settings) if cards in sizes else strategy.book_page(cards)
+        for cards in strategy.BOOK_SIZES
+    }
     return json.dumps(pages, indent=1) + "\n"
 
 
+def _page(cards: int, settings: Settings) -> dict[str, Any]:
+    page: dict[str, Any] = _each(first_moves, [(cards,)], settings)[0]
+    if not (plan := _PLANS.get(cards)):
+        return page
+    (openings,) = _each(_openings, [(cards,)], settings)
+    trials = _each(_trial, zip(openings), settings)
+    finalists = [each for _, each in sorted(zip(trials, openings, strict=True))]
+    searched = []
+    for opening in finalists[: plan.finalists]:
+        shards = _each(_replies, product([opening], range(_SHARDS)), settings)
+        rows = sorted(row for shard in shards for row in shard)
+        searched.append((sum(total for _, _, total in rows), opening, rows))
+    after_opening, page["openings"]["best"], rows = min(searched)
+    page["replies"] = {told: reply for told, reply, _ in rows}
+    if cards <= proving.SEARCHED_UP_TO:
+        total = len(Hands.every(cards)) + after_opening
+        page["lower_bound"] = proving.search(cards, total, settings)["lower_bound"]
+    return page
+
+
 def first_moves(cards: int) -> dict[str, Any]:
-    """A page of the book, but for what the longer searches of `make` add."""
+    """A page of the book, but for what the longer searches of `_page` add."""
     efforts = {solver: strategy.greedy(solver, cards) for solver in ("expected", "entropy")}
     if cards <= strategy.PROVED_UP_TO:
         efforts["best"] = strategy.PROOF

@@ -34,6 +34,7 @@ class Effort(NamedTuple):
 #: greedy solvers rate guesses on every hand that remains, and the book has openings.
 PROVED_UP_TO = 2
 FULL_STRENGTH_UP_TO = 4
+BOOK_SIZES = range(1, FULL_STRENGTH_UP_TO + 1)
 
 PROOF = Effort(TOTAL, climbers=EVERY_GUESS, width=4, largest_set=EVERY_HAND, prove=True)
 
@@ -97,7 +98,7 @@ def book_move(solver: str, cards: int, rounds: Sequence[Round]) -> Hand | None:
 
     The book has openings, and `best`'s replies after its own opening.
     """
-    page = _page(cards)
+    page = book_page(cards)
     if not page or len(rounds) > 1:
         return None
     opening = as_hand(page["openings"][solver])
@@ -113,11 +114,11 @@ def recorded_bound(cards: int) -> int | None:
 
     Up to three cards, it is the optimum.
     """
-    return _page(cards).get("lower_bound")
+    return book_page(cards).get("lower_bound")
 
 
 @cache
-def _page(cards: int) -> dict[str, Any]:
+def book_page(cards: int) -> dict[str, Any]:
     pages = json.loads(Path(__file__).with_name("book.json").read_text(encoding="utf-8"))
     return dict(pages.get(str(cards), {}))
 

@@ -211,14 +211,21 @@ def assist(cards: int, seat: str, solver: str, **chosen: Any) -> None:
 
 @guess.command()
 @click.argument("file", type=click.Path(path_type=Path))
+@click.option(
+    "--cards",
+    type=click.IntRange(1, 4),
+    multiple=True,
+    metavar="K",
+    help="Search for this number of cards, and copy the rest from the present book. Repeatable.",
+)
 @options.jobs
-def book(file: Path, **chosen: Any) -> None:
+def book(file: Path, cards: tuple[int, ...], **chosen: Any) -> None:
     """Search for the built-in solvers' opening book, and write it to FILE.
 
     Example: testbed guess book plugins/testbed_guess/book.json
     """
-    from testbed_guess import book_making
+    from testbed_guess import book_making, strategy
 
     output = games.Output(file, "book", "json")
     output.require_replaceable()
-    output.write(book_making.make(Settings(**chosen)))
+    output.write(book_making.make(cards or strategy.BOOK_SIZES, Settings(**chosen)))

@@ -209,7 +209,7 @@ def test_cards_in_letters_alone_are_still_cards(typed):
 
 
 def test_the_book_replaces_only_a_book(monkeypatch):
-    monkeypatch.setattr(book_making, "make", lambda settings: '{"1": {}}\n')
+    monkeypatch.setattr(book_making, "make", lambda sizes, settings: '{"1": {}}\n')
     shutil.copy(Path(book_making.__file__).with_name("book.json"), "book.json")
     assert cli("guess", "book", "book.json").returncode == 0
     assert json.loads(Path("book.json").read_text())["1"] == {}
