@@ -7,6 +7,7 @@
 #include "eightoff/clock.h"
 #include "eightoff/frontier.h"
 #include "eightoff/layout.h"
+#include "eightoff/objects.h"
 #include "eightoff/shortest.h"
 
 /* Found by a random walk that minimised the positions visited, on random deals. */
@@ -27,19 +28,21 @@ typedef struct {
 static inline void meet(Search *search, State state, uint32_t parent, int spent, int card,
                         int to_empty_column) {
     Frontier *frontier = &search->frontier;
-    Set *slot = slot_for(frontier, state.buried);
+    uint32_t *slot = slot_for(frontier, state.buried);
     if (*slot)
         return;
-    *slot = state.buried;
+    *slot = frontier->count + 1;
     Node *node = next_node(frontier);
     node->state = state;
     node->parent = parent;
     node->spent = spent;
     node->card = card;
     node->to_empty_column = to_empty_column;
+    View view = view_of(&state);
+    node->showing = view.showing;
     const Weights *weights = &search->weights;
     int score = size_of(home_of(state.buried));
-    push_next_node(frontier, state.burden + weights->cell * size_of(view_of(&state).in_cells) +
+    push_next_node(frontier, state.burden + weights->cell * size_of(view.in_cells) +
                                  weights->away * (52 - score) + weights->move * spent);
     if (score > search->best_score) {
         search->best_score = score;
@@ -49,7 +52,7 @@ static inline void meet(Search *search, State state, uint32_t parent, int spent,
 
 static inline void expand(Search *search, uint32_t parent) {
     Node from = search->frontier.nodes[parent];
-    View view = view_of(&from.state);
+    View view = view_with(&from.state, from.showing);
     for (Set tops = liftable(&view, from.state.tops); tops; tops &= tops - 1) {
         int top = first_of(tops);
         meet(search, lift(&search->layout, from.state, &view, top), parent,
@@ -90,7 +93,7 @@ static int play_path(Table *table, Node *nodes, uint32_t last) {
     }
     play_home(table);
     for (uint32_t node = first; node; node = nodes[node].next) {
-        if (table->moves->count > EIGHTOFF_MOST_MOVES - ROOM)
+        if (table->moves->count > MOST_MOVES - ROOM)
             return 0;
         play_step(table, nodes[node].card, nodes[node].to_empty_column);
     }
@@ -98,7 +101,7 @@ static int play_path(Table *table, Node *nodes, uint32_t last) {
 }
 
 static int attempt(const uint8_t *board, Weights weights, const eightoff_limits *limits,
-                   double deadline, eightoff_moves *moves) {
+                   double deadline, Moves *moves) {
     Search search;
     Table table;
     search.weights = weights;
@@ -114,10 +117,9 @@ static int attempt(const uint8_t *board, Weights weights, const eightoff_limits 
 }
 
 /* Searches again with weights drawn at random, which also charge for moves, and keeps the best. */
-static void shorten(const uint8_t *board, eightoff_limits limits, double deadline,
-                    eightoff_moves *moves) {
+static void shorten(const uint8_t *board, eightoff_limits limits, double deadline, Moves *moves) {
     uint64_t random = 1;
-    eightoff_moves other;
+    Moves other;
     if (limits.positions > POSITIONS_TO_SHORTEN)
         limits.positions = POSITIONS_TO_SHORTEN;
     for (int tries = 0; tries < limits.shorten && !is_late(&limits, deadline); tries++) {
@@ -136,19 +138,22 @@ static void shorten(const uint8_t *board, eightoff_limits limits, double deadlin
     }
 }
 
-int eightoff_solve(const uint8_t *board, const eightoff_limits *limits, eightoff_moves *moves) {
+void *eightoff_solve(void *columns, void *cells, eightoff_call *call) {
+    const Python *python = (const Python *)call->python;
+    const eightoff_limits *limits = &call->limits;
+    uint8_t board[BOARD_BYTES];
+    if (!read_board(python, columns, cells, board)) {
+        python->hold(python->none);
+        return python->none;
+    }
+    Moves moves;
     double deadline = now() + limits->seconds;
-    int verdict = attempt(board, QUICKEST, limits, deadline, moves);
+    int64_t positions = call->proof_positions;
+    int verdict = attempt(board, QUICKEST, limits, deadline, &moves);
     if (verdict == EIGHTOFF_SOLVED)
-        shorten(board, *limits, deadline, moves);
-    return verdict;
-}
-
-int eightoff_shortest(const uint8_t *board, const eightoff_limits *limits, uint64_t positions,
-                      eightoff_moves *moves, int *lower_bound) {
-    double deadline = now() + limits->seconds;
-    int verdict = eightoff_solve(board, limits, moves);
-    if (verdict == EIGHTOFF_SOLVED)
-        *lower_bound = prove_shortest(board, limits, positions, deadline, moves);
-    return verdict;
+        shorten(board, *limits, deadline, &moves);
+    if (verdict == EIGHTOFF_SOLVED && positions >= 0)
+        call->lower_bound = prove_shortest(board, limits, positions, deadline, &moves);
+    call->verdict = verdict;
+    return tuple_of(python, &moves);
 }

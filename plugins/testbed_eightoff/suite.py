@@ -12,6 +12,7 @@ from testbed_eightoff.hookspecs import EightOffHooks, Limits, Outcome
 from testbed_eightoff.refereeing import Puzzle, numbered_puzzle, play, random_puzzle, verify_outcome
 
 _DEALS = 2000
+_FINISHED = (tuple, list, str)
 _QUALITY_SECONDS = 3  # after which a slow solver is judged on the deals that it has played
 
 
@@ -43,10 +44,10 @@ class EightOff(Suite):
         def attempt(puzzle: Puzzle) -> object:
             outcome = solve(puzzle.position, limits)
             # A generator of moves would otherwise do its work in the referee, off the clock.
-            has_moves = isinstance(outcome, Outcome) and isinstance(outcome.moves, Iterable)
-            if has_moves and not isinstance(outcome.moves, list | tuple | str):
-                return replace(outcome, moves=tuple(outcome.moves))
-            return outcome
+            if not isinstance(outcome, Outcome) or isinstance(outcome.moves, _FINISHED):
+                return outcome
+            is_lazy = isinstance(outcome.moves, Iterable)
+            return replace(outcome, moves=tuple(outcome.moves)) if is_lazy else outcome
 
         return Task(
             lambda number: random_puzzle(seed, number + 1),

@@ -9,36 +9,38 @@ enum { COSTS = 4096, FIRST_CAPACITY = 512, KEPT_CAPACITY = 8192 };
 
 typedef struct {
     State state;
+    Set showing; /* of its View, which takes long to work out again */
     uint32_t parent;
     uint32_t next; /* in the queue, among nodes of the same cost */
     uint16_t spent;
     uint8_t card, to_empty_column; /* the step that led here */
 } Node;
 
-/* Nodes count from 1, so that 0 can mean none. There are eight slots for each, so probes are few.
- */
+/* Nodes count from 1, so that 0 can mean none; nothing is buried in node 0. A slot of the hash set
+ * holds a node's number. There are eight slots for each node, so probes are few. */
 typedef struct {
     Node *nodes;
-    Set *slots;
+    uint32_t *slots;
     uint32_t count, capacity;
     uint32_t newest[COSTS];  /* meaningful only where `waiting` has a bit */
     Set waiting[COSTS / 64]; /* a bit for each cost, and */
     Set groups;              /* a bit for each of those words */
 } Frontier;
 
-enum { SLOTS_A_NODE = 8, BYTES_A_NODE = sizeof(Node) + SLOTS_A_NODE * sizeof(Set) };
+enum { SLOTS_A_NODE = 8, BYTES_A_NODE = sizeof(Node) + SLOTS_A_NODE * sizeof(uint32_t) };
 
 /* Written as a minimum so that it takes one branch, which is easy to predict, and not two. */
-static inline int holds_another(Set slot, Set buried) {
-    return (slot < (slot ^ buried) ? slot : slot ^ buried) != 0;
+static inline int holds_another(Set held, Set buried) {
+    return (held < (held ^ buried) ? held : held ^ buried) != 0;
 }
 
 /* The slot that has this position, or the free one where it belongs. A won position would be 0,
  * like a free slot, but the search ends there. */
-static inline Set *slot_for(const Frontier *frontier, Set buried) {
+static inline uint32_t *slot_for(const Frontier *frontier, Set buried) {
     uint64_t mask = (uint64_t)frontier->capacity * SLOTS_A_NODE - 1;
     uint64_t at = buried * 0x9E3779B97F4A7C15ull >> __builtin_clzll(mask);
-    while (__builtin_expect(holds_another(frontier->slots[at], buried), 0))
+    while (__builtin_expect(
+        holds_another(frontier->nodes[frontier->slots[at]].state.buried, buried), 0))
         at = (at + 1) & mask;
     return &frontier->slots[at];
 }
@@ -46,7 +48,7 @@ static inline Set *slot_for(const Frontier *frontier, Set buried) {
 /* Nearly all searches fit in this, and share it. Fresh memory would cost them page faults. */
 static _Thread_local struct {
     Node nodes[KEPT_CAPACITY];
-    Set slots[KEPT_CAPACITY * SLOTS_A_NODE];
+    uint32_t slots[KEPT_CAPACITY * SLOTS_A_NODE];
 } kept;
 
 static void begin(Frontier *frontier) {
@@ -66,7 +68,7 @@ static void end(Frontier *frontier) {
 /* Gives it room for so many nodes, and empty slots. Returns 0 if there is no memory. */
 static int allocate(Frontier *frontier, uint64_t capacity) {
     if (capacity <= KEPT_CAPACITY) {
-        memset(frontier->slots, 0, capacity * SLOTS_A_NODE * sizeof(Set));
+        memset(frontier->slots, 0, capacity * SLOTS_A_NODE * sizeof(uint32_t));
         return 1;
     }
     int was_kept = frontier->nodes == kept.nodes;
@@ -78,7 +80,7 @@ static int allocate(Frontier *frontier, uint64_t capacity) {
     else
         free(frontier->slots);
     frontier->nodes = nodes;
-    frontier->slots = calloc(capacity * SLOTS_A_NODE, sizeof(Set));
+    frontier->slots = calloc(capacity * SLOTS_A_NODE, sizeof(uint32_t));
     return frontier->slots != NULL;
 }
 
@@ -90,10 +92,8 @@ static int grow(Frontier *frontier, uint64_t bytes) {
     if (capacity <= frontier->capacity || !allocate(frontier, capacity))
         return 0;
     frontier->capacity = capacity;
-    for (uint32_t node = 1; node <= frontier->count; node++) {
-        Set buried = frontier->nodes[node].state.buried;
-        *slot_for(frontier, buried) = buried;
-    }
+    for (uint32_t node = 1; node <= frontier->count; node++)
+        *slot_for(frontier, frontier->nodes[node].state.buried) = node;
     return 1;
 }
 

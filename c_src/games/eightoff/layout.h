@@ -23,12 +23,13 @@ static State lay_out(Layout *layout, const Weights *weights, const Table *table)
     for (int column = 0; column < PILES; column++) {
         Set top = 0, hanging = 0, below = 0;
         int lowest = KING;
-        for (int row = 0; row < table->heights[column]; row++) {
-            int card = table->piles[column][row], rank = rank_of(card);
+        uint8_t cards[BITS];
+        for (int row = 0, count = cards_of(table, column, cards); row < count; row++) {
+            int card = cards[row], rank = rank_of(card);
             if (row == 0 && rank == KING) {
                 state.buried |= top = bit(card + 1);
             }
-            if (row == 0 ? rank == KING : table->piles[column][row - 1] == card + 1) {
+            if (row == 0 ? rank == KING : cards[row - 1] == card + 1) {
                 hanging |= bit(card); /* buried only if something else covers it */
             } else {
                 layout->lifted[card] = bit(card) | hanging;

@@ -64,11 +64,14 @@ typedef struct {
     int free_cells, empty_columns;
 } View;
 
-static inline View view_of(const State *state) {
-    Set loose = loose_of(state->buried), showing = showing_of(state->tops, loose);
-    Set in_cells = loose & ~showing;
+static inline View view_with(const State *state, Set showing) {
+    Set loose = loose_of(state->buried), in_cells = loose & ~showing;
     return (View){loose, showing, in_cells, PILES - size_of(in_cells),
                   PILES - size_of(state->tops)};
+}
+
+static inline View view_of(const State *state) {
+    return view_with(state, showing_of(state->tops, loose_of(state->buried)));
 }
 
 /* How many cards hang from a top. */
@@ -86,7 +89,6 @@ static inline int takes_a_column(const View *view, int top) {
 static inline Set liftable(const View *view, Set tops) {
     Set need_no_cell = view->showing >> 1 | (view->empty_columns ? KINGS : THRONES);
     Set candidates = view->empty_columns ? tops & CARDS : tops;
-    /* The tops whose runs have at least `free_cells` cards, and those whose runs have more. */
     Set filling = ~(Set)0, overflowing = view->loose << 1;
     for (int cells = 0; cells < view->free_cells; cells++) {
         filling = overflowing;

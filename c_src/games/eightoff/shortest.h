@@ -163,8 +163,9 @@ static void play_steps(Table *table, const Proof *proof) {
 
 static void note_columns(Bound *bound, const Table *table) {
     for (int column = 0; column < PILES; column++) {
-        for (int row = 0; row < table->heights[column]; row++) {
-            int card = table->piles[column][row];
+        uint8_t cards[BITS];
+        for (int row = 0, count = cards_of(table, column, cards); row < count; row++) {
+            int card = cards[row];
             if (bound->columns[column] & lower_in_suit(card))
                 bound->blockers |= bit(card);
             bound->columns[column] |= bit(card);
@@ -176,12 +177,12 @@ static void note_columns(Bound *bound, const Table *table) {
 /* `moves` holds a win, and is replaced if a shorter one is found. Returns a lower bound on moves.
  */
 static int prove_shortest(const uint8_t *board, const eightoff_limits *limits, uint64_t positions,
-                          double deadline, eightoff_moves *moves) {
+                          double deadline, Moves *moves) {
     Proof proof = {.limits = limits,
                    .deadline = deadline,
                    .most_visited = positions,
                    .bound.layout = &proof.layout};
-    eightoff_moves shorter;
+    Moves shorter;
     Table table;
     set_up(&table, board, &shorter);
     int cards = 52 - size_of((table.wanted - EACH_SUIT(1)) & CARDS);

@@ -5,39 +5,45 @@
 #pragma once
 #include <string.h>
 
-#include "../eightoff.h"
 #include "model.h"
 
 /* Columns are places 0..7 and cells 8..15. */
 enum { PLACES = 2 * PILES, HOME = PLACES, NOWHERE = -1, END_OF_PILE = 255 };
+/* A bit that no card has. It may be in `exposed`, so that a move needs no branch. */
+enum { NO_CARD = BITS - 1 };
+
+enum { MOST_MOVES = 5000 };
+
+/* A move is 16 * source + destination. One to a foundation has its source as its destination. */
+typedef struct {
+    int count;
+    uint8_t codes[MOST_MOVES];
+} Moves;
 
 typedef struct {
-    uint8_t piles[PLACES][64], heights[PLACES], place_of[BITS];
+    uint8_t top[PLACES], place_of[BITS], under[BITS]; /* NO_CARD where there is none */
     Set exposed, in_cells;
     Set wanted;     /* each suit's next card for its foundation */
     unsigned empty; /* by place */
-    eightoff_moves *moves;
+    Moves *moves;
 } Table;
 
-static inline int top_card(const Table *table, int place) {
-    return table->piles[place][table->heights[place] - 1];
-}
-
 static inline void put(Table *table, int card, int place) {
-    if (table->heights[place])
-        table->exposed ^= bit(top_card(table, place));
-    table->piles[place][table->heights[place]++] = card;
+    table->exposed &= ~bit(table->top[place]);
+    table->under[card] = table->top[place];
+    table->top[place] = card;
     table->place_of[card] = place;
     table->exposed |= bit(card);
     table->in_cells |= (Set)(place >= PILES) << card;
     table->empty &= ~(1u << place);
 }
 
-static void set_up(Table *table, const uint8_t *board, eightoff_moves *moves) {
+/* `board` has each place's cards, 0..51 with the exposed one last, and then END_OF_PILE. */
+static void set_up(Table *table, const uint8_t *board, Moves *moves) {
     Set present = 0;
     table->moves = moves;
     moves->count = 0;
-    memset(table->heights, 0, sizeof table->heights);
+    memset(table->top, NO_CARD, sizeof table->top);
     table->exposed = table->in_cells = 0;
     table->empty = (1 << PLACES) - 1;
     for (int place = 0; place < PLACES; place++, board++) {
@@ -50,14 +56,22 @@ static void set_up(Table *table, const uint8_t *board, eightoff_moves *moves) {
     table->wanted = lowest_buried(present);
 }
 
+/* Writes a column's cards with the exposed one last, and returns how many there are. */
+static inline int cards_of(const Table *table, int column, uint8_t *cards) {
+    int count = 0;
+    for (int card = table->top[column]; card != NO_CARD; card = table->under[card])
+        count++;
+    for (int row = count, card = table->top[column]; row; card = table->under[card])
+        cards[--row] = card;
+    return count;
+}
+
 static inline void move(Table *table, int card, int to) {
-    int from = table->place_of[card];
-    table->exposed ^= bit(card);
+    int from = table->place_of[card], under = table->under[card];
+    table->top[from] = under;
+    table->exposed = (table->exposed ^ bit(card)) | bit(under);
     table->in_cells &= ~bit(card);
-    if (--table->heights[from])
-        table->exposed |= bit(top_card(table, from));
-    else
-        table->empty |= 1u << from;
+    table->empty |= (unsigned)(under == NO_CARD) << from;
     if (to == HOME)
         table->wanted += bit(card);
     else
@@ -100,7 +114,7 @@ static void set_aside(Table *table, int card) {
 
 static void uncover(Table *table, int card) {
     while (!(table->exposed & bit(card)))
-        set_aside(table, top_card(table, table->place_of[card]));
+        set_aside(table, table->top[table->place_of[card]]);
 }
 
 /* A step of the model: lifting `card`, or else giving a column to that king from a cell. */

@@ -27,4 +27,4 @@ def eightoff_solve(position: Position, limits: Limits) -> Outcome:
         positions, searches = limits.positions or sys.maxsize, _MANY_SEARCHES
     else:
         positions, searches = _DEFAULT_POSITIONS, _FEW_SEARCHES
-    return native.shortest(position, replace(limits, shorten=limits.shorten or searches), positions)
+    return native.solve(position, replace(limits, shorten=limits.shorten or searches), positions)

@@ -1,10 +1,12 @@
 import random
+import sys
 from collections import Counter
 from statistics import fmean
 
 import pytest
 
-from testbed_eightoff import Limits, numbered_deal, parse_board, random_deal
+from testbed import InputError
+from testbed_eightoff import Limits, Position, numbered_deal, parse_board, random_deal
 from testbed_eightoff.checks import small_position
 from testbed_eightoff.refereeing import Puzzle, verify_outcome
 from testbed_eightoff.solvers import fcsolve, greedy, plain, search
@@ -119,3 +121,19 @@ BOARD = parse_board("""
 )
 def test_each_greedy_rule(rule, moves):
     assert list(rule(BOARD)) == moves
+
+
+@pytest.mark.parametrize("first", [(52,), (-1,), (0, 0), ("As",), (1 << 70,), 7])
+def test_search_refuses_what_is_no_position(first):
+    with pytest.raises((InputError, TypeError, OverflowError)):
+        search.eightoff_solve(Position((first, *[()] * 7), (None,) * 8), Limits())
+
+
+def test_search_keeps_no_reference_to_the_position_or_the_moves():
+    position = numbered_deal(1)
+    move = search.eightoff_solve(position, Limits()).moves[0]
+    before = sys.getrefcount(move), sys.getrefcount(position.columns[0])
+    for _ in range(10):
+        search.eightoff_solve(position, Limits())
+    after = sys.getrefcount(move), sys.getrefcount(position.columns[0])
+    assert after == before
