@@ -8,6 +8,7 @@
 #include <limits.h>
 
 #include "guess/bounds.h"
+#include "guess/four_card_bound.h"
 
 enum { UNBOUNDED = INT_MAX / 2, WORTH_A_LOOK = 4 };
 
@@ -89,7 +90,9 @@ static Shortlist shortlist(Rater *rater, const Cards *hands, int count, const Sy
     Shortlist list = new_shortlist(room > effort->climbers ? room : effort->climbers);
     Pool sample = pool_of(hands, count, count < effort->sample ? count : effort->sample);
     rate_the_hands(rater, &sample, sample.count < count ? &(Symmetry){0} : symmetry, &list);
-    if (bound > 2 * count && effort->climbers == GUESS_EVERY_GUESS)
+    if (bound > 2 * count && effort->climbers && count <= effort->few_hands)
+        rate_the_most_parts(rater, &sample, symmetry, &list);
+    else if (bound > 2 * count && effort->climbers == GUESS_EVERY_GUESS)
         rate_every_guess(rater, &sample, symmetry, &list);
     else if (bound > 2 * count && effort->climbers)
         climb(rater, &sample, symmetry, &list);
@@ -150,6 +153,17 @@ guess_choice guess_choose(const guess_position *position, const guess_effort *fi
     return choice;
 }
 
+int guess_total(const guess_position *position, uint64_t guess, const guess_effort *later) {
+    Search self = {new_rater(position, later->measure, position->count), later, NULL};
+    Symmetry symmetry = symmetry_of(position);
+    Pool pool = pool_of(position->hands, position->count, position->count);
+    guess_choice choice = {guess, UNBOUNDED};
+    play_out(&self, &pool, &symmetry, guess, &choice);
+    free(pool.cards);
+    free_rater(self.rater);
+    return choice.total;
+}
+
 int guess_shortlist(const guess_position *position, const guess_effort *effort, uint64_t *guesses) {
     int count = position->count;
     Rater *rater =
@@ -170,6 +184,19 @@ int guess_lower_bound(const guess_position *position) {
     int64_t *guesses = least_guesses(rater, position->hands, position->count, &symmetry);
     int least = least_total(rater, position->hands, position->count, &symmetry, guesses);
     free(guesses);
+    free_rater(rater);
+    return least;
+}
+
+int guess_bound_after(const guess_position *position, uint64_t guess, int enough) {
+    Rater *rater = new_rater(position, GUESS_TOTAL, 0);
+    int count = position->count;
+    Pool pool = pool_of(position->hands, count, count);
+    Parts parts = split(rater, &pool, guess);
+    int least = count + bound_of_parts(parts.hands, parts.sizes, parts.count, enough - count);
+    free(parts.sizes);
+    free(parts.hands);
+    free(pool.cards);
     free_rater(rater);
     return least;
 }

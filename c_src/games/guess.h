@@ -15,6 +15,7 @@ typedef struct {
     int width;       /* play out so many of the best-rated guesses, */
     int largest_set; /* when there are at most so many hands */
     int prove;       /* and then every other guess, which needs GUESS_EVERY_GUESS */
+    int few_hands;   /* with four cards, rate every guess if there are at most so many hands */
 } guess_effort;
 
 /* `hands` must be all those that fit some feedback to the `earlier` guesses. */
@@ -33,8 +34,15 @@ typedef struct {
 guess_choice guess_choose(const guess_position *position, const guess_effort *first,
                           const guess_effort *later);
 
+/* The total if this is the next guess. */
+int guess_total(const guess_position *position, uint64_t guess, const guess_effort *later);
+
 /* Writes the `effort->width` best-rated guesses, or fewer, and returns how many. */
 int guess_shortlist(const guess_position *position, const guess_effort *effort, uint64_t *guesses);
 
 /* No strategy's total is less than this. */
 int guess_lower_bound(const guess_position *position);
+
+/* For four cards, a stronger bound on the strategies that begin with `guess`. The work of raising
+ * it stops at `enough`. */
+int guess_bound_after(const guess_position *position, uint64_t guess, int enough);

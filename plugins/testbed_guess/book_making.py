@@ -2,17 +2,19 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from functools import partial
 from itertools import product
 from typing import Any, NamedTuple
 
 from testbed import Settings, format_cards, games
 from testbed.games import LoadedPlugin
-from testbed_guess import proving, strategy
+from testbed_guess import bounding, proving, strategy
 from testbed_guess.hands import Hands
-from testbed_guess.rules import Round, as_hand
-from testbed_guess.strategy import EVERY_GUESS, EVERY_HAND, TOTAL, Effort
+from testbed_guess.rules import Hand, Round, as_hand
+from testbed_guess.strategy import EVERY_GUESS, EVERY_HAND, FEW_OF_FOUR, TOTAL, Effort
 
-_SHARDS = 8
+_SHARDS = 32
+_TOO_MANY = 10**6  # the total of a part that is too large for `best` to play out
 
 
 class _Plan(NamedTuple):
@@ -32,12 +34,16 @@ _PLANS = {
         Effort(TOTAL, climbers=EVERY_GUESS, width=600, largest_set=EVERY_HAND),
     ),
     4: _Plan(
-        12,
+        40,
         Effort(TOTAL, climbers=12),
-        1,
-        Effort(TOTAL, climbers=96, width=32, largest_set=EVERY_HAND),
+        4,
+        Effort(TOTAL, climbers=300, width=1500, few_hands=FEW_OF_FOUR.few_hands),
     ),
 }
+#: With four cards, a large part has fewer replies tried: this many, divided by its hands.
+_MOST_WORK = 400_000
+#: They are played out with each of these efforts in turn, and so many of the best go on.
+_HEATS = ((Effort(TOTAL, climbers=4), 24), (FEW_OF_FOUR, 3))
 
 
 def make(sizes: Sequence[int], settings: Settings) -> str:
@@ -66,6 +72,8 @@ def _page(cards: int, settings: Settings) -> dict[str, Any]:
     if cards <= proving.SEARCHED_UP_TO:
         total = len(Hands.every(cards)) + after_opening
         page["lower_bound"] = proving.search(cards, total, settings)["lower_bound"]
+    else:
+        page["lower_bound"] = bounding.lower_bound(cards, settings)
     return page
 
 
@@ -82,9 +90,28 @@ def first_moves(cards: int) -> dict[str, Any]:
 
 def reply(first: Round, hands: Hands) -> tuple[str, int]:
     """The book's reply to a first round, and the total that it and the later guesses take."""
-    efforts = _PLANS[hands.size].reply, strategy.LOOK_AHEAD[hands.size]
-    guess, total = strategy.choose([first], hands, *efforts)
+    effort = _PLANS[hands.size].reply
+    if hands.size == 3:
+        guess, total = strategy.choose([first], hands, effort, strategy.LOOK_AHEAD[3])
+        return format_cards(guess), total
+    width = min(effort.width, max(_MOST_WORK // len(hands), 100))
+    effort = effort._replace(width=width, climbers=min(width, effort.climbers))
+    guesses = strategy.shortlist([first], hands, effort)
+    for later, kept in _HEATS:
+        games.alive()
+        guesses.sort(key=partial(strategy.total_after, [first], hands, later=later))
+        del guesses[kept:]
+    total, guess = min((_total_in_play(first, hands, guess), guess) for guess in guesses)
     return format_cards(guess), total
+
+
+def _total_in_play(first: Round, hands: Hands, guess: Hand) -> int:
+    return len(hands) + sum(
+        strategy.choose([first, Round(guess, told)], part, *strategy.look_ahead(part))[1]
+        or _TOO_MANY
+        for told, part in hands.split(guess).items()
+        if told.correct < hands.size
+    )
 
 
 def _openings(cards: int) -> list[str]:

@@ -28,6 +28,7 @@ class Effort(NamedTuple):
     width: int = 1
     largest_set: int = 0
     prove: bool = False
+    few_hands: int = 0
 
 
 #: Numbers of cards. Up to the first, `best` proves its guesses optimal. Up to the second, the
@@ -38,23 +39,28 @@ BOOK_SIZES = range(1, FULL_STRENGTH_UP_TO + 1)
 
 PROOF = Effort(TOTAL, climbers=EVERY_GUESS, width=4, largest_set=EVERY_HAND, prove=True)
 
-#: For `best`, by the number of cards. Its own book leaves sets that are within `largest_set` (and,
-#: for four cards, within `sample`); the larger ones that follow a person's guess must be quick.
+#: For `best`, by the number of cards. Its own book leaves sets that are within `largest_set`; the
+#: larger ones that follow a person's guess must be quick.
 LOOK_AHEAD = {
     1: PROOF,
     2: PROOF._replace(largest_set=200),
     3: Effort(TOTAL, sample=4000, climbers=96, width=32, largest_set=200),
-    4: Effort(TOTAL, sample=6000, climbers=32, width=8, largest_set=500),
+    4: Effort(TOTAL, sample=6000, climbers=32, largest_set=500),
     5: Effort(TOTAL, sample=6000, climbers=16, width=4, largest_set=300),
     6: Effort(TOTAL, sample=6000, climbers=16, width=4, largest_set=300),
 }
 
+#: For up to 500 hands of four cards, which are few enough to rate every guess on.
+FEW_OF_FOUR = Effort(TOTAL, climbers=1, width=4, largest_set=500, few_hands=500)
+#: The most guesses played out there, times the hands. It keeps a move well under a second.
+_MOST_WORK = 16_000
+
 _SAMPLE = 6000
 
 
-def next_guess(solver: str, rounds: Sequence[Round], hands: Hands, effort: Effort) -> Hand:
+def next_guess(solver: str, rounds: Sequence[Round], hands: Hands, *efforts: Effort) -> Hand:
     """The book's guess for this solver if the book has one, or else the result of a search."""
-    return book_move(solver, hands.size, rounds) or choose(rounds, hands, effort)[0]
+    return book_move(solver, hands.size, rounds) or choose(rounds, hands, *efforts)[0]
 
 
 def choose(
@@ -65,10 +71,22 @@ def choose(
     return hand_of(choice.guess), choice.total
 
 
+def total_after(rounds: Sequence[Round], hands: Hands, guess: Hand, later: Effort) -> int:
+    return int(_call("guess_total", rounds, hands, mask_of(guess), [later]))
+
+
 def shortlist(rounds: Sequence[Round], hands: Hands, effort: Effort) -> list[Hand]:
     guesses = _library()[0].new("uint64_t[]", effort.width)
     count = _call("guess_shortlist", rounds, hands, [effort], guesses)
     return [hand_of(mask) for mask in guesses[0:count]]
+
+
+def look_ahead(hands: Hands) -> tuple[Effort, ...]:
+    """The effort of `best` for its next guess, and for those that it plays out if that differs."""
+    if hands.size != 4 or (count := len(hands)) > FEW_OF_FOUR.few_hands:
+        return (LOOK_AHEAD[hands.size],)
+    width = max(FEW_OF_FOUR.width, min(count, _MOST_WORK // max(count, 1)))
+    return FEW_OF_FOUR._replace(width=width), FEW_OF_FOUR
 
 
 def greedy(solver: str, cards: int) -> Effort:
@@ -91,6 +109,11 @@ def lower_bound(cards: int) -> int:
 def quick_bound(hands: Hands) -> int:
     """A lower bound on the total guesses for these hands, found without a search of the game."""
     return int(_call("guess_lower_bound", (), hands))
+
+
+def bound_after(guess: Hand, hands: Hands, enough: int = 2**30) -> int:
+    """For four cards, a stronger bound if this is the next guess. It stops rising at `enough`."""
+    return int(_call("guess_bound_after", (), hands, mask_of(guess), enough))
 
 
 def book_move(solver: str, cards: int, rounds: Sequence[Round]) -> Hand | None:

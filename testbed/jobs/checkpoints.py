@@ -102,7 +102,8 @@ class Checkpoint:
 
         self._plugins, self._names = plugins, FileNames(plugins.sources)
         self.files = dict(plugins.files)
-        words = [*plugins.names_and_options(self._job.settings.options), *plugins.revisions]
+        words = plugins.names_and_options(self._job.settings.options)
+        words += migrations.revisions_for(self._job, plugins)
         self._code = now = Code(words, version=version(DISTRIBUTION))
         if not (self._file and (saved := self._saved)):
             self.add_files(plugins.files)

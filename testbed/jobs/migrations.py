@@ -82,6 +82,17 @@ def format_of(saved: dict[str, Any], present: int) -> int:
     return 2 if "shards" in saved else 1
 
 
+def revisions_for(job: Job, plugins: Inventory) -> list[str]:
+    """The plugins' revisions. `best` plays as its first did, except with four cards."""
+    parameters = job.identity.get("parameters")
+    labels = [source.label for source in plugins.sources]
+    if (labels, plugins.revisions) == (["guess.best"], ["2"]) and isinstance(parameters, dict):
+        cards = parameters.get("cards") or len(parameters.get("opening", ()))
+        if cards in (1, 2, 3, 5, 6):
+            return ["1"]
+    return plugins.revisions
+
+
 def upgraded(
     saved: dict[str, Any], job: Job, plugins: Inventory, path: Path, code: dict[str, Any]
 ) -> dict[str, Any]:
@@ -176,7 +187,8 @@ def _plugins_digest(
     identify: Callable[[str, str, _Reader], str],
 ) -> str:
     """`identify(package, revision, read)` gives the text that stands for an installed plugin."""
-    options, revisions = job.settings.options, zip(plugins.sources, plugins.revisions, strict=True)
+    options = job.settings.options
+    revisions = zip(plugins.sources, revisions_for(job, plugins), strict=True)
     installed = {source: each for source, each in revisions if isinstance(source, Installed)}
     texts = [identify(source.package, revision, read) for source, revision in installed.items()]
     texts += plugins.names_and_options(

@@ -112,12 +112,12 @@ def bound(cards: int, as_json: bool, **chosen: Any) -> None:
 
     Example: testbed guess bound --cards 2
     """
-    from testbed_guess import proving, strategy
+    from testbed_guess import bounding, strategy
 
     if not 1 <= cards <= strategy.FULL_STRENGTH_UP_TO:
         raise InputError(f"bounds are for 1 to {strategy.FULL_STRENGTH_UP_TO} cards, not {cards}")
     result = {
-        "lower_bound": proving.lower_bound(cards, Settings(**chosen)),
+        "lower_bound": bounding.lower_bound(cards, Settings(**chosen)),
         "optimal": cards <= strategy.PROVED_UP_TO,
         "recorded": strategy.recorded_bound(cards),
     }

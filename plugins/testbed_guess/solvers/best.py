@@ -11,11 +11,10 @@ from testbed_guess.rules import Hand
 def guess_info() -> testbed.PluginInfo:
     summary = "Look-ahead with bounds and suit symmetry"
     return testbed.PluginInfo(
-        "best", summary=summary, language="C", needs_compiler=True, revision="1"
+        "best", summary=summary, language="C", needs_compiler=True, revision="2"
     )
 
 
 @testbed.hookimpl
 def guess_choose(cards: int, rounds: Sequence[Round], remaining: Hands) -> Hand:
-    effort = strategy.LOOK_AHEAD[cards]
-    return strategy.next_guess("best", rounds, remaining, effort)
+    return strategy.next_guess("best", rounds, remaining, *strategy.look_ahead(remaining))
