@@ -98,7 +98,6 @@ def reply(first: Round, hands: Hands) -> tuple[str, int]:
     effort = effort._replace(width=width, climbers=min(width, effort.climbers))
     guesses = strategy.shortlist([first], hands, effort)
     for later, kept in _HEATS:
-        games.alive()
         guesses.sort(key=partial(strategy.total_after, [first], hands, later=later))
         del guesses[kept:]
     total, guess = min((_total_in_play(first, hands, guess), guess) for guess in guesses)

@@ -39,13 +39,13 @@ BOOK_SIZES = range(1, FULL_STRENGTH_UP_TO + 1)
 
 PROOF = Effort(TOTAL, climbers=EVERY_GUESS, width=4, largest_set=EVERY_HAND, prove=True)
 
-#: For `best`, by the number of cards. Its own book leaves sets that are within `largest_set`; the
-#: larger ones that follow a person's guess must be quick.
+#: For `best`, by the number of cards. Its own book leaves sets that are within `largest_set`, or
+#: FEW_OF_FOUR's. The larger ones that follow a person's guess must be quick.
 LOOK_AHEAD = {
     1: PROOF,
     2: PROOF._replace(largest_set=200),
     3: Effort(TOTAL, sample=4000, climbers=96, width=32, largest_set=200),
-    4: Effort(TOTAL, sample=6000, climbers=32, largest_set=500),
+    4: Effort(TOTAL, sample=6000, climbers=32),
     5: Effort(TOTAL, sample=6000, climbers=16, width=4, largest_set=300),
     6: Effort(TOTAL, sample=6000, climbers=16, width=4, largest_set=300),
 }
@@ -149,6 +149,7 @@ def book_page(cards: int) -> dict[str, Any]:
 def _call(function: str, rounds: Sequence[Round], hands: Hands, *arguments: object) -> Any:
     if not len(hands):
         raise testbed.InputError("no hand fits the feedback")
+    games.alive()  # C does so only within one long call
     ffi, library, alive = _library()
     masks = ffi.from_buffer("uint64_t[]", hands.masks)
     earlier = ffi.new("uint64_t[]", [mask_of(each.guess) for each in rounds])

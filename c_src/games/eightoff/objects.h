@@ -25,7 +25,7 @@ static int read_board(const Python *python, void *columns, void *cells, uint8_t 
     for (int place = 0; place < PLACES && is_valid; place++) {
         void *column = place < PILES ? python->item(columns, place) : NULL;
         intptr_t height = column ? python->size(column) : 1;
-        is_valid = height >= 0;
+        is_valid = height >= 0 && (column || place >= PILES);
         for (intptr_t row = 0; row < height && is_valid; row++) {
             void *item = column ? python->item(column, row) : python->item(cells, place % PILES);
             if (item != python->none) {

@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
+from testbed import games
 from testbed.jobs.migrations import revisions_for
 from testbed_guess import Hands, Round, feedback, strategy
 from testbed_guess.refereeing import remaining
@@ -82,3 +83,12 @@ def test_only_four_card_checkpoints_of_the_first_best_are_outdated(parameters, r
     job = SimpleNamespace(identity={"parameters": parameters})
     plugins = SimpleNamespace(sources=[SimpleNamespace(label="guess.best")], revisions=["2"])
     assert revisions_for(job, plugins) == [revision]
+
+
+def test_playing_out_a_guess_shows_a_sign_of_life_however_quick_it_is(monkeypatch):
+    rounds, hands = position(0)
+    strategy.shortlist(rounds, hands, strategy.FEW_OF_FOUR)  # the callback keeps the real `alive`
+    beats = []
+    monkeypatch.setattr(games, "alive", lambda: beats.append(1))
+    strategy.total_after(rounds, hands, hands[0], strategy.FEW_OF_FOUR)
+    assert beats
