@@ -52,7 +52,7 @@ LOOK_AHEAD = {
 
 #: For up to 500 hands of four cards, which are few enough to rate every guess on.
 FEW_OF_FOUR = Effort(TOTAL, climbers=1, width=4, largest_set=500, few_hands=500)
-#: The most guesses played out there, times the hands. It keeps a move well under a second.
+#: The most guesses played out there, times the hands. It keeps a move under a second.
 _MOST_WORK = 16_000
 
 _SAMPLE = 6000

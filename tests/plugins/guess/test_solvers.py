@@ -45,8 +45,13 @@ def test_best_for_three_cards():
 def test_best_for_four_cards():
     score = cli_json("guess", "score", "--cards", 4)
     assert score["answers"] == sum(score["distribution"].values()) == 270725
-    assert score["total"] < 1_130_000
-    assert score["worst"] <= 7
+    assert (score["total"], score["worst"]) == (1_122_751, 6)
+
+
+@pytest.mark.slow
+def test_the_bound_for_four_cards_is_the_one_in_the_book():
+    proved = cli_json("guess", "bound", "--cards", 4)
+    assert proved == {"lower_bound": 1_051_837, "optimal": False, "recorded": 1_051_837}
 
 
 def first_by_rank(cards, rounds, remaining):
