@@ -138,22 +138,36 @@ static void shorten(const uint8_t *board, eightoff_limits limits, double deadlin
     }
 }
 
-void *eightoff_solve(void *columns, void *cells, eightoff_call *call) {
-    const Python *python = (const Python *)call->python;
-    const eightoff_limits *limits = &call->limits;
+/* A built-in function of Python, since a call through cffi would add a tenth to a typical search.
+ *
+ * It takes a Position's columns and cells, the four fields of a Limits, and how many positions to
+ * visit for the shortest win, or -1. Cards that are not in the position are home. It returns the
+ * fields of an Outcome, or None if it was given no position. */
+static void *solve(void *self, void *const *arguments, intptr_t count) {
+    (void)self, (void)count;
     uint8_t board[BOARD_BYTES];
-    if (!read_board(python, columns, cells, board)) {
-        python->hold(python->none);
-        return python->none;
-    }
+    eightoff_limits limits = read_limits(arguments + 2);
+    int64_t proof_positions = python.as_number(arguments[6]);
+    if (python.error() || !read_board(arguments[0], arguments[1], board))
+        return python.error() ? NULL : held(python.none);
     Moves moves;
-    double deadline = now() + limits->seconds;
-    int64_t positions = call->proof_positions;
-    int verdict = attempt(board, QUICKEST, limits, deadline, &moves);
+    double deadline = now() + limits.seconds;
+    int verdict = attempt(board, QUICKEST, &limits, deadline, &moves), lower_bound = -1;
     if (verdict == EIGHTOFF_SOLVED)
-        shorten(board, *limits, deadline, &moves);
-    if (verdict == EIGHTOFF_SOLVED && positions >= 0)
-        call->lower_bound = prove_shortest(board, limits, positions, deadline, &moves);
-    call->verdict = verdict;
-    return tuple_of(python, &moves);
+        shorten(board, limits, deadline, &moves);
+    if (verdict == EIGHTOFF_SOLVED && proof_positions >= 0)
+        lower_bound = prove_shortest(board, &limits, proof_positions, deadline, &moves);
+    return outcome_of(verdict, &moves, lower_bound);
+}
+
+uintptr_t eightoff_method(const uintptr_t *parts_of_python) {
+    enum { METH_FASTCALL = 0x80 };
+    static const struct {
+        const char *name;
+        void *(*function)(void *, void *const *, intptr_t);
+        int flags;
+        const char *doc;
+    } method = {"solve", solve, METH_FASTCALL, NULL};
+    memcpy(&python, parts_of_python, sizeof python);
+    return (uintptr_t)&method;
 }

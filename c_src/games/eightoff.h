@@ -12,15 +12,6 @@ typedef struct {
     void (*alive)(void); /* called now and then during a long search */
 } eightoff_limits;
 
-/* `lower_bound` is for `proof_positions`: no win has fewer moves. That is the length of the one
- * returned, unless a limit stopped the search. */
-typedef struct {
-    const uintptr_t *python; /* see eightoff/objects.h */
-    eightoff_limits limits;
-    int64_t proof_positions; /* once there is a win, how many to visit for the shortest; or -1 */
-    int verdict, lower_bound;
-} eightoff_call;
-
-/* Takes a Position's fields, and so needs the GIL. Returns the tuple of moves, or None if the
- * fields are no position. Cards that are not in them are home. */
-void *eightoff_solve(void *columns, void *cells, eightoff_call *call);
+/* Returns the address of the PyMethodDef of `solve` in eightoff.c. `parts_of_python` are the fields
+ * of `python` in eightoff/objects.h. */
+uintptr_t eightoff_method(const uintptr_t *parts_of_python);

@@ -1,6 +1,7 @@
 import random
 import sys
 from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
 from statistics import fmean
 
 import pytest
@@ -127,6 +128,29 @@ def test_each_greedy_rule(rule, moves):
 def test_search_refuses_what_is_no_position(first):
     with pytest.raises((InputError, TypeError, OverflowError)):
         search.eightoff_solve(Position((first, *[()] * 7), (None,) * 8), Limits())
+
+
+def test_search_gives_each_thread_its_own_verdict():
+    deals, limits = [numbered_deal(number) for number in range(1, 2001)], Limits(positions=120)
+    alone = [search.eightoff_solve(deal, limits) for deal in deals]
+    assert {outcome.verdict for outcome in alone} >= {"solved", "gave_up"}
+    usual = sys.getswitchinterval()
+    sys.setswitchinterval(1e-6)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            assert list(pool.map(search.eightoff_solve, deals, [limits] * len(deals))) == alone
+    finally:
+        sys.setswitchinterval(usual)
+
+
+def test_search_keeps_no_reference_to_what_it_takes_or_gives():
+    deal = numbered_deal(1)
+    first = search.eightoff_solve(deal, Limits())
+    objects = deal.columns, deal.columns[0], deal.cells, first.moves[0], first.verdict
+    before = list(map(sys.getrefcount, objects))
+    for _ in range(100):
+        search.eightoff_solve(deal, Limits())
+    assert list(map(sys.getrefcount, objects)) == before
 
 
 def test_search_keeps_no_reference_to_the_position_or_the_moves():
