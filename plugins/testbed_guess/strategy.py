@@ -81,12 +81,22 @@ def shortlist(rounds: Sequence[Round], hands: Hands, effort: Effort) -> list[Han
     return [hand_of(mask) for mask in guesses[0:count]]
 
 
-def look_ahead(hands: Hands) -> tuple[Effort, ...]:
+def look_ahead(hands: Hands, left_book: bool = False) -> tuple[Effort, ...]:
     """The effort of `best` for its next guess, and for those that it plays out if that differs."""
     if hands.size != 4 or (count := len(hands)) > FEW_OF_FOUR.few_hands:
         return (LOOK_AHEAD[hands.size],)
-    width = max(FEW_OF_FOUR.width, min(count, _MOST_WORK // max(count, 1)))
-    return FEW_OF_FOUR._replace(width=width), FEW_OF_FOUR
+    # Other guesses than the book's leave sets that split less evenly, and take longer to play out.
+    later = FEW_OF_FOUR._replace(width=2) if left_book else FEW_OF_FOUR
+    work = _MOST_WORK // 2 if left_book else _MOST_WORK
+    return later._replace(width=max(later.width, min(count, work // max(count, 1)))), later
+
+
+def has_left_book(cards: int, rounds: Sequence[Round]) -> bool:
+    """Whether a guess so far differs from one that the book has for `best`."""
+    return any(
+        book_move("best", cards, rounds[:turn]) not in (None, guess)
+        for turn, (guess, _) in enumerate(rounds)
+    )
 
 
 def greedy(solver: str, cards: int) -> Effort:

@@ -17,4 +17,5 @@ def guess_info() -> testbed.PluginInfo:
 
 @testbed.hookimpl
 def guess_choose(cards: int, rounds: Sequence[Round], remaining: Hands) -> Hand:
-    return strategy.next_guess("best", rounds, remaining, *strategy.look_ahead(remaining))
+    efforts = strategy.look_ahead(remaining, strategy.has_left_book(remaining.size, rounds))
+    return strategy.next_guess("best", rounds, remaining, *efforts)

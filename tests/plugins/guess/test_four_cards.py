@@ -92,3 +92,17 @@ def test_playing_out_a_guess_shows_a_sign_of_life_however_quick_it_is(monkeypatc
     monkeypatch.setattr(games, "alive", lambda: beats.append(1))
     strategy.total_after(rounds, hands, hands[0], strategy.FEW_OF_FOUR)
     assert beats
+
+
+def test_best_plays_out_fewer_guesses_only_once_a_person_has_left_its_book():
+    answer, other = as_hand([0, 14, 28, 42]), as_hand([1, 2, 3, 4])
+    rounds = []
+    while guess := strategy.book_move("best", 4, rounds):
+        rounds.append(Round(guess, feedback(answer, guess)))
+    strayed = Round(other, feedback(answer, other))
+
+    games_so_far = [[], rounds, [*rounds, strayed], [rounds[0], strayed], [strayed]]
+    assert [strategy.has_left_book(4, each) for each in games_so_far] == [False] * 3 + [True] * 2
+    hands = Hands.every(4)[:300]
+    own, quick = strategy.look_ahead(hands), strategy.look_ahead(hands, left_book=True)
+    assert all(less.width < more.width for less, more in zip(quick, own, strict=True))
