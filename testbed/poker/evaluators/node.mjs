@@ -22,6 +22,8 @@ const reply = (line) => writeFileSync(replies, `${line}\n`);
 // On the command line, this flag would be in `process.execArgv`, which `new Worker` refuses.
 setFlagsFromString("--expose-gc");
 const collectGarbage = runInNewContext("gc");
+// Otherwise another thread, on the same core, would finish our collections while the clock runs.
+setFlagsFromString("--no-concurrent-sweeping");
 
 /** The arguments that one hand becomes. A hand's hole cards come after its board. */
 const argumentsFor = {
