@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
+from statistics import mean
 
 import pytest
 
@@ -46,9 +47,11 @@ def noted(log):
     return turns
 
 
-def share_met_before(log, workload):
+def met_before(log, workload):
+    """For each timed case of a workload, whether its process had met it before."""
     met = [was for key, cases in noted(log).items() if key[0] == workload for _, was in cases]
-    return sum(met) / len(met)
+    assert met
+    return met
 
 
 def only(*workloads):
@@ -77,7 +80,8 @@ def pet_evaluate(hand):
     results = testbed.bench(*plugins)
     assert results.passed
     for workload in results.workloads:
-        assert share_met_before("ONE", workload.name) < 0.002  # two random deals may coincide
+        # Random hands may coincide, but a pass that was repeated would bring 32 or more.
+        assert sum(met_before("ONE", workload.name)) <= 3
 
     def timed_hands(log):
         return {key[:2]: [case for case, _ in cases[:32]] for key, cases in noted(log).items()}
@@ -172,7 +176,7 @@ def gofish_bounds(knowledge):
 def test_solvers_are_not_timed_on_cases_that_they_have_met(workload):
     plugin = write("mine.py", remembering("log") + SOLVERS[workload])
     assert testbed.bench(plugin, settings=only(workload)).passed
-    assert share_met_before("log", workload) <= (0.25 if workload == "three-cards" else 0)
+    assert mean(met_before("log", workload)) <= (0.25 if workload == "three-cards" else 0)
 
 
 @pytest.mark.slow
